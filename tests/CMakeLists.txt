@@ -1,0 +1,1 @@
+# One folder, and one test program, for each part of the library.

@@ -1,0 +1,108 @@
+"""Runs the formatters, linters and the type checker for `tools/dev lint` and `tools/dev format`."""
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SHELL_SCRIPTS = [ROOT / "tools/dev", ROOT / ".ci/run"]
+
+
+def project_files() -> list[Path]:
+    """Every file that git tracks or would track."""
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(listing, cwd=ROOT, text=True).split("\0")
+    return [ROOT / name for name in names if name and (ROOT / name).is_file()]
+
+
+def passes(command: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.call([*command, *map(str, files)], cwd=ROOT) == 0
+
+
+class Tidy:
+    """clang-tidy, which skips a file that has passed with the same flags, headers and checks."""
+
+    def __init__(self, program: str, build: Path) -> None:
+        self.program = program
+        self.build = build
+        entries = json.loads((build / "compile_commands.json").read_text())
+        self.commands: dict[Path, str] = {Path(e["file"]): e["command"] for e in entries}
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        self.passed = cache / "jitform-lint"
+        self.passed.mkdir(parents=True, exist_ok=True)
+        self.version = subprocess.check_output([program, "--version"])
+
+    def fingerprint(self, file: Path) -> str:
+        words = shlex.split(self.commands[file])
+        output = words.index("-o")
+        del words[output : output + 2]
+        rule = subprocess.check_output([*words, "-MM", "-MG"], cwd=self.build, text=True)
+        included = [self.build / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
+        folders = sorted({folder for path in included for folder in path.resolve().parents})
+        digest = hashlib.sha256(self.version + " ".join(words).replace(str(ROOT), "").encode())
+        for path in [*included, *(folder / ".clang-tidy" for folder in folders)]:
+            if path.exists():
+                digest.update(path.read_bytes())
+        return digest.hexdigest()
+
+    def check(self, file: Path) -> bool:
+        mark = self.passed / self.fingerprint(file)
+        if mark.exists():
+            return True
+        flags = ["-p", str(self.build), "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+        done = subprocess.run(
+            [self.program, *flags, str(file)], capture_output=True, text=True, check=False
+        )
+        if done.returncode != 0:
+            print(done.stdout or done.stderr, flush=True)
+            return False
+        mark.touch()
+        return True
+
+    def check_all(self, files: list[Path]) -> bool:
+        jobs = int(os.environ.get("JITFORM_BUILD_JOBS") or os.cpu_count() or 1)
+        with ThreadPoolExecutor(jobs) as pool:
+            verdicts = list(pool.map(self.check, [f for f in files if f in self.commands]))
+        return all(verdicts)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--llvm", required=True)
+    parser.add_argument("action", choices=["lint", "format"])
+    parser.add_argument("files", nargs="*", type=Path)
+    options = parser.parse_args()
+
+    files = [file.resolve() for file in options.files] or project_files()
+    cpp = [file for file in files if file.suffix in {".cpp", ".hpp", ".h"}]
+    python = [file for file in files if file.suffix in {".py", ".pyi"}]
+    clang_format = f"clang-format-{options.llvm}"
+    if options.action == "format":
+        results = {
+            "clang-format": passes([clang_format, "-i"], cpp),
+            "ruff": passes(["ruff", "check", "-q", "--select", "I", "--fix"], python)
+            and passes(["ruff", "format", "-q"], python),
+        }
+    else:
+        results = {
+            "clang-format": passes([clang_format, "--dry-run", "--Werror"], cpp),
+            "ruff format": passes(["ruff", "format", "-q", "--diff"], python),
+            "ruff check": passes(["ruff", "check", "-q"], python),
+            "mypy": not python or subprocess.call(["mypy"], cwd=ROOT) == 0,
+            "shellcheck": passes(["shellcheck"], [f for f in files if f in SHELL_SCRIPTS]),
+            "clang-tidy": Tidy(f"clang-tidy-{options.llvm}", options.build).check_all(cpp),
+        }
+    failed = [name for name, passed in results.items() if not passed]
+    print(f"{options.action}: {', '.join(failed) + ' failed' if failed else 'ok'}")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
