@@ -25,6 +25,8 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+add_subdirectory(src/types)
+
 if(JITFORM_BUILD_TESTS)
   find_package(GTest REQUIRED)
   enable_testing()

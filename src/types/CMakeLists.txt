@@ -1,0 +1,1 @@
+jitform_module(types SOURCES error.cpp LIBRARIES fmt::fmt)
