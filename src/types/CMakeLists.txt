@@ -1,1 +1,3 @@
-jitform_module(types SOURCES error.cpp LIBRARIES fmt::fmt)
+jitform_module(types
+  SOURCES data_type.cpp error.cpp names.cpp scalar.cpp type_names.cpp
+  LIBRARIES fmt::fmt)

@@ -1,0 +1,14 @@
+// All of jitform's public interface.
+#pragma once
+
+#include <jitform/arrow.hpp>
+#include <jitform/column.hpp>
+#include <jitform/data_type.hpp>
+#include <jitform/error.hpp>
+#include <jitform/expr.hpp>
+#include <jitform/options.hpp>
+#include <jitform/process.hpp>
+#include <jitform/program.hpp>
+#include <jitform/scalar.hpp>
+#include <jitform/spec.hpp>
+#include <jitform/udf.hpp>

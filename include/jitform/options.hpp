@@ -1,0 +1,64 @@
+// The options for building, running and explaining a program.
+#pragma once
+
+#include <jitform/column.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace jitform {
+
+/// Bounds on what a program may ask for. Passing one is a `limit` error that names it.
+struct limits {
+  std::int64_t nesting = 1'000;       ///< Of SQL text. Flat AND, OR, CASE and IN add none.
+  std::int64_t nodes = 100'000;       ///< In the graph.
+  std::int64_t columns = 2'000;       ///< Inputs in use, and outputs.
+  std::int64_t text_bytes = 1 << 20;  ///< Of SQL text.
+  /// Of the text that one run may make.
+  std::int64_t run_bytes = std::int64_t{1} << 33;
+  friend bool operator==(limits const&, limits const&) = default;
+};
+
+/// What a program with a `where` returns.
+enum class filter_result : std::uint8_t {
+  rows,     ///< The outputs, for the rows that are kept.
+  indices,  ///< The same, led by `row_index`: each kept row's place in the batch, as an int64.
+  mask,     ///< Only `mask`: whether each row of the batch is kept. There is no select list.
+};
+
+struct program_options {
+  /// "cpu" for this machine, or a level that a fleet shares, like "cpu:x86-64-v3".
+  std::string target = "cpu";
+  /// The most threads that one run may use. 0 is JITFORM_THREADS, or else every core.
+  int threads = 0;
+  filter_result filter = filter_result::rows;
+  jitform::limits limits;
+  /// Fills the cache and loads nothing, so `target` may be one that this machine cannot run.
+  bool compile_only = false;
+  friend bool operator==(program_options const&, program_options const&) = default;
+};
+
+/// How much of its arguments a run checks.
+enum class validation : std::uint8_t {
+  specs,     ///< Types, lengths and nulls: at most a pass over a validity bitmap.
+  contents,  ///< Also offsets, views, dictionary indices and UTF-8: a pass over the data.
+};
+
+struct run_options {
+  /// The number of rows. Needed only where no input is a column.
+  std::optional<std::int64_t> rows;
+  /// Passed to a UDF with `has_user_data`, which several threads may call at once.
+  void* user_data = nullptr;
+  /// For each output with `supplied_offsets`, in order: rows + 1 offsets, int32 or int64.
+  std::span<column_view const> string_offsets;
+  jitform::validation validation = validation::specs;
+};
+
+struct explain_options {
+  bool source = false;    ///< Also the generated C++.
+  bool assembly = false;  ///< Also the machine code.
+};
+
+}  // namespace jitform

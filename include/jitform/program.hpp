@@ -1,0 +1,94 @@
+// `transform_program`, which is compiled once and run on batch after batch, and the direct call.
+#pragma once
+
+#include <jitform/column.hpp>
+#include <jitform/expr.hpp>
+#include <jitform/list_view.hpp>
+#include <jitform/options.hpp>
+#include <jitform/spec.hpp>
+#include <jitform/udf.hpp>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+struct ArrowSchema;
+
+namespace jitform {
+
+/// SQL in DuckDB's dialect. It is safe to take from anyone.
+struct sql {
+  std::string select;                ///< A select list: `a + b AS c, *`.
+  std::string where;                 ///< A condition, or empty to keep every row.
+  std::vector<named_udf> functions;  ///< Further functions that the text may call.
+};
+
+/// What a program computes: SQL, a C++ UDF, or a function that is called once to build it.
+using computation = std::variant<sql, udf, std::function<void(builder&)>>;
+
+/// A program's inputs, in any of the ways to give them.
+struct JITFORM_API input_list {
+  std::vector<transform_input_spec> specs;
+
+  input_list() = default;
+  input_list(std::vector<transform_input_spec> given) noexcept : specs{std::move(given)} {}
+  input_list(std::initializer_list<transform_input_spec> given) : specs{given} {}
+  /// Sample arguments give their names and types. Those without a name are c0, c1, ...
+  input_list(std::span<column_view const> samples);
+  input_list(std::initializer_list<column_view> samples) : input_list(std::span(samples)) {}
+  input_list(std::vector<column_view> const& samples) : input_list(std::span(samples)) {}
+  /// The fields of a record batch's schema, which is only read.
+  input_list(ArrowSchema const& schema);
+};
+
+/// The inputs that SQL declares: `a INTEGER NOT NULL, b DECIMAL(12, 2), $rate DOUBLE`.
+JITFORM_API std::vector<transform_input_spec> parse_inputs(std::string_view declarations);
+
+/// What an expression gives for these inputs. It checks the types, and compiles nothing.
+JITFORM_API std::vector<transform_output_spec> infer_outputs(input_list const& inputs,
+                                                             computation const& what,
+                                                             program_options const& options = {});
+
+/// A compiled transform. Any number of threads may run it at once, and results outlive it.
+class JITFORM_API transform_program {
+ public:
+  /// Compiles the program, or loads it from the cache. Its outputs are inferred.
+  transform_program(input_list inputs, computation const& what,
+                    program_options const& options = {});
+  /// A UDF needs `outputs`. An expression's results are cast to them, in order.
+  transform_program(input_list inputs, list_view<transform_output_spec> outputs,
+                    computation const& what, program_options const& options = {});
+  transform_program(transform_program&& other) noexcept;
+  transform_program& operator=(transform_program&& other) noexcept;
+  ~transform_program();
+
+  /// Checks `arguments` against `inputs()`, allocates the outputs and computes them.
+  table run(list_view<column_view> arguments, run_options const& options = {}) const;
+  /// The same into the caller's memory, which must not overlap the arguments. Returns the number
+  /// of rows written. After an error the contents of `outputs` are unspecified.
+  std::int64_t run_into(list_view<column_view> arguments, list_view<mutable_column_view> outputs,
+                        run_options const& options = {}) const;
+
+  std::vector<transform_input_spec> const& inputs() const;
+  std::vector<transform_output_spec> const& outputs() const;
+  /// The graph and the plan, for people to read.
+  std::string explain(explain_options const& options = {}) const;
+
+ private:
+  struct state;
+  state const& checked_state() const;
+
+  std::unique_ptr<state const> state_;
+};
+
+/// Builds a program for these arguments and runs it. Recent programs are kept, so repeating
+/// a call compiles nothing, but holding a `transform_program` is quicker still.
+JITFORM_API table transform(list_view<column_view> arguments, computation const& what,
+                            run_options const& run = {}, program_options const& build = {});
+JITFORM_API table transform(list_view<column_view> arguments,
+                            list_view<transform_output_spec> outputs, computation const& what,
+                            run_options const& run = {}, program_options const& build = {});
+
+}  // namespace jitform

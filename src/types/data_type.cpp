@@ -1,0 +1,117 @@
+#include <jitform/data_type.hpp>
+
+#include "types/fail.hpp"
+#include "types/type_detail.hpp"
+#include "types/type_traits.hpp"
+
+namespace jitform {
+namespace {
+
+data_type decimal(type_id id, int most_digits, int precision, int scale) {
+  if (precision < 1 || precision > most_digits || scale < 0 || scale > precision) {
+    fail(error_code::type,
+         "a decimal of this width has 1 to {} digits, and 0 to all of them after the point; "
+         "got precision {} and scale {}",
+         most_digits, precision, scale);
+  }
+  return {{.id = id,
+           .precision = static_cast<std::uint8_t>(precision),
+           .scale = static_cast<std::uint8_t>(scale)},
+          nullptr};
+}
+
+data_type const& dictionary_part(data_type const& type, std::size_t part) {
+  if (type.id() != type_id::dictionary || type.detail() == nullptr) {
+    fail(error_code::type, "{} is not a dictionary type", to_string(type));
+  }
+  return type.detail()->fields[part].type;
+}
+
+}  // namespace
+
+std::string_view data_type::zone() const noexcept {
+  return detail_ ? detail_->zone : std::string_view{};
+}
+
+data_type const& data_type::index_type() const { return dictionary_part(*this, 0); }
+data_type const& data_type::value_type() const { return dictionary_part(*this, 1); }
+
+std::span<field const> data_type::fields() const noexcept {
+  if (!detail_ || id() == type_id::dictionary) return {};
+  return detail_->fields;
+}
+
+bool data_type::same_detail(data_type const& other) const noexcept {
+  return detail_ && other.detail_ && *detail_ == *other.detail_;
+}
+
+data_type decimal32(int precision, int scale) {
+  return decimal(type_id::decimal32, 9, precision, scale);
+}
+data_type decimal64(int precision, int scale) {
+  return decimal(type_id::decimal64, 18, precision, scale);
+}
+data_type decimal128(int precision, int scale) {
+  return decimal(type_id::decimal128, max_decimal_digits, precision, scale);
+}
+
+data_type time_of_day(time_unit unit) {
+  auto const id = unit <= time_unit::millisecond ? type_id::time32 : type_id::time64;
+  return {{.id = id, .unit = unit}, nullptr};
+}
+
+data_type timestamp(time_unit unit, std::string_view zone) {
+  data_type::parameters const head{.id = type_id::timestamp, .unit = unit};
+  if (zone.empty()) return {head, nullptr};
+  return {head, std::make_shared<type_detail>(type_detail{.zone = std::string{zone}})};
+}
+
+data_type duration(time_unit unit) { return {{.id = type_id::duration, .unit = unit}, nullptr}; }
+
+data_type dictionary(data_type const& index_type, data_type const& value_type) {
+  if (!is_integer(index_type)) {
+    fail(error_code::type, "a dictionary's indices are integers, got {}", to_string(index_type));
+  }
+  return {{.id = type_id::dictionary},
+          std::make_shared<type_detail>(
+              type_detail{.fields = {{.type = index_type}, {.type = value_type}}})};
+}
+
+data_type structure(std::vector<field> fields) {
+  return {{.id = type_id::structure},
+          std::make_shared<type_detail>(type_detail{.fields = std::move(fields)})};
+}
+
+int bit_width(data_type const& type) noexcept {
+  using enum type_id;
+  // clang-format off
+  switch (type.id()) {
+    case boolean: return 1;
+    case int8: case uint8: return 8;
+    case int16: case uint16: return 16;
+    case int32: case uint32: case float32: case decimal32:
+    case string: case binary: case date32: case time32: return 32;
+    case int64: case uint64: case float64: case decimal64: case large_string: case large_binary:
+    case date64: case time64: case timestamp: case duration: return 64;
+    case decimal128: case string_view: case binary_view: return 128;
+    case dictionary: return type.detail() != nullptr ? bit_width(type.detail()->fields[0].type) : 0;
+    case null: case structure: case other: break;
+  }
+  // clang-format on
+  return 0;
+}
+
+count_range range_of(data_type const& type) {
+  if (is_decimal(type)) {
+    int128 const max = power_of_ten(type.precision()) - 1;
+    return {-max, max};
+  }
+  if (is_boolean(type) || is_unsigned(type)) return {0, (int128{1} << bit_width(type)) - 1};
+  if (!is_signed(type) && !is_temporal(type)) {
+    fail(error_code::type, "{} is not stored as an integer", to_string(type));
+  }
+  int128 const half = int128{1} << (bit_width(type) - 1);
+  return {-half, half - 1};
+}
+
+}  // namespace jitform

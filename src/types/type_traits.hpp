@@ -1,0 +1,84 @@
+// Questions about types that every part asks: which family, how wide, what range.
+#pragma once
+
+#include <jitform/data_type.hpp>
+
+#include <cstdint>
+
+namespace jitform {
+
+__extension__ using int128 = __int128;
+__extension__ using uint128 = unsigned __int128;
+
+inline constexpr int max_decimal_digits = 38;
+
+inline bool is_between(data_type const& type, type_id first, type_id last) noexcept {
+  return type.id() >= first && type.id() <= last;
+}
+inline bool is_null(data_type const& t) noexcept { return t.id() == type_id::null; }
+inline bool is_boolean(data_type const& t) noexcept { return t.id() == type_id::boolean; }
+inline bool is_signed(data_type const& t) noexcept {
+  return is_between(t, type_id::int8, type_id::int64);
+}
+inline bool is_unsigned(data_type const& t) noexcept {
+  return is_between(t, type_id::uint8, type_id::uint64);
+}
+inline bool is_integer(data_type const& t) noexcept { return is_signed(t) || is_unsigned(t); }
+inline bool is_float(data_type const& t) noexcept {
+  return is_between(t, type_id::float32, type_id::float64);
+}
+inline bool is_decimal(data_type const& t) noexcept {
+  return is_between(t, type_id::decimal32, type_id::decimal128);
+}
+inline bool is_number(data_type const& t) noexcept {
+  return is_between(t, type_id::int8, type_id::decimal128);
+}
+inline bool is_text(data_type const& t) noexcept {
+  return is_between(t, type_id::string, type_id::string_view);
+}
+inline bool is_binary(data_type const& t) noexcept {
+  return is_between(t, type_id::binary, type_id::binary_view);
+}
+/// Text or binary data, in any layout.
+inline bool is_bytes(data_type const& t) noexcept { return is_text(t) || is_binary(t); }
+/// Text or binary data laid out as views, not offsets.
+inline bool is_view(data_type const& t) noexcept {
+  return t.id() == type_id::string_view || t.id() == type_id::binary_view;
+}
+inline bool is_date(data_type const& t) noexcept {
+  return is_between(t, type_id::date32, type_id::date64);
+}
+inline bool is_time_of_day(data_type const& t) noexcept {
+  return is_between(t, type_id::time32, type_id::time64);
+}
+inline bool is_timestamp(data_type const& t) noexcept { return t.id() == type_id::timestamp; }
+inline bool is_duration(data_type const& t) noexcept { return t.id() == type_id::duration; }
+inline bool is_temporal(data_type const& t) noexcept {
+  return is_between(t, type_id::date32, type_id::duration);
+}
+/// Whether operations can compute on it: all but dictionaries, nested types and `other`.
+inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dictionary; }
+
+/// Bits a row in the buffer of values, offsets, views or indices; 0 for null, struct and `other`.
+int bit_width(data_type const& type) noexcept;
+
+struct count_range {
+  int128 min;
+  int128 max;
+  bool holds(int128 value) const noexcept { return value >= min && value <= max; }
+};
+
+/// The values of a boolean or an integer, a decimal's unscaled values, or a time's counts.
+count_range range_of(data_type const& type);
+
+constexpr int128 power_of_ten(int exponent) noexcept {
+  int128 power = 1;
+  for (int i = 0; i < exponent; ++i) power *= 10;
+  return power;
+}
+
+constexpr std::int64_t ticks_per_second(time_unit unit) noexcept {
+  return static_cast<std::int64_t>(power_of_ten(3 * static_cast<int>(unit)));
+}
+
+}  // namespace jitform
