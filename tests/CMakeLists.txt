@@ -1,1 +1,2 @@
 # One folder, and one test program, for each part of the library.
+add_subdirectory(cache)

@@ -1,0 +1,64 @@
+// The kernel cache: keys in, code out, compiled at most once among threads and processes.
+// No fault of a file reaches the caller: it is a counted, logged miss, and the entry is made again.
+#pragma once
+
+#include "cache/entry.hpp"
+#include "cache/event.hpp"
+
+#include <jitform/cache.hpp>
+#include <jitform/process.hpp>
+
+#include <memory>
+
+namespace jitform::cache {
+
+/// What a compile yields.
+struct artifact {
+  /// For people: `jitform cache` shows "program", "specs" and "target" first, then any other.
+  std::vector<field> description;
+  std::vector<std::byte> code;
+};
+
+/// Both callbacks run on the calling thread, with no mutex held.
+struct request {
+  /// The keys that would do, best first; at least one.
+  std::span<key const> candidates;
+  /// Compiles the first candidate. What it throws reaches this caller alone.
+  std::function<artifact()> make;
+  /// Optional: links an entry, and throws if it cannot. For a cached entry that is a fault, and the
+  /// search goes on. For one just made the exception reaches the caller, and nothing is kept.
+  /// The last call is for the entry that `fetch` returns.
+  std::function<void(entry const&)> link;
+};
+
+enum class origin : std::uint8_t { memory, disk, compiled };
+
+struct fetched {
+  /// In this process's own memory: nothing that happens on disk can change it.
+  std::shared_ptr<cache::entry const> entry;
+  /// The index of its key among the candidates.
+  std::size_t candidate;
+  origin from;
+};
+
+/// Any number of threads may use one store, and a child of fork() may go on using it.
+class store {
+ public:
+  /// Touches no file.
+  explicit store(cache_settings settings, event_handler on_event = {});
+  ~store();
+
+  /// Returns the first candidate in memory; else the first in a layer or the folder; else makes the
+  /// first and publishes it, or under `strict` throws `compile`.
+  fetched fetch(request const& wanted);
+
+  /// With absolute paths.
+  cache_settings const& settings() const;
+  statistics stats() const;
+
+ private:
+  class state;
+  std::unique_ptr<state> state_;
+};
+
+}  // namespace jitform::cache
