@@ -36,8 +36,9 @@ struct column_parts {
 /// A column, or a scalar, that lives elsewhere. With an owner it keeps that memory alive.
 class JITFORM_API column_view {
  public:
-  /// Throws a `spec` error if the parts cannot be a column of their type.
-  explicit column_view(column_parts parts, std::shared_ptr<void const> owner = {});
+  /// Throws a `spec` error if the parts cannot be a column of their type. It borrows the name.
+  explicit column_view(column_parts parts, std::shared_ptr<void const> owner = {},
+                       std::string_view name = {});
   /// Numbers, with a validity bitmap if some are null.
   template <number_range Range>
   column_view(Range const& values, std::uint8_t const* validity = nullptr) noexcept
@@ -46,8 +47,8 @@ class JITFORM_API column_view {
                .null_count = validity != nullptr ? -1 : 0,
                .validity = validity,
                .values = std::data(values)} {}
-  /// The argument for a scalar input. The view holds a copy.
-  column_view(scalar const& value) noexcept;
+  /// The argument for a scalar input. The view holds a copy, laid out as a column of one row.
+  column_view(scalar const& value);
   template <plain_value T>
   column_view(T value) noexcept
       : parts_{.type = data_type{type_id_of<T>()}, .size = 1, .null_count = 0},
@@ -67,6 +68,8 @@ class JITFORM_API column_view {
   void const* data() const noexcept { return is_held_ ? held_.data() : parts_.values; }
   char const* bytes() const noexcept { return parts_.bytes; }
   ArrowArray const* arrow() const noexcept { return parts_.arrow; }
+  /// All of the above. A scalar's values lie in the view itself.
+  column_parts parts() const;
 
   /// False where the validity bitmap can be ignored. It reads no buffer.
   bool may_have_nulls() const noexcept { return parts_.null_count != 0; }
@@ -101,7 +104,8 @@ class JITFORM_API column_view {
   std::string_view name_;
   bool is_scalar_ = false;
   bool is_held_ = false;
-  scalar::storage held_;  // A scalar's value, so that a view of a temporary cannot dangle.
+  // A scalar's value, so that a view of a temporary cannot dangle.
+  alignas(8) scalar::storage held_{};
 };
 
 /// The caller's memory for one output of `run_into`.

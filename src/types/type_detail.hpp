@@ -3,6 +3,7 @@
 
 #include <jitform/data_type.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -17,7 +18,23 @@ struct type_detail {
   /// Of an extension type, which is `type_id::other` with its storage as the one field.
   std::string extension_name;
   std::string extension_metadata;
-  friend bool operator==(type_detail const&, type_detail const&) = default;
 };
+
+/// Producers disagree on what to call a list's items and a map's entries, keys and values, and the
+/// names mean nothing, so they are kept for export but not compared.
+inline bool operator==(type_detail const& a, type_detail const& b) noexcept {
+  if (a.zone != b.zone || a.format != b.format || a.flags != b.flags ||
+      a.extension_name != b.extension_name || a.extension_metadata != b.extension_metadata) {
+    return false;
+  }
+  auto const alike = [](field const& x, field const& y) {
+    return x.nullable == y.nullable && x.type == y.type;
+  };
+  if (a.format == "+m") {
+    return std::ranges::equal(a.fields[0].type.fields(), b.fields[0].type.fields(), alike);
+  }
+  bool const names_matter = a.format.empty() || a.format.starts_with("+u");  // Structs and unions.
+  return names_matter ? a.fields == b.fields : std::ranges::equal(a.fields, b.fields, alike);
+}
 
 }  // namespace jitform

@@ -1,0 +1,129 @@
+#include "columns/block_pool.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+#include <type_traits>
+
+namespace jitform {
+namespace {
+
+constexpr std::size_t small_page = std::size_t{4} << 10;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+struct block_span {
+  std::byte* start = nullptr;
+  std::size_t size = 0;
+};
+
+// Oldest first. A short array needs no memory of its own, and a repeated run finds its blocks at
+// the very end.
+struct idle_list {
+  std::mutex lock;
+  std::array<block_span, 512> blocks;
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+
+  block_span remove(std::size_t index) {
+    block_span const found = blocks[index];
+    std::copy(blocks.begin() + index + 1, blocks.begin() + count, blocks.begin() + index);
+    --count;
+    bytes -= found.size;
+    return found;
+  }
+};
+static_assert(std::is_trivially_destructible_v<idle_list>);
+constinit idle_list idle;
+
+// Without this, a child could inherit the lock from a thread that it does not have.
+[[gnu::constructor]] void hold_lock_across_fork() {
+  auto const unlock = [] { idle.lock.unlock(); };
+  pthread_atfork([] { idle.lock.lock(); }, unlock, unlock);
+}
+
+std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+std::byte* allocate(std::size_t size) {
+  // Mappings are a limited resource, so only a block that can use a huge page gets its own.
+  if (size < huge_page) return static_cast<std::byte*>(std::aligned_alloc(small_page, size));
+  size += -size % page_size();
+  void* const mapped =
+      mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return nullptr;
+  std::size_t const lead = -reinterpret_cast<std::uintptr_t>(mapped) % huge_page;
+  std::byte* const start = static_cast<std::byte*>(mapped) + lead;
+  if (lead != 0) munmap(mapped, lead);
+  munmap(start + size, huge_page - lead);
+  madvise(start, size, MADV_HUGEPAGE);  // Only a hint: it may be refused.
+  return start;
+}
+
+void deallocate(block_span block) {
+  if (block.size < huge_page) {
+    std::free(block.start);
+  } else {
+    munmap(block.start, block.size);
+  }
+}
+
+}  // namespace
+
+std::byte* take_block(std::size_t size) noexcept {
+  {
+    std::scoped_lock const held{idle.lock};
+    for (std::size_t i = idle.count; i-- > 0;) {
+      if (idle.blocks[i].size == size) return idle.remove(i).start;
+    }
+  }
+  if (std::byte* const fresh = allocate(size)) return fresh;
+  release_idle_blocks();
+  return allocate(size);
+}
+
+void return_block(std::byte* block, std::size_t size) noexcept {
+  std::size_t const bound = most_idle_bytes();
+  if (size > bound) {
+    deallocate({block, size});
+    return;
+  }
+  std::unique_lock held{idle.lock};
+  while (idle.count == idle.blocks.size() || idle.bytes + size > bound) {
+    block_span const oldest = idle.remove(0);
+    held.unlock();  // Unmapping is slow.
+    deallocate(oldest);
+    held.lock();
+  }
+  idle.blocks[idle.count++] = {block, size};
+  idle.bytes += size;
+}
+
+void release_idle_blocks() noexcept {
+  std::scoped_lock const held{idle.lock};
+  while (idle.count > 0) deallocate(idle.remove(idle.count - 1));
+}
+
+std::size_t idle_bytes() noexcept {
+  std::scoped_lock const held{idle.lock};
+  return idle.bytes;
+}
+
+std::size_t most_idle_bytes() noexcept {
+  // A guarded static could be caught half made by fork().
+  static constinit std::atomic<std::size_t> known{0};
+  std::size_t bound = known.load(std::memory_order_relaxed);
+  if (bound == 0) {
+    auto const pages = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES));
+    bound = std::min(pages * page_size() / 8, std::size_t{1} << 30);
+    known.store(bound, std::memory_order_relaxed);
+  }
+  return bound;
+}
+
+}  // namespace jitform

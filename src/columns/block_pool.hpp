@@ -1,0 +1,21 @@
+// The process's store of large blocks that were used before, and whose pages are therefore mapped.
+// It is bounded in bytes, safe across fork(), and never destroyed, so blocks may return during
+// exit.
+#pragma once
+
+#include <cstddef>
+
+namespace jitform {
+
+/// A block aligned to 4 KiB, or null if the system has no memory. `size` is a multiple of 4 KiB.
+std::byte* take_block(std::size_t size) noexcept;
+/// Keeps the block for reuse. The blocks that have been idle longest make room for it.
+void return_block(std::byte* block, std::size_t size) noexcept;
+
+/// Gives every idle block back to the system.
+void release_idle_blocks() noexcept;
+std::size_t idle_bytes() noexcept;
+/// An eighth of the machine's memory, and at most 1 GiB.
+std::size_t most_idle_bytes() noexcept;
+
+}  // namespace jitform

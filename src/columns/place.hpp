@@ -1,0 +1,24 @@
+// Says where an error arose, as it passes up through nested data: "column `a`: field `b`: ...".
+// The words are put together only when something has gone wrong.
+#pragma once
+
+#include "types/fail.hpp"
+
+#include <string_view>
+
+namespace jitform {
+
+/// Calls `work`. An error that it throws is led by `kind` and, unless it is empty, `name`.
+template <class Work>
+auto in_place(std::string_view kind, std::string_view name, Work const& work) {
+  try {
+    return work();
+  } catch (error const& cause) {
+    throw error{cause.code(),
+                name.empty() ? fmt::format("{}: {}", kind, cause.what())
+                             : fmt::format("{} `{}`: {}", kind, name, cause.what()),
+                cause.row()};
+  }
+}
+
+}  // namespace jitform

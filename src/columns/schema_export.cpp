@@ -1,0 +1,75 @@
+// Writes a field as an ArrowSchema. Each node owns its own strings, so any child can be moved out.
+#include <jitform/arrow.hpp>
+
+#include "columns/arrow_format.hpp"
+#include "columns/arrow_struct.hpp"
+#include "types/fail.hpp"
+#include "types/type_detail.hpp"
+
+namespace jitform {
+namespace {
+
+struct schema_node {
+  std::string format;
+  std::string name;
+  std::string metadata;
+  std::vector<arrow_struct<ArrowSchema>> children;
+  std::vector<ArrowSchema*> child_pointers;
+  arrow_struct<ArrowSchema> dictionary;
+};
+
+std::string extension_metadata(type_detail const& detail) {
+  std::string metadata;
+  auto const add_count = [&](std::size_t count) {
+    auto const narrow = static_cast<std::int32_t>(count);
+    metadata.append(reinterpret_cast<char const*>(&narrow), sizeof narrow);
+  };
+  add_count(2);
+  for (std::string_view const text :
+       {extension_name_key, std::string_view{detail.extension_name}, extension_metadata_key,
+        std::string_view{detail.extension_metadata}}) {
+    add_count(text.size());
+    metadata += text;
+  }
+  return metadata;
+}
+
+}  // namespace
+
+void export_field(field const& source, ArrowSchema* schema) {
+  if (schema == nullptr) fail(error_code::spec, "there is no ArrowSchema to export into");
+  data_type const& type = storage_type(source.type);
+  bool const is_extension = &type != &source.type;
+  bool const is_dictionary = type.id() == type_id::dictionary;
+
+  auto node = std::make_unique<schema_node>();
+  node->format = format_of(type);
+  node->name = source.name;
+  if (is_extension) node->metadata = extension_metadata(*source.type.detail());
+  if (is_dictionary) export_field({.type = type.value_type()}, node->dictionary.get());
+  node->children.reserve(type.fields().size());
+  for (field const& child : type.fields()) {
+    node->child_pointers.push_back(node->children.emplace_back().get());
+    export_field(child, node->child_pointers.back());
+  }
+  *schema = {.format = node->format.c_str(),
+             .name = node->name.c_str(),
+             .metadata = is_extension ? node->metadata.data() : nullptr,
+             .flags = (source.nullable ? ARROW_FLAG_NULLABLE : 0) |
+                      (type.detail() != nullptr ? type.detail()->flags : 0),
+             .n_children = std::ssize(node->children),
+             .children = node->child_pointers.data(),
+             .dictionary = is_dictionary ? node->dictionary.get() : nullptr,
+             .release = release_node<schema_node>,
+             .private_data = node.release()};
+}
+
+void export_schema(list_view<transform_output_spec> outputs, ArrowSchema* schema) {
+  std::vector<field> fields;
+  for (transform_output_spec const& output : outputs) {
+    fields.push_back({output.name, output.type, output.nullability == nullability::preserve});
+  }
+  export_field({.type = structure(std::move(fields)), .nullable = false}, schema);
+}
+
+}  // namespace jitform
