@@ -26,6 +26,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/types)
+add_subdirectory(src/graph)
 add_subdirectory(src/columns)
 add_subdirectory(cache)
 

@@ -82,6 +82,14 @@ data_type structure(std::vector<field> fields) {
           std::make_shared<type_detail>(type_detail{.fields = std::move(fields)})};
 }
 
+bool has_validity_bitmap(data_type const& type) noexcept {
+  if (is_null(type) || type.id() == type_id::dictionary) return false;
+  if (type.id() != type_id::other || type.detail() == nullptr) return true;
+  type_detail const& detail = *type.detail();
+  if (!detail.extension_name.empty()) return has_validity_bitmap(detail.fields.front().type);
+  return !detail.format.starts_with("+u") && detail.format != "+r";
+}
+
 int bit_width(data_type const& type) noexcept {
   using enum type_id;
   // clang-format off

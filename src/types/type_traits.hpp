@@ -59,6 +59,10 @@ inline bool is_temporal(data_type const& t) noexcept {
 /// Whether operations can compute on it: all but dictionaries, nested types and `other`.
 inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dictionary; }
 
+/// Whether a bitmap of its own says all about its nulls. Not so for the null type, unions, run-end
+/// encoding, and dictionaries, whose values can be null too.
+bool has_validity_bitmap(data_type const& type) noexcept;
+
 /// Bits a row in the buffer of values, offsets, views or indices; 0 for null, struct and `other`.
 int bit_width(data_type const& type) noexcept;
 

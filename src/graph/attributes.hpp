@@ -1,0 +1,48 @@
+// Reading a call's attributes, and the operands that are constants.
+#pragma once
+
+#include <jitform/expr.hpp>
+
+#include "types/fail.hpp"
+
+#include <optional>
+#include <string_view>
+
+namespace jitform {
+
+/// The attribute of that name, or null if there is none of type `T`.
+template <class T>
+T const* find_attribute(attribute_map const& attributes, std::string_view name) noexcept {
+  auto const found = attributes.find(name);
+  return found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
+}
+
+template <class T>
+T const& get_attribute(attribute_map const& attributes, std::string_view name) {
+  if (T const* const value = find_attribute<T>(attributes, name)) return *value;
+  fail(error_code::type, "the attribute `{}` is missing, or is of the wrong kind", name);
+}
+
+inline bool has_flag(attribute_map const& attributes, std::string_view name) noexcept {
+  bool const* const flag = find_attribute<bool>(attributes, name);
+  return flag != nullptr && *flag;
+}
+
+/// Whether the call must happen exactly once for each live row: never merged, hoisted or repeated.
+inline bool has_side_effects(attribute_map const& attributes) noexcept {
+  auto const* const function = find_attribute<udf>(attributes, "code");
+  return function != nullptr && function->has_user_data;
+}
+
+/// The value of a constant or a literal; null for anything else.
+inline scalar const* constant_of(expr const& value) noexcept {
+  if (value.primitive() != "constant") return nullptr;
+  return find_attribute<scalar>(value.attributes(), "value");
+}
+
+/// Whether it was written as an integer or as text, so that it may still take another type.
+inline bool is_literal(expr const& value) noexcept {
+  return value.primitive() == "constant" && has_flag(value.attributes(), "literal");
+}
+
+}  // namespace jitform

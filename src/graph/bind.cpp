@@ -1,0 +1,143 @@
+// The one door into the graph: picks the row that takes the operands, converts them, adds the node.
+#include "graph/bind.hpp"
+
+#include "graph/attributes.hpp"
+#include "graph/graph.hpp"
+#include "graph/promotion.hpp"
+#include "types/names.hpp"
+#include "types/type_traits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace jitform {
+namespace {
+
+// A literal or a null as a constant of `type`, where that needs no arithmetic that can go wrong.
+std::optional<scalar> retyped(expr const& value, data_type const& type) {
+  scalar const* const constant = constant_of(value);
+  if (is_null(logical_type(value.type())) || (constant != nullptr && constant->is_null())) {
+    return is_flat(type) ? std::optional{scalar{type}} : std::nullopt;
+  }
+  if (!is_literal(value)) return std::nullopt;
+  if (is_text(value.type())) {
+    return is_text(type) ? std::optional{scalar{constant->text(), type}} : std::nullopt;
+  }
+  bool const is_whole = is_integer(type) || (is_decimal(type) && type.scale() == 0);
+  if (is_whole && range_of(type).holds(constant->count())) return scalar{constant->count(), type};
+  return std::nullopt;
+}
+
+expr cast_with(expr const& value, data_type const& type, attribute_map attributes) {
+  data_type const target = logical_type(type);
+  if (auto const constant = retyped(value, target)) return *constant;
+  if (logical_type(value.type()) == target) return value;
+  attributes.emplace("to", target);
+  return call("cast", {value}, attributes);
+}
+
+std::optional<std::vector<expr>> try_row(operation const& row, operand_list operands,
+                                         attribute_map const& attributes) {
+  if (std::ssize(operands) < row.operands.min || std::ssize(operands) > row.operands.max) {
+    return std::nullopt;
+  }
+  graph& target = graph::current();
+  for (expr const& operand : operands) target.id_of(operand);
+  if (row.expand != nullptr) {
+    auto const expanded = row.expand(operands, attributes);
+    return expanded ? std::optional{std::vector{*expanded}} : std::nullopt;
+  }
+
+  auto typed = row.rule(operands, attributes);
+  if (!typed) return std::nullopt;
+  attribute_map conversion{{"implicit", true}};
+  if (typed->saturates) conversion.emplace("saturate", true);
+  std::vector<expr> converted;
+  converted.reserve(operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    converted.push_back(cast_with(operands[i], typed->operands.at(i), conversion));
+  }
+  return target.add(row, converted, attributes, std::move(*typed));
+}
+
+[[noreturn]] void refuse(std::string_view name, std::span<operation const* const> rows,
+                         operand_list operands, attribute_map const& attributes) {
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string> given;
+  for (expr const& operand : operands) {
+    if (given.size() == most_shown) {
+      given.emplace_back("...");
+      break;
+    }
+    given.push_back(to_string(operand.type()));
+  }
+  if (auto const* to = find_attribute<data_type>(attributes, "to"); to && given.size() == 1) {
+    fail(error_code::type, "there is no cast from {} to {}", given[0], to_string(*to));
+  }
+  std::vector<std::string_view> taken;
+  for (operation const* row : rows) {
+    if (!row->takes.empty() && std::ranges::find(taken, row->takes) == taken.end()) {
+      taken.push_back(row->takes);
+    }
+  }
+  fail(error_code::type, "`{}` cannot take ({}). It takes {}", name, fmt::join(given, ", "),
+       fmt::join(taken, "; or "));
+}
+
+}  // namespace
+
+std::vector<expr> bind(std::string_view primitive, list_view<expr> operands,
+                       attribute_map const& attributes) {
+  operation const* const row = find_primitive(primitive);
+  if (row == nullptr) fail(error_code::unsupported, "unknown primitive `{}`", primitive);
+  if (auto results = try_row(*row, operands, attributes)) return std::move(*results);
+  refuse(primitive, {&row, 1}, operands, attributes);
+}
+
+expr call(std::string_view name, list_view<expr> arguments, attribute_map const& attributes) {
+  auto const rows = operations_spelled(folded(name));
+  if (rows.empty()) {
+    fail(error_code::unsupported, "unknown function `{}`{}", name,
+         did_you_mean(name, all_spellings()));
+  }
+  for (operation const* row : rows) {
+    if (auto const results = try_row(*row, arguments, attributes)) return results->front();
+  }
+  refuse(name, rows, arguments, attributes);
+}
+
+expr call(named_udf const& function, list_view<expr> arguments) {
+  bool fits = arguments.size() == function.parameters.size();
+  for (std::size_t i = 0; fits && i < arguments.size(); ++i) {
+    fits = converts_implicitly(arguments[i], function.parameters[i]);
+  }
+  if (!fits) {
+    std::string takes;
+    for (data_type const& type : function.parameters) {
+      takes += (takes.empty() ? "" : ", ") + to_string(type);
+    }
+    takes = "(" + takes + ")";
+    operation const described{.takes = takes};
+    operation const* const row = &described;
+    refuse(function.name, {&row, 1}, arguments, {});
+  }
+  return jitform::bind("udf", arguments,
+                       {{"code", function.code},
+                        {"name", function.name},
+                        {"parameters", function.parameters},
+                        {"results", std::vector{function.result}}})
+      .front();
+}
+
+expr cast(expr const& value, data_type const& type) { return cast_with(value, type, {}); }
+
+expr try_cast(expr const& value, data_type const& type) {
+  return cast_with(value, type, {{"try", true}});
+}
+
+expr convert(expr const& value, data_type const& type) {
+  return cast_with(value, type, {{"implicit", true}});
+}
+
+}  // namespace jitform

@@ -1,0 +1,91 @@
+#include "graph/graph.hpp"
+
+#include "graph/attributes.hpp"
+#include "types/fail.hpp"
+
+#include <utility>
+
+namespace jitform {
+namespace {
+
+thread_local graph* under_construction = nullptr;
+
+// Equal nodes hash alike. Only what commonly tells nodes apart is mixed in.
+std::size_t hash_of(node const& made) {
+  std::size_t hash = std::hash<operation const*>{}(made.op);
+  auto const mix = [&](std::size_t more) { hash = (hash ^ more) * 0x9E3779B97F4A7C15U; };
+  auto const mix_text = [&](std::string_view text) { mix(std::hash<std::string_view>{}(text)); };
+  for (value_id const operand : made.operands) mix(operand);
+  for (auto const& [name, value] : made.attributes) {
+    if (auto const* number = std::get_if<std::int64_t>(&value)) {
+      mix(static_cast<std::size_t>(*number));
+    } else if (auto const* text = std::get_if<std::string>(&value)) {
+      mix_text(*text);
+    } else if (auto const* constant = std::get_if<scalar>(&value)) {
+      mix_text({reinterpret_cast<char const*>(constant->bits().data()), constant->bits().size()});
+      mix_text(constant->text());
+    }
+  }
+  return hash;
+}
+
+}  // namespace
+
+graph::scope::scope(graph& target) noexcept : outer_{std::exchange(under_construction, &target)} {}
+graph::scope::~scope() { under_construction = outer_; }
+
+graph& graph::current() {
+  if (under_construction == nullptr) {
+    fail(error_code::spec,
+         "an expression can be made only inside the function that builds a program");
+  }
+  return *under_construction;
+}
+
+graph::graph(std::vector<transform_input_spec> inputs, limits const& bounds)
+    : inputs_{std::move(inputs)}, bounds_{bounds} {}
+
+value_id graph::id_of(expr const& value) const {
+  if (value.graph_.get() != this) {
+    fail(error_code::spec, "`{}` belongs to another program", to_string(value));
+  }
+  return value.value_;
+}
+
+std::vector<expr> graph::add(operation const& op, operand_list operands,
+                             attribute_map const& attributes, signature typed) {
+  node made{.op = &op, .attributes = attributes, .typed = std::move(typed)};
+  for (expr const& operand : operands) made.operands.push_back(id_of(operand));
+
+  auto const results_of = [&](node const& source) {
+    std::vector<expr> results;
+    results.reserve(source.typed.results.size());
+    for (value_id i = 0; i < source.typed.results.size(); ++i) {
+      results.push_back(at(source.first_result + i));
+    }
+    return results;
+  };
+
+  std::size_t const hash = hash_of(made);
+  if (!has_side_effects(attributes)) {
+    for (auto [match, end] = by_hash_.equal_range(hash); match != end; ++match) {
+      node const& other = nodes_[match->second];
+      if (other.op == &op && other.operands == made.operands && other.attributes == attributes) {
+        return results_of(other);
+      }
+    }
+  }
+  if (std::cmp_greater_equal(nodes_.size(), bounds_.nodes)) {
+    fail(error_code::limit,
+         "the program has more than {} operations. Split it, or raise program_options.limits.nodes",
+         bounds_.nodes);
+  }
+
+  auto const id = static_cast<node_id>(nodes_.size());
+  made.first_result = static_cast<value_id>(makers_.size());
+  makers_.insert(makers_.end(), made.typed.results.size(), id);
+  by_hash_.emplace(hash, id);
+  return results_of(nodes_.emplace_back(std::move(made)));
+}
+
+}  // namespace jitform

@@ -1,0 +1,88 @@
+// The graph: small typed nodes in the order made, so that operands come before their users.
+// Front ends reach it only through `bind()`; later stages read it by integer ids.
+#pragma once
+
+#include <jitform/expr.hpp>
+#include <jitform/options.hpp>
+
+#include "graph/operation.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace jitform {
+
+using node_id = std::uint32_t;
+/// One result of a node. A node's results have consecutive ids.
+using value_id = std::uint32_t;
+
+struct node {
+  operation const* op = nullptr;
+  std::vector<value_id> operands;
+  attribute_map attributes;
+  signature typed;
+  value_id first_result = 0;
+
+  bool is(std::string_view primitive) const noexcept { return op->name == primitive; }
+};
+
+struct graph_output {
+  std::string name;
+  value_id value = 0;
+};
+
+class graph : public std::enable_shared_from_this<graph> {
+ public:
+  /// While it lives, expressions on this thread go into `target`, which a shared_ptr must own.
+  class scope {
+   public:
+    explicit scope(graph& target) noexcept;
+    ~scope();
+    scope(scope const&) = delete;
+    scope& operator=(scope const&) = delete;
+
+   private:
+    graph* outer_;
+  };
+
+  /// The graph of the innermost scope; a `spec` error if there is none.
+  static graph& current();
+
+  explicit graph(std::vector<transform_input_spec> inputs, limits const& bounds = {});
+
+  /// Appends a node whose operands already have the types in `typed`, or finds an equal one.
+  std::vector<expr> add(operation const& op, operand_list operands, attribute_map const& attributes,
+                        signature typed);
+
+  /// A `spec` error for a value of another graph.
+  value_id id_of(expr const& value) const;
+  expr at(value_id value) { return {shared_from_this(), value}; }
+  static graph& owner_of(expr const& value) noexcept { return *value.graph_; }
+
+  std::deque<node> const& nodes() const noexcept { return nodes_; }
+  std::size_t value_count() const noexcept { return makers_.size(); }
+  node_id maker_id(value_id value) const noexcept { return makers_[value]; }
+  node const& maker(value_id value) const noexcept { return nodes_[makers_[value]]; }
+  data_type const& type(value_id value) const noexcept {
+    return maker(value).typed.results[value - maker(value).first_result];
+  }
+  std::vector<transform_input_spec> const& inputs() const noexcept { return inputs_; }
+  limits const& bounds() const noexcept { return bounds_; }
+
+  std::vector<graph_output> outputs;
+  std::optional<value_id> filter;
+
+ private:
+  std::vector<transform_input_spec> inputs_;
+  limits bounds_;
+  std::deque<node> nodes_;  // A deque, so that an `expr` can hand out references while it grows.
+  std::vector<node_id> makers_;
+  std::unordered_multimap<std::size_t, node_id> by_hash_;
+};
+
+}  // namespace jitform

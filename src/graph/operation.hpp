@@ -1,0 +1,118 @@
+// An operation is one row of this table and one function in runtime/. The binder, the planner, the
+// emitter and the function reference read the row, and know no operation by name.
+#pragma once
+
+#include <jitform/expr.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace jitform {
+
+/// When a result is null. With `any_operand` the function takes plain values; with the others it
+/// takes `maybe<T>` and, but for `never`, says in its result whether that is valid.
+enum class null_rule : std::uint8_t {
+  any_operand,   ///< Where some operand is.
+  all_operands,  ///< At most where every operand is, like COALESCE.
+  some_operand,  ///< At most where some operand is, like AND.
+  some_branch,   ///< At most where some operand after the first is, like IF.
+  never,
+};
+
+/// A test of an operation's first operand. A later operand counts only in rows that pass its test:
+/// elsewhere its failure is dropped, and costly work for it is skipped.
+enum class reach : std::uint8_t { always, if_true, unless_true, unless_false, if_null };
+
+/// What becomes of a row for which the function reports `overflow` or `invalid`.
+enum class failure : std::uint8_t { impossible, raised, made_null };
+
+constexpr failure raised_if(bool possible) noexcept {
+  return possible ? failure::raised : failure::impossible;
+}
+
+/// A template argument of a runtime function: a number, or the C++ type that holds a `data_type`.
+using template_argument = std::variant<std::int64_t, data_type>;
+
+/// What a type rule decides about one call. Applied to the converted operands, the rule must decide
+/// the same again, so that a graph can be replayed.
+struct signature {
+  std::vector<data_type> operands;  ///< What each operand is converted to.
+  std::vector<data_type> results;
+  std::vector<template_argument> template_arguments;
+  failure fails = failure::impossible;
+  bool adds_nulls = false;  ///< The function may call its result invalid for valid operands.
+  bool saturates = false;   ///< A decimal operand that outgrows its conversion is clamped.
+};
+
+using operand_list = std::span<expr const>;
+
+/// These give nothing for types that they do not take, and the next row of that spelling is tried.
+/// They throw where they can say more than that.
+using type_rule = std::optional<signature> (*)(operand_list, attribute_map const&);
+using expansion = std::optional<expr> (*)(operand_list, attribute_map const&);
+
+/// Makes, once for each program, data that a kernel reads instead of having it compiled in: a
+/// hash table, a regular expression. The function takes its address as a leading `void const*`.
+using preparation = std::shared_ptr<void const> (*)(attribute_map const&);
+
+struct arity {
+  static constexpr int many = std::numeric_limits<int>::max();
+  int min = 0;
+  int max = min;
+};
+
+struct operation {
+  std::string_view name;       ///< Stable. It is also the name of the function in runtime/.
+  std::string_view spellings;  ///< For `call` and SQL, with commas between. The first is the usual.
+  std::string_view form;       ///< How SQL writes it, with `{}` for operands, if not as a call.
+  arity operands;
+
+  type_rule rule = nullptr;    ///< Of a primitive.
+  expansion expand = nullptr;  ///< Of sugar, which becomes other operations and is never a node.
+  preparation prepare = nullptr;
+
+  null_rule nulls = null_rule::any_operand;
+  reach second = reach::always;  ///< Where the second operand counts.
+  reach third = reach::always;
+  bool catches = false;       ///< An operand's failure reaches the function as a null.
+  bool is_costly = false;     ///< Worth a real branch round it, and safe only for valid operands.
+  bool uses_scratch = false;  ///< The function takes a `scratch&` first, to make text in.
+  bool keeps_bits = false;    ///< It can show or set a NaN's sign and payload.
+  bool is_exact = true;       ///< If false, within 1 ULP of the true value.
+  bool in_duckdb = true;
+  int since = 1;  ///< The version of the saved format that introduced it.
+
+  std::string_view takes;    ///< The operands, in words, for messages and the reference.
+  std::string_view invalid;  ///< Why a row can be an `invalid_value`.
+  std::string_view doc;      ///< Empty for an operation that users do not write.
+  std::string_view example;  ///< SQL that is true. The tests run it.
+
+  reach reach_of(std::size_t operand) const noexcept {
+    if (operand == 1) return second;
+    return operand == 2 ? third : reach::always;
+  }
+};
+
+/// A section of the table, whose functions share a file.
+struct operation_group {
+  std::string_view title;
+  std::string_view runtime_file;
+  std::span<operation const> rows;
+};
+
+/// The rows of that spelling, in the order in which to try them.
+std::span<operation const* const> operations_spelled(std::string_view spelling);
+/// Every spelling, for hints.
+std::span<std::string_view const> all_spellings();
+/// The primitive of that name, or null.
+operation const* find_primitive(std::string_view name);
+std::string_view runtime_file_of(operation const& row);
+std::string_view usual_spelling(operation const& row) noexcept;
+
+}  // namespace jitform

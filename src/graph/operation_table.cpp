@@ -1,0 +1,89 @@
+// Gathers the groups of ops/ into one table, and indexes it.
+#include "graph/operation.hpp"
+#include "graph/ops/groups.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace jitform {
+namespace {
+
+std::vector<std::string_view> spellings_of(operation const& row) {
+  std::vector<std::string_view> words;
+  for (std::string_view rest = row.spellings; !rest.empty();) {
+    words.push_back(rest.substr(0, rest.find(',')));
+    rest.remove_prefix(std::min(words.back().size() + 1, rest.size()));
+  }
+  return words;
+}
+
+struct table_index {
+  std::unordered_map<std::string_view, std::vector<operation const*>> by_spelling;
+  std::unordered_map<std::string_view, operation const*> primitives;
+  std::unordered_map<operation const*, std::string_view> files;
+  std::vector<std::string_view> spellings;
+
+  table_index() {
+    for (operation_group const* group : ops::groups) {
+      for (operation const& row : group->rows) {
+        files[&row] = group->runtime_file;
+        if (row.rule != nullptr) primitives[row.name] = &row;
+        for (std::string_view const spelling : spellings_of(row)) {
+          by_spelling[spelling].push_back(&row);
+          spellings.push_back(spelling);
+        }
+      }
+    }
+  }
+};
+
+// Never destroyed: programs may be built while the process exits.
+table_index const& index() {
+  static auto const* const instance = new table_index;
+  return *instance;
+}
+
+}  // namespace
+
+std::span<operation const* const> operations_spelled(std::string_view spelling) {
+  auto const found = index().by_spelling.find(spelling);
+  if (found == index().by_spelling.end()) return {};
+  return found->second;
+}
+
+std::span<std::string_view const> all_spellings() { return index().spellings; }
+
+operation const* find_primitive(std::string_view name) {
+  auto const found = index().primitives.find(name);
+  return found == index().primitives.end() ? nullptr : found->second;
+}
+
+std::string_view runtime_file_of(operation const& row) { return index().files.at(&row); }
+
+std::string_view usual_spelling(operation const& row) noexcept {
+  return row.spellings.empty() ? row.name : row.spellings.substr(0, row.spellings.find(','));
+}
+
+std::vector<operation_info> operations() {
+  std::vector<operation_info> entries;
+  for (operation_group const* group : ops::groups) {
+    for (operation const& row : group->rows) {
+      if (row.doc.empty()) continue;
+      entries.push_back({.name = row.name,
+                         .spellings = spellings_of(row),
+                         .form = row.form,
+                         .min_arguments = row.operands.min,
+                         .max_arguments = row.operands.max,
+                         .group = group->title,
+                         .takes = row.takes,
+                         .doc = row.doc,
+                         .example = row.example,
+                         .is_sugar = row.expand != nullptr,
+                         .is_exact = row.is_exact,
+                         .in_duckdb = row.in_duckdb});
+    }
+  }
+  return entries;
+}
+
+}  // namespace jitform

@@ -1,0 +1,47 @@
+// Casts among booleans, integers and floats. Other families have their own rows spelled "cast".
+#include "graph/ops/groups.hpp"
+#include "graph/ops/rules.hpp"
+
+namespace jitform::ops {
+namespace {
+
+bool is_plain(data_type const& type) {
+  return is_boolean(type) || is_integer(type) || is_float(type);
+}
+
+bool can_overflow(data_type const& from, data_type const& to) {
+  if (is_boolean(from) || is_boolean(to)) return false;
+  if (is_float(to)) return from == float64 && to == float32;
+  if (is_float(from)) return true;
+  return !range_of(to).holds(range_of(from).min) || !range_of(to).holds(range_of(from).max);
+}
+
+std::optional<signature> cast_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const from = logical_type(operands[0]);
+  auto const& to = get_attribute<data_type>(attributes, "to");
+  if (!is_plain(from) || !is_plain(to)) return std::nullopt;
+  return signature{.operands = {from},
+                   .results = {to},
+                   .template_arguments = {to},
+                   .fails = cast_failure(attributes, can_overflow(from, to))};
+}
+
+constexpr operation rows[] = {
+    {.name = "cast",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = cast_rule,
+     .takes = "a boolean, an integer or a float, to another",
+     .invalid = "the value is NaN",
+     .doc = "Also `x::type`. A float rounds half to even on its way to an integer. `TRY_CAST` "
+            "gives null where this fails.",
+     .example = "CAST(2.5e0 AS INTEGER) = 2"},
+};
+
+}  // namespace
+
+constinit operation_group const casts{
+    .title = "Casts", .runtime_file = "ops/casts.hpp", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,189 @@
+// Comparisons, for every type that has an order. NaN equals itself and is the largest float.
+#include "graph/bind.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/rules.hpp"
+
+namespace jitform::ops {
+namespace {
+
+template <auto MeetingType>
+std::optional<signature> compared(operand_list operands, attribute_map const&) {
+  auto type = MeetingType(operands);
+  if (!type) return std::nullopt;
+  if (is_null(*type)) type = boolean;
+  // Clamping is exact for a comparison: only the side with the smaller scale can need it, and it
+  // ends beyond every value of the other. Text and booleans are read as the type, and may fail.
+  bool const both_exact =
+      is_number(logical_type(operands[0])) && is_number(logical_type(operands[1]));
+  return signature{
+      .operands = {*type, *type},
+      .results = {boolean},
+      .saturates = both_exact && is_decimal(*type) && type->precision() == max_decimal_digits};
+}
+
+std::optional<signature> extreme_rule(operand_list operands, attribute_map const&) {
+  auto const type = common_type(operands);
+  return type ? std::optional{all_of_type(operands, *type)} : std::nullopt;
+}
+
+// All operands meet in one type, as DuckDB has it. Exact numbers are left to meet pair by pair,
+// which gives the same answers and never needs more digits than there are.
+std::vector<expr> brought_together(operand_list operands, data_type const& type) {
+  std::vector<expr> result;
+  for (expr const& operand : operands) {
+    bool const is_exact = is_decimal(type) && is_number(logical_type(operand));
+    result.push_back(is_exact ? operand : convert(operand, type));
+  }
+  return result;
+}
+
+std::optional<expr> between(operand_list operands, attribute_map const&) {
+  auto const type = ordering_type(operands);
+  if (!type) return std::nullopt;
+  auto const x = brought_together(operands, *type);
+  expr const from_below = x[0] >= x[1];
+  return from_below && x[0] <= x[2];
+}
+
+std::optional<expr> in_list(operand_list operands, attribute_map const&) {
+  auto const type = equality_type(operands);
+  if (!type) return std::nullopt;
+  auto const x = brought_together(operands, *type);
+  expr found = x[0] == x[1];
+  for (expr const& item : std::span{x}.subspan(2)) found = found || x[0] == item;
+  return found;
+}
+
+std::optional<expr> is_not_distinct(operand_list operands, attribute_map const&) {
+  if (!equality_type(operands)) return std::nullopt;
+  return !call("is distinct from", operands);
+}
+
+template <bool Greatest>
+std::optional<expr> extreme(operand_list operands, attribute_map const&) {
+  auto const type = common_type(operands);
+  if (!type) return std::nullopt;
+  expr best = convert(operands[0], *type);
+  for (expr const& next : operands.subspan(1)) {
+    best = jitform::bind(Greatest ? "greater_of" : "lesser_of", {best, convert(next, *type)})[0];
+  }
+  return best;
+}
+
+constexpr std::string_view two_alike = "two values of comparable types";
+constexpr std::string_view several_alike = "values of comparable types";
+
+constexpr operation rows[] = {
+    {.name = "equal",
+     .spellings = "=,==",
+     .form = "{} = {}",
+     .operands = {2},
+     .rule = compared<equality_type>,
+     .takes = two_alike,
+     .doc = "Equality. NaN equals NaN, and -0.0 equals 0.0.",
+     .example = "1 = 1.0"},
+    {.name = "not_equal",
+     .spellings = "<>,!=",
+     .form = "{} <> {}",
+     .operands = {2},
+     .rule = compared<equality_type>,
+     .takes = two_alike,
+     .doc = "Inequality.",
+     .example = "1 <> 2"},
+    {.name = "less",
+     .spellings = "<",
+     .form = "{} < {}",
+     .operands = {2},
+     .rule = compared<ordering_type>,
+     .takes = two_alike,
+     .doc = "Order. NaN is above every other float, and text goes by its bytes.",
+     .example = "1 < 2"},
+    {.name = "less_equal",
+     .spellings = "<=",
+     .form = "{} <= {}",
+     .operands = {2},
+     .rule = compared<ordering_type>,
+     .takes = two_alike,
+     .doc = "Less or equal.",
+     .example = "2 <= 2"},
+    {.name = "greater",
+     .spellings = ">",
+     .form = "{} > {}",
+     .operands = {2},
+     .rule = compared<ordering_type>,
+     .takes = two_alike,
+     .doc = "Greater.",
+     .example = "3 > 2"},
+    {.name = "greater_equal",
+     .spellings = ">=",
+     .form = "{} >= {}",
+     .operands = {2},
+     .rule = compared<ordering_type>,
+     .takes = two_alike,
+     .doc = "Greater or equal.",
+     .example = "2 >= 2"},
+    {.name = "is_distinct",
+     .spellings = "is distinct from",
+     .form = "{} IS DISTINCT FROM {}",
+     .operands = {2},
+     .rule = compared<equality_type>,
+     .nulls = null_rule::never,
+     .takes = two_alike,
+     .doc = "Inequality in which null is a value.",
+     .example = "1 IS DISTINCT FROM NULL"},
+    {.name = "is_not_distinct",
+     .spellings = "is not distinct from",
+     .form = "{} IS NOT DISTINCT FROM {}",
+     .operands = {2},
+     .expand = is_not_distinct,
+     .takes = two_alike,
+     .doc = "Equality in which null is a value.",
+     .example = "NULL IS NOT DISTINCT FROM NULL"},
+    {.name = "between",
+     .spellings = "between",
+     .form = "{} BETWEEN {} AND {}",
+     .operands = {3},
+     .expand = between,
+     .takes = several_alike,
+     .doc = "Within the bounds, both included.",
+     .example = "2 BETWEEN 1 AND 2"},
+    {.name = "in",
+     .spellings = "in",
+     .form = "{} IN ({})",
+     .operands = {2, arity::many},
+     .expand = in_list,
+     .takes = several_alike,
+     .doc = "Equal to an item. Otherwise null if an item is null, else false.",
+     .example = "2 IN (1, 2, 3)"},
+    {.name = "greatest",
+     .spellings = "greatest",
+     .operands = {1, arity::many},
+     .expand = extreme<true>,
+     .takes = several_alike,
+     .doc = "The largest of those that are not null.",
+     .example = "greatest(1, NULL, 3) = 3"},
+    {.name = "least",
+     .spellings = "least",
+     .operands = {1, arity::many},
+     .expand = extreme<false>,
+     .takes = several_alike,
+     .doc = "The smallest of those that are not null.",
+     .example = "least(1, NULL, 3) = 1"},
+    {.name = "greater_of",
+     .operands = {2},
+     .rule = extreme_rule,
+     .nulls = null_rule::all_operands,
+     .takes = two_alike},
+    {.name = "lesser_of",
+     .operands = {2},
+     .rule = extreme_rule,
+     .nulls = null_rule::all_operands,
+     .takes = two_alike},
+};
+
+}  // namespace
+
+constinit operation_group const comparison{
+    .title = "Comparison", .runtime_file = "ops/comparison.hpp", .rows = rows};
+
+}  // namespace jitform::ops

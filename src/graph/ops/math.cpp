@@ -1,0 +1,137 @@
+// Real functions. They take any numbers, and work in float32 where an operand is one and none is a
+// float64; otherwise in float64.
+#include "graph/ops/groups.hpp"
+#include "graph/ops/rules.hpp"
+
+#include <numbers>
+
+namespace jitform::ops {
+namespace {
+
+std::optional<signature> float_test(operand_list operands, attribute_map const& attributes) {
+  auto typed = on_floats(operands, attributes);
+  if (typed) typed->results = {boolean};
+  return typed;
+}
+
+// A transcendental function of one number. `invalid` says where it has no value, if anywhere.
+constexpr operation function(std::string_view name, std::string_view doc, std::string_view example,
+                             std::string_view invalid = {}) {
+  return {.name = name,
+          .spellings = name,
+          .operands = {1},
+          .rule = invalid.empty() ? on_floats<> : on_floats<failure::raised>,
+          .is_exact = false,
+          .takes = "a number",
+          .invalid = invalid,
+          .doc = doc,
+          .example = example};
+}
+
+constexpr operation test(std::string_view name, std::string_view doc, std::string_view example) {
+  return {.name = name,
+          .spellings = name,
+          .operands = {1},
+          .rule = float_test,
+          .takes = "a number",
+          .doc = doc,
+          .example = example};
+}
+
+constexpr std::string_view not_positive = "the operand is zero or negative";
+constexpr std::string_view infinite = "the operand is infinite";
+constexpr std::string_view beyond_one = "the operand is outside [-1, 1]";
+
+constexpr operation rows[] = {
+    {.name = "sqrt",
+     .spellings = "sqrt",
+     .operands = {1},
+     .rule = on_floats<failure::raised>,
+     .takes = "a number",
+     .invalid = "the operand is negative",
+     .doc = "The square root. A negative operand is invalid.",
+     .example = "sqrt(2.25) = 1.5"},
+    function("cbrt", "The cube root.", "round(cbrt(-27), 9) = -3"),
+    {.name = "pow",
+     .spellings = "pow,power,^,**",
+     .operands = {2},
+     .rule = on_floats<>,
+     .is_exact = false,
+     .takes = "two numbers",
+     .doc = "The first to the power of the second. Also `a ^ b` and `a ** b`.",
+     .example = "pow(2, -2) = 0.25"},
+    function("exp", "e to the power.", "exp(0) = 1"),
+    function("ln", "The natural logarithm. Zero and below are invalid.", "ln(1) = 0", not_positive),
+    function("log2", "The logarithm to base 2.", "log2(8) = 3", not_positive),
+    {.name = "log10",
+     .spellings = "log10,log",
+     .operands = {1},
+     .rule = on_floats<failure::raised>,
+     .is_exact = false,
+     .takes = "a number",
+     .invalid = not_positive,
+     .doc = "The logarithm to base 10.",
+     .example = "log10(1000) = 3"},
+    {.name = "log_base",
+     .spellings = "log",
+     .operands = {2},
+     .rule = on_floats<failure::raised>,
+     .is_exact = false,
+     .takes = "a base and a number",
+     .invalid = "an operand is zero or negative, or the base is 1",
+     .doc = "`log10(x) / log10(base)`, with the error of both.",
+     .example = "log(10, 100) = 2"},
+    function("sin", "The sine of radians. An infinity is invalid.", "sin(0) = 0", infinite),
+    function("cos", "The cosine.", "cos(0) = 1", infinite),
+    function("tan", "The tangent.", "tan(0) = 0", infinite),
+    function("cot", "`1 / tan(x)`, with the error of both. Zero is invalid.",
+             "round(cot(pi() / 4), 9) = 1", "the operand is zero or infinite"),
+    function("asin", "The inverse sine. Beyond [-1, 1] is invalid.", "asin(0) = 0", beyond_one),
+    function("acos", "The inverse cosine.", "acos(1) = 0", beyond_one),
+    function("atan", "The inverse tangent.", "atan(0) = 0"),
+    {.name = "atan2",
+     .spellings = "atan2",
+     .operands = {2},
+     .rule = on_floats<>,
+     .is_exact = false,
+     .takes = "two numbers",
+     .doc = "The angle of the point (x, y), given as `atan2(y, x)`.",
+     .example = "atan2(0, -1) = pi()"},
+    function("sinh", "The hyperbolic sine.", "sinh(0) = 0"),
+    function("cosh", "The hyperbolic cosine.", "cosh(0) = 1"),
+    function("tanh", "The hyperbolic tangent.", "tanh(0) = 0"),
+    function("asinh", "The inverse hyperbolic sine.", "asinh(0) = 0"),
+    function("acosh", "The inverse hyperbolic cosine. Below 1 it is NaN.", "acosh(1) = 0"),
+    function("atanh", "The inverse hyperbolic tangent. Beyond [-1, 1] is invalid.", "atanh(0) = 0",
+             beyond_one),
+    {.name = "radians",
+     .spellings = "radians",
+     .operands = {1},
+     .rule = on_floats<>,
+     .takes = "a number",
+     .doc = "Degrees as radians.",
+     .example = "radians(180) = pi()"},
+    {.name = "degrees",
+     .spellings = "degrees",
+     .operands = {1},
+     .rule = on_floats<>,
+     .takes = "a number",
+     .doc = "Radians as degrees.",
+     .example = "degrees(pi()) = 180"},
+    {.name = "pi",
+     .spellings = "pi",
+     .expand = [](operand_list,
+                  attribute_map const&) { return std::optional<expr>{std::numbers::pi}; },
+     .takes = "nothing",
+     .doc = "The float64 nearest to pi.",
+     .example = "round(pi(), 2) = 3.14"},
+    test("isnan", "Whether it is NaN.", "isnan(0 / 0)"),
+    test("isinf", "Whether it is an infinity.", "isinf(1 / 0)"),
+    test("isfinite", "Whether it is neither NaN nor an infinity.", "isfinite(1e308)"),
+};
+
+}  // namespace
+
+constinit operation_group const math{.title = "Math", .runtime_file = "ops/math.hpp", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,106 @@
+// Where values come from: inputs, their fields, constants and UDFs. These four have no function in
+// runtime/ops; the planner and the emitter know them.
+#include "graph/graph.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/rules.hpp"
+#include "types/names.hpp"
+
+#include <utility>
+
+namespace jitform::ops {
+namespace {
+
+std::optional<signature> input_rule(operand_list, attribute_map const& attributes) {
+  auto const index = get_attribute<std::int64_t>(attributes, "index");
+  auto const& inputs = graph::current().inputs();
+  if (index < 0 || std::cmp_greater_equal(index, inputs.size())) {
+    fail(error_code::type, "there is no input {}: the program has {}", index, inputs.size());
+  }
+  return signature{.results = {inputs[static_cast<std::size_t>(index)].type}};
+}
+
+std::optional<signature> constant_rule(operand_list, attribute_map const& attributes) {
+  auto const& value = get_attribute<scalar>(attributes, "value");
+  data_type const& type = value.type();
+  bool const can_be_literal = is_text(type) || is_integer(type) || type == wide_integer();
+  if (!is_flat(type) || (has_flag(attributes, "literal") && (value.is_null() || !can_be_literal))) {
+    fail(error_code::type, "there is no constant of type {}", to_string(type));
+  }
+  return signature{.results = {logical_type(type)}};
+}
+
+field const& field_named(data_type const& type, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (field const& part : type.fields()) names.push_back(part.name);
+  auto const matches = matching_names(name, names);
+  if (matches.size() != 1) {
+    fail(error_code::type, "{} has {} field named `{}`{}", to_string(type),
+         matches.empty() ? "no" : "more than one", name,
+         matches.empty() ? did_you_mean(name, names) : "");
+  }
+  return type.fields()[matches.front()];
+}
+
+std::optional<signature> field_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const& type = operands[0].type();
+  if (type.id() != type_id::structure) return std::nullopt;
+  auto const& name = get_attribute<std::string>(attributes, "name");
+  return signature{.operands = {type}, .results = {field_named(type, name).type}};
+}
+
+std::optional<expr> extract_field(operand_list operands, attribute_map const&) {
+  scalar const* const name = constant_of(operands[1]);
+  data_type const& type = operands[0].type();
+  if (type.id() != type_id::structure || name == nullptr || !is_text(name->type())) {
+    return std::nullopt;
+  }
+  return jitform::bind("field", {operands[0]}, {{"name", field_named(type, name->text()).name}})[0];
+}
+
+// "parameters" and "results" keep their layouts, which decide the C++ types that the UDF sees.
+std::optional<signature> udf_rule(operand_list operands, attribute_map const& attributes) {
+  auto const& code = get_attribute<udf>(attributes, "code");
+  auto const& parameters = get_attribute<std::vector<data_type>>(attributes, "parameters");
+  auto const& results = get_attribute<std::vector<data_type>>(attributes, "results");
+  if (parameters.size() != operands.size() || results.empty()) return std::nullopt;
+
+  auto const logical_types = [](std::vector<data_type> types) {
+    for (data_type& type : types) {
+      if (data_type logical = logical_type(type); is_flat(logical) && !is_null(logical)) {
+        type = std::move(logical);
+      } else {
+        fail(error_code::unsupported, "a UDF cannot take or give {}", to_string(type));
+      }
+    }
+    return types;
+  };
+  return signature{.operands = logical_types(parameters),
+                   .results = logical_types(results),
+                   .fails = failure::raised,
+                   .adds_nulls = code.null_aware};
+}
+
+constexpr operation rows[] = {
+    {.name = "input", .rule = input_rule, .keeps_bits = true},
+    {.name = "constant", .rule = constant_rule, .keeps_bits = true},
+    {.name = "field", .operands = {1}, .rule = field_rule, .keeps_bits = true, .takes = "a struct"},
+    {.name = "struct_extract",
+     .spellings = "struct_extract",
+     .operands = {2},
+     .expand = extract_field,
+     .takes = "a struct, and a field's name as a literal",
+     .doc = "A field of a struct column, also written `a.b`. It is null where the struct is."},
+    {.name = "udf",
+     .operands = {0, arity::many},
+     .rule = udf_rule,
+     .is_costly = true,
+     .keeps_bits = true,
+     .takes = "one operand for each of its parameters",
+     .invalid = "the UDF returned DIVISION_BY_ZERO"},
+};
+
+}  // namespace
+
+constinit operation_group const sources{.title = "Structs", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,192 @@
+#include "graph/print.hpp"
+
+#include "graph/attributes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace jitform {
+namespace {
+
+std::string identifier(std::string_view name) {
+  auto const is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  auto const is_plain = [&](char c) {
+    return c == '_' || is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  };
+  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain)) {
+    return std::string{name};
+  }
+  std::string text = "\"";
+  for (char const c : name) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      text += fmt::format("\\x{:02X}", static_cast<int>(c));
+    } else {
+      text.append(c == '"' ? 2 : 1, c);
+    }
+  }
+  return text + '"';
+}
+
+std::string input_name(graph const& source, node const& input) {
+  auto const index = get_attribute<std::int64_t>(input.attributes, "index");
+  transform_input_spec const& spec = source.inputs()[static_cast<std::size_t>(index)];
+  return (spec.is_scalar ? "$" : "") + identifier(spec.name);
+}
+
+struct attribute_printer {
+  std::string operator()(bool flag) const { return flag ? "true" : "false"; }
+  std::string operator()(std::int64_t number) const { return std::to_string(number); }
+  std::string operator()(std::string const& text) const { return to_string(scalar{text}); }
+  std::string operator()(data_type const& type) const { return to_string(type); }
+  std::string operator()(scalar const& constant) const { return to_string(constant); }
+  std::string operator()(udf const& code) const {
+    return fmt::format("<{} bytes of C++>", code.source.size());
+  }
+  template <class T>
+  std::string operator()(std::vector<T> const& items) const {
+    constexpr std::size_t most_shown = 8;
+    std::string text;
+    for (std::size_t i = 0; i < std::min(items.size(), most_shown); ++i) {
+      text += (i == 0 ? "" : ", ") + (*this)(items[i]);
+    }
+    return "(" + text + (items.size() > most_shown ? ", ...)" : ")");
+  }
+};
+
+class sql_printer {
+ public:
+  explicit sql_printer(graph const& source) : source_{source} {}
+
+  std::string print(value_id value) && {
+    write(source_.maker(value), 0);
+    return std::move(text_);
+  }
+
+ private:
+  static constexpr int deepest = 6;
+  static constexpr std::size_t longest = 160;
+
+  void write_operand(value_id value, int depth, bool beside_operator) {
+    node const* made = &source_.maker(value);
+    while (has_flag(made->attributes, "implicit")) made = &source_.maker(made->operands.front());
+    if (!made->operands.empty() && (depth >= deepest || text_.size() > longest)) {
+      text_ += "...";
+      return;
+    }
+    bool const bracketed = beside_operator && !made->op->form.empty();
+    if (bracketed) text_ += '(';
+    write(*made, depth + 1);
+    if (bracketed) text_ += ')';
+  }
+
+  void write_form(node const& made, int depth) {
+    std::string_view rest = made.op->form;
+    for (value_id const operand : made.operands) {
+      auto const hole = rest.find("{}");
+      if (hole == std::string_view::npos) break;
+      text_ += rest.substr(0, hole);
+      write_operand(operand, depth, true);
+      rest.remove_prefix(hole + 2);
+    }
+    text_ += rest;
+  }
+
+  void write_call(node const& made, int depth) {
+    auto const* const name = find_attribute<std::string>(made.attributes, "name");
+    text_ += name != nullptr ? identifier(*name) : usual_spelling(*made.op);
+    std::string_view separator;
+    text_ += '(';
+    for (value_id const operand : made.operands) {
+      text_ += std::exchange(separator, ", ");
+      if (text_.size() > longest) {
+        text_ += "...";
+        break;
+      }
+      write_operand(operand, depth, false);
+    }
+    // What sugar took out of the arguments, such as a pattern, is shown after them.
+    for (auto const& [key, value] : made.attributes) {
+      if (name != nullptr || text_.size() > longest) break;
+      text_ += std::exchange(separator, ", ");
+      text_ += std::visit(attribute_printer{}, value).substr(0, longest);
+    }
+    text_ += ')';
+  }
+
+  void write(node const& made, int depth) {
+    if (made.is("input")) {
+      text_ += input_name(source_, made);
+    } else if (made.is("constant")) {
+      std::string const constant = to_string(get_attribute<scalar>(made.attributes, "value"));
+      text_ += constant.size() > longest ? "'...'" : constant;
+    } else if (made.is("field")) {
+      write_operand(made.operands.front(), depth, true);
+      text_ += "." + identifier(get_attribute<std::string>(made.attributes, "name"));
+    } else if (auto const* to = find_attribute<data_type>(made.attributes, "to")) {
+      text_ += has_flag(made.attributes, "try") ? "TRY_CAST(" : "CAST(";
+      write_operand(made.operands.front(), depth, false);
+      text_ += " AS " + to_string(*to) + ")";
+    } else if (made.op->form.empty()) {
+      write_call(made, depth);
+    } else {
+      write_form(made, depth);
+    }
+  }
+
+  graph const& source_;
+  std::string text_;
+};
+
+std::vector<bool> live_nodes(graph const& source) {
+  std::vector<bool> live(source.nodes().size());
+  for (graph_output const& output : source.outputs) live[source.maker_id(output.value)] = true;
+  if (source.filter) live[source.maker_id(*source.filter)] = true;
+  for (std::size_t i = live.size(); i-- > 0;) {
+    if (!live[i]) continue;
+    for (value_id const operand : source.nodes()[i].operands) live[source.maker_id(operand)] = true;
+  }
+  return live;
+}
+
+std::string node_line(graph const& source, node const& made) {
+  std::vector<std::string> results;
+  value_id result = made.first_result;
+  for (data_type const& type : made.typed.results) {
+    results.push_back(fmt::format("%{}: {}", result++, to_string(type)));
+  }
+  std::vector<std::string> arguments;
+  if (made.is("input")) {
+    arguments.push_back(input_name(source, made));
+  } else if (made.is("constant")) {
+    arguments.push_back(to_string(get_attribute<scalar>(made.attributes, "value")));
+  } else {
+    for (value_id const operand : made.operands) arguments.push_back(fmt::format("%{}", operand));
+    for (auto const& [name, value] : made.attributes) {
+      if (name == "to" || name == "implicit" || name == "results") continue;
+      arguments.push_back(name + "=" + std::visit(attribute_printer{}, value));
+    }
+  }
+  return fmt::format("  {} = {}({})\n", fmt::join(results, ", "), made.op->name,
+                     fmt::join(arguments, ", "));
+}
+
+}  // namespace
+
+std::string as_sql(graph const& source, value_id value) { return sql_printer{source}.print(value); }
+
+std::string listing(graph const& source) {
+  std::string text;
+  std::vector<bool> const live = live_nodes(source);
+  for (std::size_t i = 0; i < live.size(); ++i) {
+    if (live[i]) text += node_line(source, source.nodes()[i]);
+  }
+  if (source.filter) text += fmt::format("  where %{}\n", *source.filter);
+  for (graph_output const& output : source.outputs) {
+    text += fmt::format("  output {} = %{}\n", identifier(output.name), output.value);
+  }
+  return text;
+}
+
+}  // namespace jitform

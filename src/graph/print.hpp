@@ -1,0 +1,16 @@
+// A graph as text for people: one value as SQL for messages, and the whole for `explain`.
+#pragma once
+
+#include "graph/graph.hpp"
+
+#include <string>
+
+namespace jitform {
+
+/// The expression that gives `value`. Parts that are deep or far along are shown as `...`.
+std::string as_sql(graph const& source, value_id value);
+
+/// One line for each node that an output or the filter depends on, then those.
+std::string listing(graph const& source);
+
+}  // namespace jitform

@@ -1,0 +1,46 @@
+// Which type operands meet in. These are DuckDB's rules: docs/semantics.md states them, and the
+// differential tests hold them to it.
+#pragma once
+
+#include <jitform/expr.hpp>
+
+#include "graph/operation.hpp"
+
+#include <optional>
+
+namespace jitform {
+
+/// The type that operations see, whatever the layout: all text is `string`, all binary data
+/// `binary`, every decimal a decimal128, and a dictionary is its values.
+data_type logical_type(data_type const& type);
+inline data_type logical_type(expr const& value) { return logical_type(value.type()); }
+
+/// decimal128(38, 0), which stands for a 128-bit integer.
+data_type wide_integer();
+/// The decimal that holds every value of an integer or decimal type.
+data_type as_decimal(data_type const& type);
+
+/// NULL or a text literal, which take whatever type their place asks for.
+bool is_untyped(expr const& value);
+/// Whether it can be a condition: a boolean, or a number, which is true unless it is zero.
+bool is_truth(expr const& value);
+
+/// The type in which arithmetic on these numbers is done. Where one is a decimal and none a
+/// float, it is some decimal, and the operation works out the digits.
+std::optional<data_type> arithmetic_type(operand_list operands);
+/// The same where all are integers. It is `wide_integer()` for uint64 beside a signed type.
+std::optional<data_type> integer_type(operand_list operands);
+/// float32 where one of these numbers is one and none is a float64; otherwise float64.
+std::optional<data_type> float_type(operand_list operands);
+
+/// The type of a choice among these, as in CASE. A `type` error where it would lose digits.
+std::optional<data_type> common_type(operand_list operands);
+/// The type in which these are ordered. A decimal may need to saturate on the way into it.
+std::optional<data_type> ordering_type(operand_list operands);
+/// The same for equality, which also reads text as the other side's type.
+std::optional<data_type> equality_type(operand_list operands);
+
+/// Whether a parameter of type `wanted` takes `value` without a cast.
+bool converts_implicitly(expr const& value, data_type const& wanted);
+
+}  // namespace jitform
