@@ -29,6 +29,7 @@ add_subdirectory(src/types)
 add_subdirectory(src/graph)
 add_subdirectory(src/columns)
 add_subdirectory(cache)
+include(tools/jitform/cache.cmake)
 
 if(JITFORM_BUILD_TESTS)
   find_package(GTest REQUIRED)

@@ -17,6 +17,8 @@ std::vector<std::byte> encode_bundle(std::span<entry const> entries) {
   return std::move(out).finish();
 }
 
+bool starts_like_bundle(byte_span start) { return as_text(start).starts_with(bundle_frame.magic); }
+
 std::vector<entry> decode_bundle(byte_span file) {
   wire_reader in{bundle_frame, file};
   std::vector<entry> entries;

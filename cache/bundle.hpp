@@ -7,6 +7,9 @@ namespace jitform::cache {
 
 std::vector<std::byte> encode_bundle(std::span<entry const> entries);
 
+/// Lets a reader give up on a file of another kind after its first bytes.
+bool starts_like_bundle(byte_span start);
+
 /// All or nothing, and safe on any bytes: throws `format`, or `unsupported` for another version.
 std::vector<entry> decode_bundle(byte_span file);
 

@@ -13,3 +13,7 @@ jitform_test(cache
 set(calls close fcntl fdopendir fstat fstatat futimens mkdir openat pread readdir renameat unlinkat write)
 list(TRANSFORM calls PREPEND "LINKER:--wrap=")
 target_link_options(test_cache PRIVATE ${calls})
+
+jitform_test(cache_command
+  SOURCES command_test.cpp command_text_test.cpp
+  LIBRARIES cache_scene jitform_cache_command)
