@@ -27,6 +27,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src/types)
 add_subdirectory(src/graph)
+add_subdirectory(src/sql)
 add_subdirectory(src/columns)
 add_subdirectory(cache)
 include(tools/jitform/cache.cmake)

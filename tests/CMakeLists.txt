@@ -1,2 +1,3 @@
 # One folder, and one test program, for each part of the library.
 add_subdirectory(cache)
+add_subdirectory(sql)

@@ -1,0 +1,99 @@
+// A Pratt parser that binds as it reads, so there is no syntax tree. It knows no types and no
+// functions: each form becomes a `call` by name, and the graph decides what that means.
+#pragma once
+
+#include <jitform/expr.hpp>
+
+#include "sql/literals.hpp"
+#include "sql/scope.hpp"
+#include "sql/token_stream.hpp"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace jitform::parser {
+
+/// How tightly an operator binds, loosest first, as in DuckDB's grammar.
+enum class precedence : std::uint8_t {
+  disjunction,
+  conjunction,
+  negation,    ///< NOT, and NOT NULL after an operand.
+  test,        ///< IS, ISNULL, NOTNULL. This and the next two do not associate.
+  comparison,  ///< = <> < <= > >=
+  membership,  ///< BETWEEN, IN, LIKE, ILIKE
+  other,       ///< & | << >> || == and the prefixes ~ and @
+  sum,
+  product,
+  power,
+  time_zone,
+  sign,
+  postfix,  ///< :: and .
+};
+
+struct infix_operator;
+
+class expression_parser {
+ public:
+  expression_parser(token_stream& tokens, scope const& names, std::int64_t most_nesting) noexcept
+      : tokens_{tokens}, names_{names}, most_nesting_{most_nesting} {}
+
+  /// Reads one expression. Its name is that of its column or field, or else its text.
+  named_value read();
+
+ private:
+  // A number stays out of the graph until it is used, so that `-(128)` can become one literal.
+  using term = std::variant<expr, number_literal>;
+
+  // operators.cpp
+  term read_term(precedence loosest);
+  /// The same, one level deeper. Every cycle in the grammar passes through here.
+  term read_nested_term(precedence loosest);
+  expr read_nested(precedence loosest = precedence::disjunction);
+  term read_prefixed();
+  infix_operator const* peek_infix();
+  expr read_infix(infix_operator const& op, expr const& left);
+  expr read_right_side(precedence level);
+  expr read_test(token const& place, expr const& left);
+  expr read_between(token const& place, expr const& left);
+  expr read_in(token const& place, expr const& left);
+  expr read_like(token const& place, std::string_view name, expr const& left);
+  expr read_member(expr const& left);
+  void refuse_chain(precedence level);
+
+  // operands.cpp
+  term read_operand();
+  term read_parenthesized();
+  expr read_token_value();
+  expr read_keyword_form();
+  bool at_named_form() const;
+  expr read_named_form();
+  expr read_case();
+  expr read_cast();
+  expr read_typed_literal();
+  expr value_of(term const& operand) const;
+  expr text_of(token const& written) const;
+
+  // calls.cpp
+  /// Reads from `(` on. `arguments` has the receiver of a call like `a.upper()`.
+  expr read_call(token const& name, std::vector<expr> arguments);
+  expr read_extract(token const& name);
+  expr read_position(token const& name);
+  expr read_substring(token const& name);
+  expr read_trim(token const& name);
+  /// Reads the arguments after the last of `arguments`, and the closing parenthesis.
+  void read_further_arguments(std::vector<expr>& arguments);
+  expr apply_function(token const& name, std::vector<expr> const& arguments) const;
+  expr apply(token const& place, std::string_view name, list_view<expr> arguments) const;
+
+  token_stream& tokens_;
+  scope const& names_;
+  std::int64_t most_nesting_;
+  std::int64_t nesting_ = 0;
+  // The name of the term last read, if it is a column or a field; else empty.
+  std::string last_name_;
+};
+
+}  // namespace jitform::parser
