@@ -14,7 +14,7 @@ namespace jitform::cache {
 
 /// What a compile yields.
 struct artifact {
-  /// For people: `jitform cache` shows "program", "specs" and "target" first, then any other.
+  /// For people: `jitform cache list` reads "program", "specs" and "target"; `show` prints all.
   std::vector<field> description;
   std::vector<std::byte> code;
 };

@@ -25,7 +25,8 @@ constexpr unit time_units[] = {{"ms", 1},   {"s", 1e3},   {"m", 60e3},
 std::optional<std::uint64_t> parse_quantity(std::string_view text, std::span<unit const> units) {
   double number = 0;
   char const* const end = text.data() + text.size();
-  auto [rest, failure] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
+  auto [rest, failure] =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
   if (failure != std::errc{} || text.starts_with('-')) return std::nullopt;
   if (number == 0 && rest == end) return 0;
   if (rest != end && *rest == ' ') ++rest;
@@ -49,7 +50,7 @@ std::uint64_t parse_size(std::string_view what, std::string_view text) {
 std::uint64_t parse_count(std::string_view what, std::string_view text) {
   std::uint64_t count = 0;
   char const* const end = text.data() + text.size();
-  if (auto const [rest, failure] = std::from_chars(text.data(), end, count);
+  if (auto const [rest, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
       failure != std::errc{} || rest != end)
     fail(error_code::spec, "{}: expected a whole number such as 5000, got `{}`", what, text);
   return count;

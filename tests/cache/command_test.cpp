@@ -255,6 +255,8 @@ TEST_F(command_test, a_wrong_call_exits_with_2_and_changes_nothing) {
                            "prune --max-size lots", "prune --older-than 30"})
     EXPECT_EQ(run(line), 2) << line;
   EXPECT_CONTAINS(err, "--older-than: expected a time such as");
+  run("burn");
+  EXPECT_CONTAINS(err, "not expected: burn");
   EXPECT_EQ(present("abc"), "abc");
 }
 

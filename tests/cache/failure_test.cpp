@@ -13,6 +13,7 @@
 namespace jitform::cache::testing {
 namespace {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture a parameter.
 class failure_test : public scene, public ::testing::WithParamInterface<std::string> {
  protected:
   /// Puts the folder in the state that the parameter names.

@@ -44,7 +44,11 @@ class builder {
   builder(CLI::App& app, std::ostream& out)
       : parent_{*app.add_subcommand("cache", "Inspect and maintain the cache of compiled kernels")},
         out_{out} {
-    parent_.require_subcommand(1);
+    // Checked last, so that a mistyped subcommand is named rather than reported missing.
+    parent_.require_subcommand(0, 1);
+    parent_.callback([&parent = parent_] {
+      if (parent.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
+    });
     parent_.footer(
         "A KEY is the name of an entry, or the start of one.\n\n"
         "Examples:\n"
