@@ -49,11 +49,11 @@ class type_reader {
 
   // Reads a whole number from `least` to `most`.
   int read_count(std::string_view what, int least, int most) {
-    token const& written = tokens_.peek();
-    char const* const end = written.text.data() + written.text.size();
+    std::string_view const text = tokens_.peek().text;
     int count = 0;
-    auto const [stop, failure] = std::from_chars(written.text.data(), end, count);
-    if (failure != std::errc{} || stop != end || count < least || count > most) {
+    auto const [stop, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (failure != std::errc{} || stop != text.data() + text.size() || count < least ||
+        count > most) {
       tokens_.unexpected(fmt::format("{} from {} to {}", what, least, most));
     }
     tokens_.take();
@@ -98,8 +98,6 @@ class type_reader {
     --open_angles_;
     return type;
   }
-
-  data_type read_int8(token const&) { return open_angles_ > 0 ? int8 : int64; }
 
   data_type read_float(token const&) {
     return read_modifier("a precision", 1, 53).value_or(24) <= 24 ? float32 : float64;
@@ -219,7 +217,7 @@ std::vector<type_reader::spelling> const& type_reader::spellings() {
       {{"tinyint", "int1"}, int8},
       {{"smallint", "int2", "int16", "short"}, int16},
       {{"integer", "int", "int4", "int32", "integral", "signed"}, int32},
-      {{"bigint", "int64", "long", "oid"}, int64},
+      {{"bigint", "int8", "int64", "long", "oid"}, int64},
       {{"utinyint", "uint8"}, uint8},
       {{"usmallint", "uint16"}, uint16},
       {{"uinteger", "uint32"}, uint32},
@@ -239,7 +237,6 @@ std::vector<type_reader::spelling> const& type_reader::spellings() {
       {{"timestamp_us"}, timestamp(microsecond)},
       {{"timestamp_ns"}, timestamp(nanosecond)},
       {{"timestamptz"}, timestamp(microsecond, "UTC")},
-      {{"int8"}, {}, &type_reader::read_int8},
       {{"float"}, {}, &type_reader::read_float},
       {{"double"}, {}, &type_reader::read_double},
       {{"decimal", "dec", "numeric", "decimal32", "decimal64", "decimal128"},
@@ -260,6 +257,8 @@ std::vector<type_reader::spelling> const& type_reader::spellings() {
 data_type type_reader::read_named(token const& name) {
   std::string const written = unquoted(name);
   std::string const key = folded(written);
+  if (key == "int8" && open_angles_ > 0) return int8;
+  // The rules tell their names apart with `is`, which a quoted name never passes.
   token const bare{token_kind::word, name.kind == token_kind::word
                                          ? name.text
                                          : name.text.substr(1, name.text.size() - 2)};
