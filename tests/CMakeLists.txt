@@ -1,3 +1,4 @@
 # One folder, and one test program, for each part of the library.
 add_subdirectory(cache)
 add_subdirectory(sql)
+add_subdirectory(columns)

@@ -1,9 +1,14 @@
 jitform_module(columns
   SOURCES array_builder.cpp array_export.cpp array_import.cpp arrays.cpp arrow_format.cpp bitmap.cpp
-          block_pool.cpp buffer.cpp column_rows.cpp column_view.cpp copy.cpp layout.cpp
-          schema_export.cpp schema_import.cpp storage.cpp table.cpp
+          block_pool.cpp buffer.cpp column_rows.cpp column_view.cpp compact.cpp contents.cpp
+          copy.cpp dlpack.cpp layout.cpp schema_export.cpp schema_import.cpp selection.cpp
+          storage.cpp table.cpp utf8.cpp
   USES types
   LIBRARIES Threads::Threads)
 
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+target_include_directories(jitform_columns SYSTEM PUBLIC "${DLPACK_INCLUDE_DIR}")
+
 # These loops run over every row, and GCC vectorises them only from this level.
-set_source_files_properties(bitmap.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set_source_files_properties(bitmap.cpp selection.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -50,6 +50,17 @@ void check_run_count(column_view const& column, layout ends_shape) {
   }
 }
 
+column_view checked_view(data_type const& type, ArrowArray const& array,
+                         std::shared_ptr<void const> owner, std::string_view name) {
+  return in_place("column", name, [&] {
+    column_view column = view_array(type, array, std::move(owner), name);
+    check_levels(column);
+    return column;
+  });
+}
+
+}  // namespace
+
 // Making the view of a child checks it, so this need only add what lies between the levels.
 void check_levels(column_view const& column) {
   layout const shape = layout_of(column.type());
@@ -76,17 +87,6 @@ void check_levels(column_view const& column) {
     default: break;
   }
 }
-
-column_view checked_view(data_type const& type, ArrowArray const& array,
-                         std::shared_ptr<void const> owner, std::string_view name) {
-  return in_place("column", name, [&] {
-    column_view column = view_array(type, array, std::move(owner), name);
-    check_levels(column);
-    return column;
-  });
-}
-
-}  // namespace
 
 column_view own_array(data_type const& type, ArrowArray* array, std::string_view name) {
   auto const owner = std::make_shared<array_owner>(take(array), name);

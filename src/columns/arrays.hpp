@@ -23,6 +23,9 @@ void check_array(ArrowArray const& array, column_parts const& parts, layout shap
 column_view view_array(data_type const& type, ArrowArray const& array,
                        std::shared_ptr<void const> owner, std::string_view name = {});
 
+/// The checks that take no pass over the rows, on the column's children and theirs too.
+void check_levels(column_view const& column);
+
 /// Moves from `array`, even where it throws, and checks every level.
 column_view own_array(data_type const& type, ArrowArray* array, std::string_view name);
 

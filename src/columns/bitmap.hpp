@@ -4,6 +4,7 @@
 
 #include "columns/unaligned.hpp"
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -41,6 +42,17 @@ inline std::uint64_t load_bits(std::uint8_t const* bits, std::int64_t offset,
     word |= std::uint64_t{bits[(offset + have) >> 3]} >> ((offset + have) & 7) << have;
   }
   return word & low_bits(count);
+}
+
+/// The bits of `word` where `mask` is set, moved together to the low end.
+inline std::uint64_t extract_bits(std::uint64_t word, std::uint64_t mask) noexcept {
+  if (~mask == 0) return word;
+  // Validity is mostly ones, so visiting the zeros is the short way.
+  std::uint64_t result = low_bits(std::popcount(mask));
+  for (std::uint64_t zeros = ~word & mask; zeros != 0; zeros &= zeros - 1) {
+    result ^= std::uint64_t{1} << std::popcount(mask & (zeros - 1) & ~zeros);
+  }
+  return result;
 }
 
 std::int64_t count_set(std::uint8_t const* bits, std::int64_t offset, std::int64_t count) noexcept;

@@ -1,0 +1,218 @@
+#include "columns/selection.hpp"
+
+#include "columns/bitmap.hpp"
+#include "types/fail.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace jitform {
+namespace {
+
+std::size_t as_size(std::int64_t count) { return static_cast<std::size_t>(count); }
+
+std::uint64_t word_at(std::uint8_t const* bits, std::int64_t offset, std::int64_t rows_left) {
+  return rows_left >= 64 ? load_word(bits, offset, 0) : load_bits(bits, offset, rows_left);
+}
+
+// Whether a word has at most three gaps. Its runs are then worth a call to memcpy each.
+bool has_few_gaps(std::uint64_t word) {
+  std::uint64_t gaps = ~word;
+  for (int i = 0; i < 3; ++i) gaps &= gaps - 1;
+  return gaps == 0;
+}
+
+// Gives each kept row, in order, to `one(row)` or as a part of `run(first, count)`. It is inlined
+// so that the state that they share stays in registers.
+template <class One, class Run>
+[[gnu::always_inline]] inline void for_each_kept(selection rows, One one, Run run) {
+  for (std::int64_t base = 0; base < rows.size; base += 64) {
+    std::uint64_t word = word_at(rows.mask, base, rows.size - base);
+    if (!has_few_gaps(word)) {
+      for (; word != 0; word &= word - 1) one(base + std::countr_zero(word));
+      continue;
+    }
+    while (word != 0) {
+      std::int64_t const first = base + std::countr_zero(word);
+      std::int64_t end = first + std::countr_one(word >> (first - base));
+      word &= ~low_bits(end - base);
+      while (end == base + 64 && rows.size - end >= 64 && ~load_word(rows.mask, end, 0) == 0) {
+        base += 64;
+        end += 64;
+      }
+      run(first, end - first);
+    }
+  }
+}
+
+template <class Run>
+[[gnu::always_inline]] inline void for_each_run(selection rows, Run run) {
+  for_each_kept(rows, [&](std::int64_t row) { run(row, 1); }, run);
+}
+
+// `Width` is a constant for the usual widths, which makes the copy of one row a single move.
+template <class Width>
+void copy_kept(selection rows, std::byte const* values, Width width, std::byte* out) {
+  for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
+    std::memcpy(out, values + first * width, as_size(count * width));
+    out += count * width;
+  });
+}
+
+template <std::int64_t value>
+constexpr std::integral_constant<std::int64_t, value> constant;
+
+// Stores a whole word at each step, so `out` needs room for one more than the kept bits fill.
+template <class Extract>
+[[gnu::always_inline]] inline void pack_bits(selection rows, std::uint8_t const* bits,
+                                             std::int64_t offset, std::uint64_t* out,
+                                             Extract extract) {
+  std::uint64_t pending = 0;
+  int filled = 0;
+  for (std::int64_t base = 0; base < rows.size; base += 64) {
+    std::uint64_t const mask = word_at(rows.mask, base, rows.size - base);
+    std::uint64_t const kept = extract(word_at(bits, offset + base, rows.size - base), mask);
+    pending |= kept << filled;
+    *out = pending;
+    int const total = filled + std::popcount(mask);
+    if (total >= 64) {
+      pending = kept >> 1 >> (63 - filled);
+      ++out;
+    }
+    filled = total % 64;
+  }
+  *out = pending;
+}
+
+#ifdef __x86_64__
+// The first two generations of Zen have the instruction, but take hundreds of cycles over it.
+bool has_quick_pext() {
+  return __builtin_cpu_supports("bmi2") && !__builtin_cpu_is("amdfam15h") &&
+         !__builtin_cpu_is("amdfam17h");
+}
+
+[[gnu::target("bmi2,popcnt")]] std::uint64_t pext(std::uint64_t word, std::uint64_t mask) {
+  return __builtin_ia32_pext_di(word, mask);
+}
+
+[[gnu::target("bmi2,popcnt"), gnu::flatten]] void pack_bits_with_pext(selection rows,
+                                                                      std::uint8_t const* bits,
+                                                                      std::int64_t offset,
+                                                                      std::uint64_t* out) {
+  pack_bits(rows, bits, offset, out, pext);
+}
+#endif
+
+template <class Offset>
+buffer offsets_of_kept(selection rows, std::byte const* offsets) {
+  // Unsigned, so that bad offsets wrap, and a negative one is above every good one.
+  buffer result{as_size(rows.kept + 1) * sizeof(Offset)};
+  auto* out = result.as<Offset>();
+  Offset total = 0;
+  auto reached = load<Offset>(offsets);
+  bool is_disordered = false;
+  *out++ = 0;
+  for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
+    auto const start = load<Offset>(offsets, first);
+    is_disordered |= start < reached;
+    for (std::int64_t row = first; row < first + count; ++row) {
+      auto const end = load<Offset>(offsets, row + 1);
+      is_disordered |= end < load<Offset>(offsets, row);
+      *out++ = total + (end - start);
+    }
+    reached = load<Offset>(offsets, first + count);
+    total += reached - start;
+  });
+  if (is_disordered || reached > load<Offset>(offsets, rows.size)) {
+    fail(error_code::spec, "the offsets are not in order");
+  }
+  return result;
+}
+
+template <class Offset>
+buffer bytes_of_kept(selection rows, std::byte const* offsets, char const* bytes,
+                     std::int64_t total) {
+  // A short value is copied with whatever follows it, which the next one then overwrites.
+  constexpr std::int64_t short_copy = 32;
+  buffer result{as_size(total + short_copy)};
+  char* out = result.as<char>();
+  std::int64_t const end_of_bytes = load<Offset>(offsets, rows.size);
+  for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
+    std::int64_t const start = load<Offset>(offsets, first);
+    std::int64_t const size = load<Offset>(offsets, first + count) - start;
+    if (size <= short_copy && end_of_bytes - start >= short_copy) {
+      std::memcpy(out, bytes + start, short_copy);
+    } else {
+      std::memcpy(out, bytes + start, as_size(size));
+    }
+    out += size;
+  });
+  result.shrink(as_size(total));
+  return result;
+}
+
+template <class StartOf>
+buffer mask_of_ranges(selection rows, StartOf start_of) {
+  buffer result{as_size(start_of(rows.size) / 64 + 1) * sizeof(std::uint64_t)};
+  std::memset(result.data(), 0, result.size());
+  auto* const words = result.as<std::uint64_t>();
+  for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
+    std::int64_t const end = start_of(first + count);
+    for (std::int64_t bit = start_of(first); bit < end; bit = (bit | 63) + 1) {
+      words[bit >> 6] |= low_bits(end - bit) << (bit & 63);
+    }
+  });
+  return result;
+}
+
+}  // namespace
+
+buffer select_bits(selection rows, std::uint8_t const* bits, std::int64_t offset) {
+  buffer result{as_size(rows.kept / 64 + 1) * sizeof(std::uint64_t)};
+#ifdef __x86_64__
+  if (has_quick_pext()) {
+    pack_bits_with_pext(rows, bits, offset, result.as<std::uint64_t>());
+    return result;
+  }
+#endif
+  pack_bits(rows, bits, offset, result.as<std::uint64_t>(), extract_bits);
+  return result;
+}
+
+buffer select_values(selection rows, std::byte const* values, std::int64_t width) {
+  buffer result{as_size(rows.kept * width)};
+  switch (width) {
+    case 1: copy_kept(rows, values, constant<1>, result.data()); break;
+    case 2: copy_kept(rows, values, constant<2>, result.data()); break;
+    case 4: copy_kept(rows, values, constant<4>, result.data()); break;
+    case 8: copy_kept(rows, values, constant<8>, result.data()); break;
+    case 16: copy_kept(rows, values, constant<16>, result.data()); break;
+    case 32: copy_kept(rows, values, constant<32>, result.data()); break;
+    default: copy_kept(rows, values, width, result.data());
+  }
+  return result;
+}
+
+buffer select_offsets(selection rows, std::byte const* offsets, std::int64_t width) {
+  return width == 4 ? offsets_of_kept<std::uint32_t>(rows, offsets)
+                    : offsets_of_kept<std::uint64_t>(rows, offsets);
+}
+
+buffer select_bytes(selection rows, std::byte const* offsets, std::int64_t width, char const* bytes,
+                    std::int64_t total) {
+  return width == 4 ? bytes_of_kept<std::int32_t>(rows, offsets, bytes, total)
+                    : bytes_of_kept<std::int64_t>(rows, offsets, bytes, total);
+}
+
+buffer mask_of_items(selection rows, std::byte const* offsets, std::int64_t width) {
+  std::int64_t const first = load_signed(offsets, 0, width);
+  return mask_of_ranges(rows,
+                        [=](std::int64_t row) { return load_signed(offsets, row, width) - first; });
+}
+
+buffer mask_of_items(selection rows, std::int64_t items) {
+  return mask_of_ranges(rows, [=](std::int64_t row) { return row * items; });
+}
+
+}  // namespace jitform
