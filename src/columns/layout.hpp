@@ -56,6 +56,7 @@ struct layout {
 layout layout_of(data_type const& type);
 /// What an extension type is stored as; any other type is its own.
 data_type const& storage_type(data_type const& type) noexcept;
+data_type const& storage_type(data_type&&) = delete;
 
 /// One row of a string_view or binary_view column.
 struct byte_view {

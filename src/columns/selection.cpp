@@ -4,6 +4,7 @@
 #include "types/fail.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -23,32 +24,49 @@ bool has_few_gaps(std::uint64_t word) {
   return gaps == 0;
 }
 
-// Gives each kept row, in order, to `one(row)` or as a part of `run(first, count)`. It is inlined
-// so that the state that they share stays in registers.
-template <class One, class Run>
-[[gnu::always_inline]] inline void for_each_kept(selection rows, One one, Run run) {
-  for (std::int64_t base = 0; base < rows.size; base += 64) {
-    std::uint64_t word = word_at(rows.mask, base, rows.size - base);
-    if (!has_few_gaps(word)) {
-      for (; word != 0; word &= word - 1) one(base + std::countr_zero(word));
-      continue;
+// Where few rows are kept, a loop over each word's bits is mispredicted at every word, and waits
+// for one cache miss at a time. Listing a block's rows first, mostly without branches, avoids both.
+template <class Run>
+[[gnu::always_inline]] inline void for_each_scattered(selection rows, Run run) {
+  constexpr std::int64_t block = 4096;
+  constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
+  std::array<std::uint16_t, block + 1> listed;
+  for (std::int64_t base = 0; base < rows.size; base += block) {
+    std::size_t count = 0;
+    for (std::int64_t at = 0; at < std::min(block, rows.size - base); at += 64) {
+      std::uint64_t word = word_at(rows.mask, base + at, rows.size - base - at);
+      do {
+        for (int i = 0; i < 3; ++i, word &= word - 1) {
+          listed[count] = static_cast<std::uint16_t>(at + std::countr_zero(word | top_bit));
+          count += word != 0;
+        }
+      } while (word != 0);
     }
-    while (word != 0) {
-      std::int64_t const first = base + std::countr_zero(word);
-      std::int64_t end = first + std::countr_one(word >> (first - base));
-      word &= ~low_bits(end - base);
-      while (end == base + 64 && rows.size - end >= 64 && ~load_word(rows.mask, end, 0) == 0) {
-        base += 64;
-        end += 64;
-      }
-      run(first, end - first);
-    }
+    for (std::size_t i = 0; i < count; ++i) run(base + listed[i], 1);
   }
 }
 
+// Calls `run(first, count)` over the kept rows, in order. It is inlined so that the caller's state
+// stays in registers, and so that a count of 1 is a constant.
 template <class Run>
 [[gnu::always_inline]] inline void for_each_run(selection rows, Run run) {
-  for_each_kept(rows, [&](std::int64_t row) { run(row, 1); }, run);
+  if (rows.kept < rows.size / 32) {
+    for_each_scattered(rows, run);
+    return;
+  }
+  for (std::int64_t row = 0; row < rows.size;) {
+    std::uint64_t word = word_at(rows.mask, row, rows.size - row);
+    if (!has_few_gaps(word)) {
+      for (; word != 0; word &= word - 1) run(row + std::countr_zero(word), 1);
+      row += 64;
+      continue;
+    }
+    // A long run starts here or soon. It is followed to its end, through any number of words.
+    std::int64_t const first = row + std::countr_zero(word);
+    std::int64_t const count = first_unset(rows.mask, first, rows.size - first);
+    run(first, count);
+    row = first + count + 1;
+  }
 }
 
 // `Width` is a constant for the usual widths, which makes the copy of one row a single move.
@@ -137,10 +155,10 @@ buffer bytes_of_kept(selection rows, std::byte const* offsets, char const* bytes
   constexpr std::int64_t short_copy = 32;
   buffer result{as_size(total + short_copy)};
   char* out = result.as<char>();
-  std::int64_t const end_of_bytes = load<Offset>(offsets, rows.size);
+  auto const end_of_bytes = load<Offset>(offsets, rows.size);
   for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
-    std::int64_t const start = load<Offset>(offsets, first);
-    std::int64_t const size = load<Offset>(offsets, first + count) - start;
+    auto const start = load<Offset>(offsets, first);
+    auto const size = load<Offset>(offsets, first + count) - start;
     if (size <= short_copy && end_of_bytes - start >= short_copy) {
       std::memcpy(out, bytes + start, short_copy);
     } else {

@@ -68,6 +68,20 @@ TEST(compact, keeps_the_selected_rows_of_every_layout_and_outlives_its_source) {
   EXPECT_EQ(live_arrays(), 0);
 }
 
+TEST(compact, keeps_rare_rows_and_their_clusters_across_a_long_column) {
+  constexpr int rows = 20'001;
+  keeps const keep = [](int row) { return row % 500 == 0 || (row > 4000 && row < 4200); };
+  std::vector<int> numbers(rows);
+  std::vector<int> expected;
+  for (int row = 0; row < rows; ++row) {
+    numbers[row] = 3 * row;
+    if (keep(row)) expected.push_back(3 * row);
+  }
+  column_view const result =
+      compact(numbers, mask_of(keep, rows).as<std::uint8_t>(), std::ssize(expected), "");
+  EXPECT_EQ(std::vector(result.values<int>().begin(), result.values<int>().end()), expected);
+}
+
 TEST(compact, shares_dictionaries_and_the_data_of_views) {
   std::uint8_t const mask = 0b101;
   column_view const encoded = imported(sample("dictionary")).slice(0, 3);

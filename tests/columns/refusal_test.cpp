@@ -124,7 +124,7 @@ TEST(refusal, a_bad_batch_is_released_whole) {
   array_plan plan{"+s", 8, {std::nullopt}, {sample("int32"), sample("string"), sample("list")}};
   plan.children[1].buffers[2].reset();
   EXPECT_EQ(batch_refusal(plan), "spec: column `string`: the buffer of bytes is missing");
-  plan.buffers[0] = "\x7E";
+  plan.buffers[0] = "\xFC";
   EXPECT_EQ(batch_refusal(plan),
             "spec: a record batch has no null rows, got a struct array with 2");
   EXPECT_EQ(batch_refusal(sample("int32")), "spec: a record batch is a struct array, got int32");
