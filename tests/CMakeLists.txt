@@ -2,3 +2,4 @@
 add_subdirectory(cache)
 add_subdirectory(sql)
 add_subdirectory(columns)
+add_subdirectory(program)

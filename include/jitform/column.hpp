@@ -114,9 +114,17 @@ struct mutable_column_view {
   std::int64_t size = 0;             ///< The rows that there is room for.
   void* values = nullptr;            ///< Values, bits, or the bytes of text with supplied offsets.
   std::uint8_t* validity = nullptr;  ///< A bit a row. Needed only where the output can be null.
+  std::int64_t text_bytes = 0;       ///< For text: the room at `values`.
 
   mutable_column_view(data_type of, std::int64_t rows, void* data, std::uint8_t* bits = nullptr)
       : type{std::move(of)}, size{rows}, values{data}, validity{bits} {}
+  mutable_column_view(data_type of, std::int64_t rows, std::span<char> text,
+                      std::uint8_t* bits = nullptr)
+      : type{std::move(of)},
+        size{rows},
+        values{text.data()},
+        validity{bits},
+        text_bytes{std::ssize(text)} {}
   template <number_range Range>
   mutable_column_view(Range&& numbers, std::uint8_t* bits = nullptr) noexcept
       : type{type_id_of<std::iter_value_t<decltype(std::data(numbers))>>()},

@@ -1,6 +1,7 @@
 // What all programs in a process share: the log, the cache's settings and its counters.
 #pragma once
 
+#include <jitform/cache.hpp>
 #include <jitform/export.hpp>
 
 #include <cstdint>
@@ -19,6 +20,11 @@ struct statistics {
 };
 
 JITFORM_API statistics stats();
+
+/// The settings in force, which start from the environment.
+JITFORM_API cache_settings get_cache_settings();
+/// Applies to programs built from now on, and empties the part of the cache that is in memory.
+JITFORM_API void set_cache_settings(cache_settings const& settings);
 
 /// What is written to standard error: "debug", "info", "warn", "error" or "off". It starts as
 /// JITFORM_LOG says, or else off.

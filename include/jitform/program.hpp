@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jitform/column.hpp>
+#include <jitform/error.hpp>
 #include <jitform/expr.hpp>
 #include <jitform/list_view.hpp>
 #include <jitform/options.hpp>
@@ -23,6 +24,7 @@ struct sql {
   std::string select;                ///< A select list: `a + b AS c, *`.
   std::string where;                 ///< A condition, or empty to keep every row.
   std::vector<named_udf> functions;  ///< Further functions that the text may call.
+  friend bool operator==(sql const&, sql const&) = default;
 };
 
 /// What a program computes: SQL, a C++ UDF, or a function that is called once to build it.

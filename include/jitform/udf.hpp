@@ -30,6 +30,7 @@ struct named_udf {
   std::vector<data_type> parameters;  ///< Arguments are converted as for a built-in function.
   data_type result;
   udf code;
+  friend bool operator==(named_udf const&, named_udf const&) = default;
 };
 
 }  // namespace jitform

@@ -10,4 +10,4 @@ jitform_module(graph
     ops/math.cpp
     ops/rounding.cpp
     ops/sources.cpp
-  USES types)
+  USES host types)

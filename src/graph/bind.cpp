@@ -17,7 +17,7 @@ namespace {
 // A literal or a null as a constant of `type`, where that needs no arithmetic that can go wrong.
 std::optional<scalar> retyped(expr const& value, data_type const& type) {
   scalar const* const constant = constant_of(value);
-  if (is_null(logical_type(value.type())) || (constant != nullptr && constant->is_null())) {
+  if (constant != nullptr && constant->is_null()) {
     return is_flat(type) ? std::optional{scalar{type}} : std::nullopt;
   }
   if (!is_literal(value)) return std::nullopt;

@@ -4,9 +4,10 @@
 
 #include <jitform/expr.hpp>
 
+#include "types/prepared_data.hpp"
+
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -57,9 +58,8 @@ using operand_list = std::span<expr const>;
 using type_rule = std::optional<signature> (*)(operand_list, attribute_map const&);
 using expansion = std::optional<expr> (*)(operand_list, attribute_map const&);
 
-/// Makes, once for each program, data that a kernel reads instead of having it compiled in: a
-/// hash table, a regular expression. The function takes its address as a leading `void const*`.
-using preparation = std::shared_ptr<void const> (*)(attribute_map const&);
+/// The function takes the data's address as a leading `void const*`.
+using preparation = prepared_data (*)(attribute_map const&);
 
 struct arity {
   static constexpr int many = std::numeric_limits<int>::max();
@@ -84,6 +84,7 @@ struct operation {
   bool is_costly = false;     ///< Worth a real branch round it, and safe only for valid operands.
   bool uses_scratch = false;  ///< The function takes a `scratch&` first, to make text in.
   bool keeps_bits = false;    ///< It can show or set a NaN's sign and payload.
+  bool needs_host = false;    ///< It calls into src/host/, so only a CPU can run it.
   bool is_exact = true;       ///< If false, within 1 ULP of the true value.
   bool in_duckdb = true;
   int since = 1;  ///< The version of the saved format that introduced it.

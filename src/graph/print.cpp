@@ -87,7 +87,7 @@ class sql_printer {
       auto const hole = rest.find("{}");
       if (hole == std::string_view::npos) break;
       text_ += rest.substr(0, hole);
-      write_operand(operand, depth, true);
+      write_operand(operand, depth, made.op->form != "{}");
       rest.remove_prefix(hole + 2);
     }
     text_ += rest;

@@ -101,7 +101,7 @@ std::optional<signature> quotient_rule(operand_list operands, attribute_map cons
   return signature{.operands = {x->left, x->right, int32},
                    .results = {result},
                    .template_arguments = {result, scale + x->right.scale() - x->left.scale(),
-                                          x->left.precision(), x->right.precision()},
+                                          x->left.precision()},
                    .fails = raised_if(digits > max_decimal_digits),
                    .adds_nulls = true};
 }

@@ -1,4 +1,4 @@
-// Where values come from: inputs, their fields, constants and UDFs. These four have no function in
+// Where values come from: inputs, their fields, constants and UDFs. These have no function in
 // runtime/ops; the planner and the emitter know them.
 #include "graph/graph.hpp"
 #include "graph/ops/groups.hpp"
@@ -83,6 +83,10 @@ std::optional<signature> udf_rule(operand_list operands, attribute_map const& at
 constexpr operation rows[] = {
     {.name = "input", .rule = input_rule, .keeps_bits = true},
     {.name = "constant", .rule = constant_rule, .keeps_bits = true},
+    // The row's place in its batch.
+    {.name = "row_index",
+     .rule = [](operand_list,
+                attribute_map const&) { return std::optional{signature{.results = {int64}}}; }},
     {.name = "field", .operands = {1}, .rule = field_rule, .keeps_bits = true, .takes = "a struct"},
     {.name = "struct_extract",
      .spellings = "struct_extract",

@@ -1,0 +1,14 @@
+file(GLOB_RECURSE files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.hpp)
+list(REMOVE_ITEM files embedded.hpp)
+
+add_custom_command(OUTPUT embedded.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${files}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}"
+          -DOUTPUT=embedded.cpp -P "${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake"
+  DEPENDS ${files} embed.cmake
+  VERBATIM)
+jitform_module(runtime SOURCES "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+
+# Only the JIT compiles the runtime. This target is never built: it shows clang-tidy and editors how.
+add_library(jitform_runtime_lint OBJECT EXCLUDE_FROM_ALL lint.cpp)
+target_include_directories(jitform_runtime_lint PRIVATE . cpu)
+target_compile_options(jitform_runtime_lint PRIVATE -w)

@@ -1,0 +1,11 @@
+// Every file of the runtime in one unit, for clang-tidy.
+#include "loop.hpp"
+#include "ops/arithmetic.hpp"
+#include "ops/bits.hpp"
+#include "ops/casts.hpp"
+#include "ops/comparison.hpp"
+#include "ops/decimals.hpp"
+#include "ops/logic.hpp"
+#include "ops/math.hpp"
+#include "ops/rounding.hpp"
+#include "udf/call.hpp"

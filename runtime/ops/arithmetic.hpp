@@ -1,0 +1,134 @@
+// Arithmetic on integers and floats. Overflow is found from the wrapped result, without a branch:
+// the compiler's overflow builtins do not vectorise.
+#pragma once
+
+#include "core.hpp"
+
+namespace jitform::rt {
+
+template <class T>
+JITFORM_INLINE T wrapping_add(T a, T b) {
+  return T(modular<T>(a) + modular<T>(b));
+}
+
+template <class T>
+JITFORM_INLINE T wrapping_sub(T a, T b) {
+  return T(modular<T>(a) - modular<T>(b));
+}
+
+template <class T>
+JITFORM_INLINE T wrapping_mul(T a, T b) {
+  return T(modular<T>(a) * modular<T>(b));
+}
+
+template <class T>
+JITFORM_INLINE auto add(T a, T b) {
+  if constexpr (floating<T>) {
+    return a + b;
+  } else {
+    T const sum = wrapping_add(a, b);
+    return result<T>{.value = sum,
+                     .overflow = is_signed<T> ? T((a ^ sum) & (b ^ sum)) < 0 : sum < a};
+  }
+}
+
+template <class T>
+JITFORM_INLINE auto subtract(T a, T b) {
+  if constexpr (floating<T>) {
+    return a - b;
+  } else {
+    T const rest = wrapping_sub(a, b);
+    return result<T>{.value = rest, .overflow = is_signed<T> ? T((a ^ b) & (a ^ rest)) < 0 : a < b};
+  }
+}
+
+template <class T>
+JITFORM_INLINE auto multiply(T a, T b) {
+  if constexpr (floating<T>) {
+    return a * b;
+  } else if constexpr (sizeof(T) < 8) {
+    using wide =
+        either<(sizeof(T) < 4), either<is_signed<T>, i32, u32>, either<is_signed<T>, i64, u64>>;
+    wide const product = wide(a) * wide(b);
+    return result<T>{.value = T(product), .overflow = product != T(product)};
+  } else {
+    // A product that wrapped is 2^64 or more from the true one, far beyond a float's error.
+    T const product = wrapping_mul(a, b);
+    return result<T>{.value = product,
+                     .overflow = native::abs(f64(a) * f64(b) - f64(product)) > 0x1p63};
+  }
+}
+
+template <floating T>
+JITFORM_INLINE T float_divide(T a, T b) {
+  return a / b;
+}
+
+/// Whether it is the one division whose quotient does not fit, on which the hardware traps.
+template <class T>
+JITFORM_INLINE bool quotient_overflows(T a, T b) {
+  return is_signed<T> & (a == min_of<T>)&(b == T(-1));
+}
+
+/// `b`, or 1 where dividing by it would trap.
+template <class T>
+JITFORM_INLINE T safe_divisor(T a, T b) {
+  return (b == 0) | quotient_overflows(a, b) ? T(1) : b;
+}
+
+template <class T>
+JITFORM_INLINE result<T> integer_divide(T a, T b) {
+  return {
+      .value = T(a / safe_divisor(a, b)), .valid = b != 0, .overflow = quotient_overflows(a, b)};
+}
+
+template <class T>
+JITFORM_INLINE auto remainder(T a, T b) {
+  if constexpr (floating<T>) {
+    return native::fmod(a, b);
+  } else {
+    return result<T>{.value = T(a % safe_divisor(a, b)), .valid = b != 0};
+  }
+}
+
+template <class T>
+JITFORM_INLINE result<T> floor_div(T a, T b) {
+  result<T> quotient = integer_divide(a, b);
+  T const rest = remainder(a, b).value;
+  quotient.value -= T((rest != 0) & ((rest < 0) != (b < 0)));
+  return quotient;
+}
+
+template <class T>
+JITFORM_INLINE result<T> floor_mod(T a, T b) {
+  result<T> rest = remainder(a, b);
+  rest.value += (rest.value != 0) & ((rest.value < 0) != (b < 0)) ? b : T(0);
+  return rest;
+}
+
+template <class T>
+JITFORM_INLINE auto negate(T x) {
+  if constexpr (floating<T>) {
+    return -x;
+  } else {
+    return subtract(T(0), x);
+  }
+}
+
+template <class T>
+JITFORM_INLINE auto abs(T x) {
+  if constexpr (floating<T>) {
+    return native::abs(x);
+  } else {
+    return result<T>{.value = T(magnitude(x)), .overflow = is_signed<T> && x == min_of<T>};
+  }
+}
+
+template <class T>
+JITFORM_INLINE i8 sign(T x) {
+  return i8((x > 0) - (x < 0));
+}
+
+using native::fma;
+
+}  // namespace jitform::rt

@@ -1,0 +1,66 @@
+// All that a UDF has without an include.
+#pragma once
+
+#include "udf/math.hpp"
+#include "udf/optional.hpp"
+#include "udf/span.hpp"
+#include "udf/string_view.hpp"
+
+namespace jitform::udf_library {
+
+using int8_t = rt::i8;
+using int16_t = rt::i16;
+using int32_t = rt::i32;
+using int64_t = rt::i64;
+using uint8_t = rt::u8;
+using uint16_t = rt::u16;
+using uint32_t = rt::u32;
+using uint64_t = rt::u64;
+using size_t = rt::u64;
+using ptrdiff_t = rt::i64;
+using intptr_t = rt::i64;
+using uintptr_t = rt::u64;
+
+/// What a UDF may return. Ours are `overflow` and `invalid_value`.
+enum class errc : int8_t { SUCCESS, ARITHMETIC_OVERFLOW, DIVISION_BY_ZERO };
+
+JITFORM_INLINE void* memcpy(void* to, void const* from, size_t size) {
+  rt::copy_bytes(static_cast<char*>(to), static_cast<char const*>(from), rt::i64(size));
+  return to;
+}
+
+JITFORM_INLINE int memcmp(void const* a, void const* b, size_t size) {
+  return rt::compare_bytes(static_cast<char const*>(a), static_cast<char const*>(b), rt::i64(size));
+}
+
+JITFORM_INLINE void* memset(void* to, int byte, size_t size) {
+  for (size_t i = 0; i < size; ++i) static_cast<char*>(to)[i] = char(byte);
+  return to;
+}
+
+template <class To, class From>
+constexpr To bit_cast(From const& from) {
+  return __builtin_bit_cast(To, from);
+}
+
+template <class T>
+struct numeric_limits {
+  static constexpr T max() {
+    if constexpr (rt::floating<T>) {
+      return sizeof(T) == 4 ? T(0x1.FFFFFEp127) : T(0x1.FFFFFFFFFFFFFp1023);
+    } else {
+      return rt::max_of<T>;
+    }
+  }
+  static constexpr T lowest() { return rt::floating<T> ? -max() : T(-max() - 1); }
+  static constexpr T min() {
+    return rt::floating<T> ? T(sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022) : lowest();
+  }
+  static constexpr T epsilon() { return T(sizeof(T) == 4 ? 0x1p-23 : 0x1p-52); }
+  static constexpr T infinity() { return rt::infinity<T>; }
+  static constexpr T quiet_NaN() { return rt::quiet_nan<T>; }  // NOLINT(*-identifier-naming)
+};
+
+}  // namespace jitform::udf_library
+
+using namespace jitform::udf_library;

@@ -1,0 +1,122 @@
+// Text as a UDF sees it, with the interface of libcudf's: sizes are in bytes where the name says
+// so, and all positions and lengths are in characters.
+#pragma once
+
+#include "text.hpp"
+
+namespace jitform::udf_library {
+
+using size_type = rt::i32;
+/// A character's UTF-8 bytes, the first one highest.
+using char_utf8 = rt::u32;
+
+class string_view {
+ public:
+  static constexpr size_type npos = -1;
+
+  constexpr string_view() = default;
+  constexpr string_view(char const* data, rt::i64 bytes) : text_{data, bytes} {}
+  /// Up to the first zero byte, so that a literal can be compared and searched for.
+  constexpr string_view(char const* literal) : text_{literal, 0} {
+    while (literal[text_.size] != 0) ++text_.size;
+  }
+  constexpr explicit string_view(rt::text text) : text_{text} {}
+  constexpr explicit operator rt::text() const { return text_; }
+
+  char const* data() const { return text_.data; }
+  size_type size_bytes() const { return size_type(text_.size); }
+  bool empty() const { return text_.size == 0; }
+  size_type length() const { return characters_before(text_.size); }
+
+  /// Where that character starts; the size if there are not so many.
+  size_type byte_offset(size_type position) const { return size_type(advanced(0, position)); }
+
+  char_utf8 operator[](size_type position) const {
+    char_utf8 character = 0;
+    rt::i64 const start = advanced(0, position);
+    for (rt::i64 i = start, end = advanced(start, 1); i < end; ++i) {
+      character = character << 8 | rt::u8(text_.data[i]);
+    }
+    return character;
+  }
+
+  /// A negative count goes to the end.
+  string_view substr(size_type position, size_type count = npos) const {
+    if (position < 0) return {};
+    rt::i64 const start = advanced(0, position);
+    return {text_.data + start, (count < 0 ? text_.size : advanced(start, count)) - start};
+  }
+
+  // Each searches `count` characters from `position`.
+  size_type find(string_view wanted, size_type position = 0, size_type count = npos) const {
+    return search(wanted, position, count, 1);
+  }
+  size_type find(char const* wanted, size_type bytes, size_type position = 0,
+                 size_type count = npos) const {
+    return find({wanted, bytes}, position, count);
+  }
+  size_type find(char_utf8 wanted, size_type position = 0, size_type count = npos) const {
+    return find(encoded{wanted}.view(), position, count);
+  }
+  size_type rfind(string_view wanted, size_type position = 0, size_type count = npos) const {
+    return search(wanted, position, count, -1);
+  }
+  size_type rfind(char const* wanted, size_type bytes, size_type position = 0,
+                  size_type count = npos) const {
+    return rfind({wanted, bytes}, position, count);
+  }
+  size_type rfind(char_utf8 wanted, size_type position = 0, size_type count = npos) const {
+    return rfind(encoded{wanted}.view(), position, count);
+  }
+
+  int compare(string_view other) const { return *this < other ? -1 : int(*this != other); }
+  int compare(char const* other, size_type bytes) const { return compare({other, bytes}); }
+  friend bool operator==(string_view a, string_view b) { return a.text_ == b.text_; }
+  friend bool operator<(string_view a, string_view b) { return a.text_ < b.text_; }
+  friend bool operator>(string_view a, string_view b) { return b < a; }
+  friend bool operator<=(string_view a, string_view b) { return !(b < a); }
+  friend bool operator>=(string_view a, string_view b) { return !(a < b); }
+
+ private:
+  struct encoded {
+    char bytes[4]{};
+    int size = 1;
+
+    explicit encoded(char_utf8 character) {
+      while (size < 4 && character >> (8 * size) != 0) ++size;
+      for (int i = 0; i < size; ++i) bytes[i] = char(character >> (8 * (size - 1 - i)));
+    }
+    string_view view() const { return {bytes, size}; }
+  };
+
+  bool continues(rt::i64 byte) const { return (text_.data[byte] & 0xC0) == 0x80; }
+
+  size_type characters_before(rt::i64 end) const {
+    size_type count = 0;
+    for (rt::i64 i = 0; i < end; ++i) count += !continues(i);
+    return count;
+  }
+
+  rt::i64 advanced(rt::i64 byte, size_type characters) const {
+    for (; characters > 0 && byte < text_.size; --characters) {
+      ++byte;
+      while (byte < text_.size && continues(byte)) ++byte;
+    }
+    return byte;
+  }
+
+  size_type search(string_view wanted, size_type position, size_type count, int step) const {
+    if (position < 0 || (position > 0 && position > length())) return npos;
+    rt::i64 const first = advanced(0, position);
+    rt::i64 const last = (count < 0 ? text_.size : advanced(first, count)) - wanted.text_.size;
+    for (rt::i64 at = step > 0 ? first : last; at >= first && at <= last; at += step) {
+      if (rt::text{text_.data + at, wanted.text_.size} == wanted.text_)
+        return characters_before(at);
+    }
+    return npos;
+  }
+
+  rt::text text_;
+};
+
+}  // namespace jitform::udf_library

@@ -1,0 +1,57 @@
+// A back end turns kernel source into bytes, and bytes into something to launch. It knows nothing
+// of graphs, columns or the cache.
+#pragma once
+
+#include "runtime/abi.hpp"
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace jitform {
+
+/// Kernels in memory. They stay callable for as long as this lives.
+class loaded_code {
+ public:
+  virtual ~loaded_code() = default;
+  /// `launch_0`, `launch_1` and so on.
+  virtual std::span<rt::kernel const> kernels() const noexcept = 0;
+};
+
+/// Files that the source may include besides the runtime's: UDFs and their headers, by name.
+using header_map = std::map<std::string, std::string>;
+
+/// One compiler for one target. Any number of threads may use it.
+class backend {
+ public:
+  virtual ~backend() = default;
+
+  /// As `program_options::target` spells it.
+  virtual std::string_view target() const noexcept = 0;
+  /// The folder of runtime/ that has this kind of machine's `target.hpp` and `loop.hpp`.
+  virtual std::string_view runtime_folder() const noexcept = 0;
+  /// All that shapes the code but the source, as named parts of a cache key.
+  virtual std::vector<std::pair<std::string_view, std::string>> identity() const = 0;
+
+  /// A `compile` error, with the compiler's own words, if the source is wrong.
+  virtual std::vector<std::byte> compile(std::string_view source,
+                                         header_map const& headers) const = 0;
+  /// A `device` error if this machine cannot run such code.
+  virtual void check_can_run() const = 0;
+  virtual std::unique_ptr<loaded_code> load(std::span<std::byte const> code,
+                                            std::size_t kernels) const = 0;
+};
+
+/// The back end of a target, then those whose cached code would also do here, best first. An
+/// `unsupported` error if there is no such target.
+std::vector<backend const*> backends_for(std::string_view target);
+
+/// What `compile` gave, as assembly. It runs nothing.
+std::string disassemble(std::string_view target, std::span<std::byte const> code);
+
+}  // namespace jitform

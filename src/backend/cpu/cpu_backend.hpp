@@ -1,0 +1,11 @@
+// The CPU back end: Clang and LLVM in process to compile, and ORC to load.
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace jitform::cpu {
+
+/// For "cpu", this machine and then each level that it can run; for a level, that alone.
+std::vector<backend const*> backends_for(std::string_view target);
+
+}  // namespace jitform::cpu

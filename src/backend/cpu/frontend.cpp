@@ -1,0 +1,104 @@
+#include "backend/cpu/frontend.hpp"
+
+#include "backend/library_identity.hpp"
+#include "backend/runtime_files.hpp"
+
+#include <jitform/error.hpp>
+
+#include <clang/Basic/Version.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <set>
+
+namespace jitform::cpu {
+namespace {
+
+constexpr char const* main_file = "/runtime/kernel.cpp";
+
+// Without what only says how the kernel reached the user's file, and without our folders' names.
+std::string for_users(llvm::StringRef log) {
+  std::string text;
+  for (llvm::StringRef line : llvm::split(log.rtrim(), '\n')) {
+    if (line.starts_with("In file included from /")) continue;
+    if (line.consume_front("/user/")) line = line.split('/').second;
+    line.consume_front("/runtime/");
+    text += "\n" + line.str();
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<char const*> language_options() {
+  return {"-x", "c++", "-std=c++20", "-O2", "-disable-llvm-passes", "-discard-value-names",
+          "-nostdsysteminc", "-nostdinc++", "-nobuiltininc", "-fno-rtti", "-fgnuc-version=4.2.1",
+          "-mrelocation-model", "pic", "-pic-level", "2", "-mframe-pointer=none",
+          // A row's bits may not depend on where it falls in a loop.
+          "-ffp-contract=off",
+          // Nothing would run a constructor, or a missing return's trap would end the process.
+          "-Wno-everything", "-Werror=global-constructors", "-Werror=return-type",
+          "-Werror=return-stack-address", "-Werror=division-by-zero", "-ferror-limit", "8"};
+}
+
+std::string frontend_identity() {
+  return clang::getClangFullVersion() + " " +
+         build_id_at(reinterpret_cast<void const*>(&clang::getClangFullVersion));
+}
+
+std::unique_ptr<llvm::Module> to_ir(machine const& target, std::string_view source,
+                                    header_map const& headers, llvm::LLVMContext& context) {
+  auto const files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  auto const add_file = [&](llvm::Twine const& path, std::string_view text) {
+    files->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+  };
+  add_file(main_file, source);
+  for (embedded_file const& file : runtime_files_for(source, runtime_folder)) {
+    add_file(llvm::Twine{"/runtime/"} + file.name, file.text);
+  }
+  std::set<std::string> user_folders{"/user"};
+  for (auto const& [name, text] : headers) {
+    add_file("/user/" + name, text);
+    user_folders.insert("/user/" + name.substr(0, name.find('/')));
+  }
+
+  std::string const width = "-mprefer-vector-width=" + std::to_string(target.vector_bits);
+  std::vector<char const*> arguments = language_options();
+  arguments.insert(arguments.end(),
+                   {"-triple", target.triple.c_str(), "-target-cpu", target.cpu.c_str(),
+                    width.c_str(), "-I", "/runtime", main_file});
+  for (std::string const& folder : user_folders)
+    arguments.insert(arguments.end(), {"-I", folder.c_str()});
+  for (std::string const& feature : target.features) {
+    arguments.insert(arguments.end(), {"-target-feature", feature.c_str()});
+  }
+
+  std::string log;
+  llvm::raw_string_ostream stream{log};
+  clang::DiagnosticOptions look;
+  look.TemplateBacktraceLimit = 2;
+  clang::TextDiagnosticPrinter printer{stream, look};
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  auto const early = clang::CompilerInstance::createDiagnostics(*files, look, &printer, false);
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, arguments, *early)) {
+    throw error{error_code::internal, "Clang refuses our options: " + log};
+  }
+
+  clang::CompilerInstance compiler{std::move(invocation)};
+  compiler.getPreprocessorOpts().DisablePragmaDebugCrash = true;
+  compiler.setVirtualFileSystem(files);
+  compiler.createDiagnostics(&printer, false);
+  compiler.setVerboseOutputStream(llvm::nulls());
+  clang::EmitLLVMOnlyAction action{&context};
+  if (compiler.ExecuteAction(action)) {
+    if (auto module = action.takeModule()) return module;
+  }
+  if (headers.empty()) throw error{error_code::internal, "a kernel does not compile:\n" + log};
+  throw error{error_code::compile, "the UDF does not compile:" + for_users(log)};
+}
+
+}  // namespace jitform::cpu

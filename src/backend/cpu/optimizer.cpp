@@ -1,0 +1,157 @@
+#include "backend/cpu/optimizer.hpp"
+
+#include "backend/library_identity.hpp"
+
+#include <jitform/error.hpp>
+
+#include <llvm-c/Core.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/VFABIDemangler.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include <mutex>
+
+namespace jitform::cpu {
+namespace {
+
+// Without a handler, LLVM prints an error and ends the process.
+struct error_collector : llvm::DiagnosticHandler {
+  std::string errors;
+
+  bool handleDiagnostics(llvm::DiagnosticInfo const& report) override {
+    if (report.getSeverity() == llvm::DS_Error) {
+      llvm::raw_string_ostream stream{errors};
+      llvm::DiagnosticPrinterRawOStream printer{stream};
+      report.print(printer);
+    }
+    return true;
+  }
+};
+
+// Tells the vectoriser that `jitform_math_sin_f64x1` also comes as `..._f64x2`, `x4` and so on.
+void offer_vector_forms(llvm::Module& module, llvm::Function& scalar, int widest_bits) {
+  scalar.addFnAttr(llvm::Attribute::Speculatable);
+  llvm::Type* const element = scalar.getReturnType();
+  llvm::SmallVector<std::string> forms;
+  for (int bits = 128; bits <= widest_bits; bits *= 2) {
+    unsigned const lanes = bits / element->getScalarSizeInBits();
+    llvm::Type* const vector = llvm::FixedVectorType::get(element, lanes);
+    llvm::SmallVector<llvm::Type*> const operands(scalar.arg_size(), vector);
+    std::string const name = scalar.getName().drop_back().str() + std::to_string(lanes);
+    auto* const form = llvm::Function::Create(llvm::FunctionType::get(vector, operands, false),
+                                              llvm::Function::ExternalLinkage, name, module);
+    form->copyAttributesFrom(&scalar);
+    llvm::appendToCompilerUsed(module, {form});
+    forms.push_back("_ZGV_LLVM_N" + std::to_string(lanes) + std::string(operands.size(), 'v') +
+                    "_" + scalar.getName().str() + "(" + name + ")");
+  }
+  for (llvm::User* const user : scalar.users()) {
+    if (auto* call = llvm::dyn_cast<llvm::CallInst>(user))
+      llvm::VFABI::setVectorVariantNames(call, forms);
+  }
+}
+
+void prepare(llvm::Module& module, machine const& target) {
+  llvm::SmallVector<llvm::Function*> math;
+  for (llvm::GlobalObject& global : module.global_objects()) {
+    if (global.isDeclaration()) {
+      if (global.getName().starts_with("jitform_math_"))
+        math.push_back(module.getFunction(global.getName()));
+    } else if (!global.getName().starts_with("launch_") && !global.getName().starts_with("llvm.")) {
+      // Nothing else is called from outside, so what is inlined everywhere can go.
+      global.setLinkage(llvm::GlobalValue::InternalLinkage);
+      global.setComdat(nullptr);
+    }
+  }
+  for (llvm::Function* const function : math) {
+    if (function != nullptr) offer_vector_forms(module, *function, target.vector_bits);
+  }
+}
+
+void optimize(llvm::Module& module, llvm::TargetMachine& generator) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager call_graphs;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder{&generator};
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(call_graphs);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graphs, modules);
+
+  llvm::ModulePassManager passes;
+  if (auto wrong = builder.parsePassPipeline(passes, pass_pipeline())) {
+    throw error{error_code::internal,
+                "LLVM refuses our passes: " + llvm::toString(std::move(wrong))};
+  }
+  passes.run(module, modules);
+}
+
+std::unique_ptr<llvm::TargetMachine> generator_for(machine const& target) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+  });
+  llvm::Triple const triple{target.triple};
+  std::string why;
+  llvm::Target const* const found = llvm::TargetRegistry::lookupTarget(triple, why);
+  if (found == nullptr) throw error{error_code::unsupported, target.target + ": " + why};
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>{found->createTargetMachine(
+      triple, target.cpu, llvm::join(target.features, ","), options, llvm::Reloc::PIC_)};
+}
+
+}  // namespace
+
+std::string_view pass_pipeline() noexcept {
+  if (char const* p = getenv("JF_PASSES")) return p;
+  return "default<O2>";
+}
+
+std::string optimizer_identity() {
+  unsigned major = 0;
+  unsigned minor = 0;
+  unsigned patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  return "LLVM " + std::to_string(major) + "." + std::to_string(minor) + "." +
+         std::to_string(patch) + " " + build_id_at(reinterpret_cast<void const*>(&LLVMGetVersion));
+}
+
+std::vector<std::byte> to_object(machine const& target, llvm::Module& module) {
+  auto handler = std::make_unique<error_collector>();
+  std::string const& errors = handler->errors;
+  module.getContext().setDiagnosticHandler(std::move(handler));
+
+  auto const generator = generator_for(target);
+  prepare(module, target);
+  optimize(module, *generator);
+  // The vector forms have been chosen. Those that were not must not become symbols to link.
+  if (auto* const used = module.getNamedGlobal("llvm.compiler.used")) used->eraseFromParent();
+
+  llvm::SmallVector<char, 0> object;
+  llvm::raw_svector_ostream stream{object};
+  llvm::legacy::PassManager passes;
+  if (generator->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw error{error_code::internal, "LLVM cannot write an object for " + target.target};
+  }
+  passes.run(module);
+  if (!errors.empty()) throw error{error_code::compile, "the UDF does not compile: " + errors};
+  auto const* const bytes = reinterpret_cast<std::byte const*>(object.data());
+  return {bytes, bytes + object.size()};
+}
+
+}  // namespace jitform::cpu

@@ -1,0 +1,164 @@
+// The planner: splits a graph into stages, settles how each output is made, and has them written.
+#include "codegen/codegen.hpp"
+
+#include "codegen/guards.hpp"
+#include "codegen/launch_context.hpp"
+#include "graph/attributes.hpp"
+#include "types/type_traits.hpp"
+
+#include <deque>
+
+namespace jitform {
+namespace {
+
+struct scheduled_stage {
+  stage_view view;
+  std::vector<action> order;
+  stage work;
+};
+
+class planner {
+ public:
+  planner(graph& source, std::span<transform_output_spec const> outputs)
+      : graph_{source}, outputs_{outputs} {}
+
+  generated_code generate() && {
+    std::optional<scheduled_stage> filter;
+    if (graph_.filter) {
+      steps_.mask = slots_.add({.is = slot::role::mask});
+      filter.emplace(schedule({}, {{.what = action::verb::mask, .value = *graph_.filter}}));
+    }
+    scheduled_stage rows = schedule({}, plan_outputs());
+    if (filter) refuse_shared_side_effects(*filter, rows);
+
+    std::deque<scheduled_stage> dictionaries;
+    for (value_id const column : dictionary_order_) {
+      dictionaries.push_back(schedule(column, wanted_of_dictionary_.at(column)));
+      dictionary_stages_[column] = &dictionaries.back().work;
+      emit(dictionaries.back(), false);
+      steps_.dictionaries.push_back(
+          {dictionaries.back().work, slots_.column(column), slots_.entries(column)});
+    }
+    if (filter) {
+      emit(*filter, false);
+      steps_.filter = filter->work;
+    }
+    emit(rows, filter.has_value());
+    steps_.rows = rows.work;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) finish_output(i);
+    return {.steps = std::move(steps_), .source = unit_.source(), .headers = unit_.headers()};
+  }
+
+ private:
+  std::vector<action> plan_outputs() {
+    std::vector<action> stores;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      value_id const value = graph_.outputs[i].value;
+      node const& made = graph_.maker(value);
+      planned_output& output = steps_.outputs.emplace_back();
+      if (made.is("input") && outputs_[i].type == graph_.type(value)) {
+        auto const input =
+            static_cast<std::size_t>(get_attribute<std::int64_t>(made.attributes, "index"));
+        if (!graph_.inputs()[input].is_scalar) output.passed_input = input;
+      }
+      if (output.passed_input) continue;
+      output.slot = slots_.add({.is = slot::role::output});
+      if (outputs_[i].supplied_offsets) output.room = slots_.add({.is = slot::role::room});
+      steps_.has_supplied_offsets |= outputs_[i].supplied_offsets;
+      output.makes_nulls = facts_[value].makes_nulls;
+      output.by_words = graph_.filter ? !facts_[value].nullable : facts_[value].by_words;
+      stores.push_back({.what = action::verb::output, .value = value, .output = i});
+    }
+    return stores;
+  }
+
+  void finish_output(std::size_t index) {
+    planned_output& output = steps_.outputs[index];
+    if (output.passed_input) return;
+    if (is_bytes(outputs_[index].type) && !output.room) {
+      steps_.slots[output.slot].width = sizeof(char const*) + sizeof(std::int64_t);
+      steps_.rows.relays.push_back(output.slot);
+    }
+
+    std::vector<value_id> waiting{graph_.outputs[index].value};
+    std::unordered_set<value_id> seen;
+    while (!waiting.empty()) {
+      value_id const value = waiting.back();
+      waiting.pop_back();
+      if (!facts_[value].nullable || !seen.insert(value).second) continue;
+      node const& made = graph_.maker(value);
+      if (is_source(made) && !facts_[value].makes_nulls) {
+        output.null_sources.push_back(slots_.column(value));
+        if (facts_[value].dictionary) output.null_sources.push_back(slots_.entries(value));
+      }
+      auto const operands = null_bearing_operands(made);
+      waiting.insert(waiting.end(), operands.begin(), operands.end());
+    }
+  }
+
+  scheduled_stage schedule(std::optional<value_id> dictionary, std::vector<action> const& stores) {
+    scheduled_stage made{.view = {.source = graph_, .facts = facts_, .dictionary = dictionary}};
+    made.order = in_order(made.view, stores);
+    made.view.guards = add_guards(graph_, made.view, made.order);
+    facts_.update();
+    if (!made.view.guards.empty()) made.order = in_order(made.view, stores);
+
+    for (action const& step : made.order) {
+      for (value_id const value : made.view.needs(step)) {
+        if (!made.view.is_foreign(value)) continue;
+        auto const [wanted, is_new] = wanted_of_dictionary_.try_emplace(*facts_[value].dictionary);
+        if (is_new) dictionary_order_.push_back(wanted->first);
+        wanted->second.push_back({.what = action::verb::relay, .value = value});
+      }
+    }
+    return made;
+  }
+
+  // What the filter and the outputs share is computed in both, which such a UDF cannot be.
+  void refuse_shared_side_effects(scheduled_stage const& filter,
+                                  scheduled_stage const& rows) const {
+    std::unordered_set<value_id> called;
+    for (scheduled_stage const* part : {&filter, &rows}) {
+      for (action const& step : part->order) {
+        if (step.what == action::verb::compute &&
+            has_side_effects(graph_.maker(step.value).attributes) &&
+            !called.insert(step.value).second) {
+          fail(error_code::unsupported,
+               "one call of a UDF with user data cannot serve both the filter and an output");
+        }
+      }
+    }
+  }
+
+  void emit(scheduled_stage& part, bool is_selected) {
+    part.work.first_launch = steps_.launches;
+    stage_context const context{.view = part.view,
+                                .work = part.work,
+                                .is_selected = is_selected,
+                                .steps = steps_,
+                                .slots = slots_,
+                                .unit = unit_,
+                                .outputs = outputs_,
+                                .dictionary_stages = dictionary_stages_};
+    for (auto const& actions : cut_into_launches(part.view, part.order))
+      emit_launch(context, actions);
+  }
+
+  graph& graph_;
+  std::span<transform_output_spec const> outputs_;
+  graph_facts facts_{graph_};
+  plan steps_;
+  slot_table slots_{graph_, steps_};
+  translation_unit unit_;
+  std::vector<value_id> dictionary_order_;
+  std::unordered_map<value_id, std::vector<action>> wanted_of_dictionary_;
+  std::unordered_map<value_id, stage*> dictionary_stages_;
+};
+
+}  // namespace
+
+generated_code generate(graph& source, std::span<transform_output_spec const> outputs) {
+  return planner{source, outputs}.generate();
+}
+
+}  // namespace jitform

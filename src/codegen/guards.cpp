@@ -1,0 +1,139 @@
+#include "codegen/guards.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <tuple>
+
+namespace jitform {
+namespace {
+
+using region_id = std::size_t;
+constexpr region_id everywhere = 0;
+constexpr std::size_t most_terms = 4;
+
+// The rows of `parent` in which `condition` passes `test`. Regions form a tree.
+struct region {
+  region_id parent = everywhere;
+  value_id condition = 0;
+  reach test = reach::always;
+  std::size_t depth = 0;
+  std::size_t known_from = 0;  // The first place in the order where all its conditions are.
+  std::optional<value_id> value;
+};
+
+class guard_finder {
+ public:
+  guard_finder(graph& target, stage_view const& view) : graph_{target}, view_{view} {}
+
+  guard_map find(std::span<action const> order) && {
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      if (order[i].what == action::verb::compute) places_[graph_.maker_id(order[i].value)] = i;
+    }
+    for (std::size_t i = order.size(); i-- > 0;) {
+      if (order[i].what == action::verb::compute) {
+        visit(order[i].value, i);
+      } else {
+        add_use(order[i].value, everywhere);
+      }
+    }
+    return std::move(guards_);
+  }
+
+ private:
+  void visit(value_id value, std::size_t place) {
+    if (!view_.facts[value].costly) return;
+    node const& made = graph_.maker(value);
+    std::vector<region_id> regions;
+    for (region_id use : uses_[graph_.maker_id(value)]) {
+      while (regions_[use].known_from > place) use = regions_[use].parent;
+      join(regions, use);
+    }
+    if (made.op->is_costly && regions.front() != everywhere) {
+      expr guard = value_of(regions.front());
+      for (region_id const other : regions | std::views::drop(1)) guard = guard || value_of(other);
+      guards_[value] = graph_.id_of(guard);
+    }
+    for (std::size_t i = 0; i < made.operands.size(); ++i) {
+      for (region_id const outer : regions) {
+        add_use(made.operands[i], narrowed(outer, made.operands.front(), made.op->reach_of(i)));
+      }
+    }
+  }
+
+  void add_use(value_id value, region_id where) {
+    if (view_.facts[value].costly) join(uses_[graph_.maker_id(value)], where);
+  }
+
+  void join(std::vector<region_id>& regions, region_id more) const {
+    if (std::ranges::find(regions, more) != regions.end()) return;
+    regions.push_back(more);
+    if (regions.size() <= most_terms && std::ranges::find(regions, everywhere) == regions.end())
+      return;
+    for (region_id const other : regions) more = enclosing(more, other);
+    regions = {more};
+  }
+
+  region_id enclosing(region_id a, region_id b) const {
+    while (a != b && a != everywhere && b != everywhere) {
+      region_id& deeper = regions_[a].depth > regions_[b].depth ? a : b;
+      deeper = regions_[deeper].parent;
+    }
+    return a == b ? a : everywhere;
+  }
+
+  region_id narrowed(region_id outer, value_id condition, reach test) {
+    if (test == reach::always) return outer;
+    auto const [found, is_new] = known_.try_emplace({outer, condition, test}, regions_.size());
+    if (is_new) {
+      auto const place = places_.find(graph_.maker_id(condition));
+      std::size_t const after = place == places_.end() ? 0 : place->second + 1;
+      regions_.push_back({.parent = outer,
+                          .condition = condition,
+                          .test = test,
+                          .depth = regions_[outer].depth + 1,
+                          .known_from = std::max(regions_[outer].known_from, after)});
+    }
+    return found->second;
+  }
+
+  expr test_of(region const& part) {
+    expr const condition = graph_.at(part.condition);
+    switch (part.test) {
+      case reach::if_true: return call("is true", {condition});
+      case reach::unless_true: return call("is not true", {condition});
+      case reach::unless_false: return call("is not false", {condition});
+      default: return call("is null", {condition});
+    }
+  }
+
+  expr value_of(region_id wanted) {
+    std::vector<region_id> missing;
+    for (region_id id = wanted; id != everywhere && !regions_[id].value; id = regions_[id].parent) {
+      missing.push_back(id);
+    }
+    for (region_id const id : missing | std::views::reverse) {
+      auto const outer = regions_[regions_[id].parent].value;
+      expr const test = test_of(regions_[id]);
+      regions_[id].value = graph_.id_of(outer ? graph_.at(*outer) && test : test);
+    }
+    return graph_.at(*regions_[wanted].value);
+  }
+
+  graph& graph_;
+  stage_view const& view_;
+  std::unordered_map<node_id, std::size_t> places_;
+  std::unordered_map<node_id, std::vector<region_id>> uses_;
+  std::vector<region> regions_{1};
+  std::map<std::tuple<region_id, value_id, reach>, region_id> known_;
+  guard_map guards_;
+};
+
+}  // namespace
+
+guard_map add_guards(graph& target, stage_view const& view, std::span<action const> order) {
+  graph::scope const here{target};
+  return guard_finder{target, view}.find(order);
+}
+
+}  // namespace jitform

@@ -1,0 +1,25 @@
+// Reads just enough of a UDF's text to call it. It cannot ask Clang, because a process that finds
+// the kernel in the cache never starts Clang.
+#pragma once
+
+#include <jitform/udf.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jitform {
+
+struct source_outline {
+  std::vector<std::string>
+      functions;  ///< Defined outside classes, in order, with their namespaces.
+  std::vector<std::string> macros;
+  std::vector<std::string> includes;
+};
+
+source_outline outline_of(std::string_view source);
+
+/// `code.entry`, else `transform`, else the first function. A `compile` error if there is none.
+std::string entry_of(udf const& code);
+
+}  // namespace jitform

@@ -1,0 +1,46 @@
+#include "dispatch/execution.hpp"
+
+#include "columns/unaligned.hpp"
+#include "types/type_traits.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace jitform {
+
+void execution::begin_unusual() {
+  check_supplied_offsets(program_.outputs, supplied_, rows_);
+  if (program_.steps.passes_row_numbers && rows_ > std::numeric_limits<std::int32_t>::max()) {
+    fail(error_code::limit,
+         "a UDF with user data counts rows in 32 bits, and the batch has {}. Use smaller batches",
+         rows_);
+  }
+  if (!program_.steps.filter && program_.steps.dictionaries.empty()) return;
+  prelude_ = std::make_unique<prelude>(context_, arguments_, rows_);
+  if (kept() != nullptr) rows_ = kept()->kept();
+}
+
+std::pair<column_view const&, std::int64_t> execution::take_offsets() {
+  column_view const& offsets = supplied_.front();
+  supplied_ = supplied_.subspan(1);
+  return {offsets,
+          load_signed(offsets.data(), offsets.offset() + rows_, bit_width(offsets.type()) / 8)};
+}
+
+void execution::attach_room(planned_output const& output, column_view const& offsets,
+                            std::span<char> bytes) {
+  std::ranges::fill(bytes, 0);
+  slots_[*output.room] = argument_of(offsets);
+  slots_[*output.room].bytes = bytes.data();
+}
+
+void execution::raise(rt::fault found) const {
+  failure_site const& site = program_.steps.sites.at(found.code / 2 - 1);
+  bool const is_invalid = found.code % 2 == 1;
+  throw error{is_invalid ? error_code::invalid_value : error_code::overflow,
+              fmt::format("{} in `{}` at row {}: {}", is_invalid ? "invalid value" : "overflow",
+                          site.expression, found.row, is_invalid ? site.invalid : site.overflow),
+              found.row};
+}
+
+}  // namespace jitform

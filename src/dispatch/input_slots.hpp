@@ -1,0 +1,34 @@
+// Shows a run's arguments to its kernels, and answers what their nulls mean for the outputs.
+#pragma once
+
+#include <jitform/column.hpp>
+
+#include "plan/plan.hpp"
+#include "runtime/abi.hpp"
+
+#include <span>
+
+namespace jitform {
+
+/// A column as a kernel sees it. Its validity is null unless it may have nulls.
+rt::argument argument_of(column_view const& column) noexcept;
+column_view column_at(column_path const& path, std::span<column_view const> arguments);
+
+/// Fills the slots of inputs and prepared data, and clears the rest.
+void fill_input_slots(plan const& steps, std::span<column_view const> arguments,
+                      std::span<rt::argument> slots);
+
+/// Whether the output needs a validity bitmap in this run.
+inline bool may_be_null(planned_output const& output,
+                        std::span<rt::argument const> slots) noexcept {
+  bool found = output.makes_nulls;
+  for (std::size_t const source : output.null_sources) found |= slots[source].validity != nullptr;
+  return found;
+}
+
+/// Writes the validity of an output that is `by_words`.
+void intersect_validity(plan const& steps, planned_output const& output,
+                        std::span<column_view const> arguments, std::span<rt::argument const> slots,
+                        std::uint8_t* bits, std::int64_t rows);
+
+}  // namespace jitform

@@ -1,0 +1,73 @@
+#include "dispatch/prelude.hpp"
+
+#include "columns/bitmap.hpp"
+#include "dispatch/input_slots.hpp"
+#include "types/type_traits.hpp"
+
+#include <array>
+
+namespace jitform {
+namespace {
+
+// Calling a kernel for one entry costs about as much as this many entries in a row do.
+constexpr std::int64_t entries_per_call = 4;
+
+}  // namespace
+
+prelude::prelude(run_context const& run, std::span<column_view const> arguments, std::int64_t rows)
+    : entry_text_{run.budget} {
+  for (dictionary_stage const& dictionary : run.steps.dictionaries) {
+    if (rows > 0)
+      run_dictionary(run, dictionary,
+                     column_at(run.steps.slots[dictionary.indices].path, arguments));
+  }
+  if (!run.steps.filter) return;
+  buffer mask{static_cast<std::size_t>((rows + 63) / 64 * 8)};
+  if (rows > 0) mask.as<std::uint64_t>()[(rows - 1) / 64] = 0;  // The kernel may leave part of it.
+  run.slots[run.steps.mask].values = mask.data();
+  fault_ = run_stage(run, *run.steps.filter, rows);
+  kept_.emplace(std::move(mask), fault_.code != 0 ? fault_.row : rows);
+}
+
+void prelude::run_dictionary(run_context const& run, dictionary_stage const& dictionary,
+                             column_view const& column) {
+  std::int64_t const entries = run.slots[dictionary.indices].entries;
+  for (std::size_t const relay : dictionary.work.relays) {
+    auto const bytes = static_cast<std::size_t>((entries + 1) * run.steps.slots[relay].width);
+    run.slots[relay].values = entry_values_.emplace_back(bytes).data();
+  }
+  // These launches raise nothing: a failure is relayed, and counts only for rows that use it.
+  rt::launch const launch{run.slots.data(), nullptr, &entry_text_, run.user_data};
+  auto const compute = [&](std::int64_t begin, std::int64_t end) {
+    for (rt::kernel const kernel :
+         run.kernels.subspan(dictionary.work.first_launch, dictionary.work.launches)) {
+      kernel(launch, begin, end);
+    }
+    entry_text_.check();
+  };
+
+  if (entries / entries_per_call <= column.size()) {
+    compute(0, entries);
+  } else {
+    // A short batch of a large dictionary pays only for the entries that it uses.
+    int const bits = bit_width(column.type());
+    std::uint64_t const unsigned_mask = low_bits(is_signed(column.type().index_type()) ? 64 : bits);
+    for (std::int64_t row = 0; row < column.size(); ++row) {
+      auto const index = static_cast<std::int64_t>(
+          static_cast<std::uint64_t>(load_signed(column.data(), column.offset() + row, bits / 8)) &
+          unsigned_mask);
+      if (index >= 0 && index < entries) compute(index, index + 1);
+    }
+  }
+
+  alignas(16) std::array<std::uint8_t, 32> zeros{};
+  rt::argument const real =
+      std::exchange(run.slots[dictionary.entries], {.values = zeros.data(),
+                                                    .validity = zeros.data(),
+                                                    .offset = -entries,
+                                                    .bytes = const_cast<char*>("")});
+  compute(entries, entries + 1);
+  run.slots[dictionary.entries] = real;
+}
+
+}  // namespace jitform

@@ -1,0 +1,97 @@
+// A run that allocates its outputs.
+#include "dispatch/executable.hpp"
+
+#include "columns/bitmap.hpp"
+#include "columns/compact.hpp"
+#include "dispatch/execution.hpp"
+#include "types/type_traits.hpp"
+
+#include <array>
+#include <cstring>
+#include <memory_resource>
+
+namespace jitform {
+namespace {
+
+// Without a column argument, nothing else shows that so many rows can be counted in bytes.
+constexpr std::int64_t most_rows = std::int64_t{1} << 48;
+
+void allocate_room(execution& current, planned_output const& output, column_buffers& buffers,
+                   std::int64_t limit) {
+  auto const [offsets, size] = current.take_offsets();
+  text_budget{limit}.take(size);
+  std::int64_t const width = bit_width(offsets.type()) / 8;
+  buffers.values = buffer{static_cast<std::size_t>(offsets.size() * width)};
+  std::memcpy(buffers.values.data(), element(offsets.data(), offsets.offset(), width),
+              buffers.values.size());
+  buffers.bytes = buffer{static_cast<std::size_t>(size)};
+  current.attach_room(output, offsets, {buffers.bytes.as<char>(), buffers.bytes.size()});
+}
+
+column_view column_of(transform_output_spec const& spec, std::int64_t rows,
+                      column_buffers& buffers) {
+  std::int64_t nulls = 0;
+  if (buffers.validity.data() != nullptr)
+    nulls = rows - count_set(buffers.validity.as<std::uint8_t>(), 0, rows);
+  if (nulls == 0) buffers.validity = {};
+  column_parts parts{.type = spec.type,
+                     .size = rows,
+                     .null_count = nulls,
+                     .validity = buffers.validity.as<std::uint8_t>(),
+                     .values = buffers.values.data(),
+                     .bytes = buffers.bytes.as<char>()};
+  return own_column(spec.name, std::move(parts), std::move(buffers));
+}
+
+}  // namespace
+
+table run(executable const& program, std::span<column_view const> arguments,
+          run_options const& options) {
+  if (options.rows > most_rows)
+    fail(error_code::limit, "run_options.rows is {}; the most is {}", *options.rows, most_rows);
+  execution current{program, arguments, options};
+  std::int64_t const rows = current.rows();
+  std::size_t const count = program.outputs.size();
+
+  std::array<std::byte, 8 * sizeof(column_buffers)> near;
+  std::pmr::monotonic_buffer_resource memory{near.data(), near.size(),
+                                             std::pmr::new_delete_resource()};
+  std::pmr::vector<column_buffers> buffers(count, &memory);
+  std::vector<text_output> texts;
+  for (std::size_t i = 0; i < count; ++i) {
+    planned_output const& output = program.steps.outputs[i];
+    data_type const& type = program.outputs[i].type;
+    if (output.passed_input) continue;
+    if (output.room) {
+      allocate_room(current, output, buffers[i], program.text_bytes);
+    } else if (is_bytes(type)) {
+      texts.emplace_back(i, program.outputs[i], output.slot, rows);
+    } else {
+      buffers[i].values = buffer{bitmap_bytes(rows * bit_width(type))};
+    }
+    if (current.may_be_null(output)) buffers[i].validity = buffer{bitmap_bytes(rows)};
+    current.attach(output, buffers[i].values.data(), buffers[i].validity.as<std::uint8_t>());
+  }
+
+  current.compute(texts);
+
+  std::vector<column_view> columns;
+  columns.reserve(count);
+  auto text = texts.begin();
+  for (std::size_t i = 0; i < count; ++i) {
+    transform_output_spec const& spec = program.outputs[i];
+    if (auto const input = program.steps.outputs[i].passed_input) {
+      bool const is_whole = rows == arguments[*input].size();
+      columns.push_back(is_whole
+                            ? retain(arguments[*input], spec.name)
+                            : compact(arguments[*input], current.kept()->mask(), rows, spec.name));
+      continue;
+    }
+    if (is_bytes(spec.type) && !spec.supplied_offsets)
+      (text++)->finish(buffers[i], current.workers());
+    columns.push_back(column_of(spec, rows, buffers[i]));
+  }
+  return {std::move(columns), rows};
+}
+
+}  // namespace jitform

@@ -1,0 +1,169 @@
+#include "dispatch/stage_runner.hpp"
+
+#include "dispatch/arena.hpp"
+#include "dispatch/stack_array.hpp"
+#include "threads/workers.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+namespace jitform {
+namespace {
+
+constexpr double nanoseconds_worth_a_thread = 30'000;
+constexpr std::int64_t morsels_per_worker = 8;  // So that one slow thread holds up little.
+constexpr std::int64_t longest_chunk = 1024;
+constexpr std::int64_t relay_bytes_per_thread = 256 << 10;
+
+struct stage_job {
+  run_context const& run;
+  stage const& work;
+  selection const* kept;
+  std::span<text_output> texts;
+
+  // Whether the kernel can be given all of a morsel at once.
+  bool is_direct() const {
+    return work.launches == 1 && work.relays.empty() && !work.uses_scratch && kept == nullptr;
+  }
+
+  std::int64_t relay_width() const {
+    std::int64_t width = 0;
+    for (std::size_t const relay : work.relays) width += run.steps.slots[relay].width;
+    return width;
+  }
+};
+
+// One thread's memory for a stage.
+class chunk_runner {
+ public:
+  explicit chunk_runner(stage_job const& job)
+      : job_{job}, slots_{job.run.slots.size()}, scratch_{job.run.budget} {
+    std::ranges::copy(job.run.slots, slots_.begin());
+    std::int64_t const width = job.relay_width() + (job.kept != nullptr ? 8 : 0);
+    if (width == 0) return;
+    chunk_rows_ = std::clamp(relay_bytes_per_thread / width / rt::block_rows * rt::block_rows,
+                             rt::block_rows, longest_chunk);
+    memory_ = buffer{static_cast<std::size_t>(width * chunk_rows_)};
+    std::byte* next = memory_.data();
+    for (std::size_t const relay : job.work.relays) {
+      slots_[relay].values = next;
+      next += job.run.steps.slots[relay].width * chunk_rows_;
+    }
+    selected_ = reinterpret_cast<std::int64_t*>(next);
+  }
+
+  rt::fault run(std::int64_t begin, std::int64_t end) {
+    for (; begin < end; begin += chunk_rows_) {
+      if (rt::fault const found = run_chunk(begin, std::min(begin + chunk_rows_, end));
+          found.code != 0)
+        return found;
+    }
+    return {};
+  }
+
+  std::int64_t input_row(std::int64_t row) const {
+    return job_.kept != nullptr ? selected_[row - chunk_begin_] : row;
+  }
+
+ private:
+  rt::fault run_chunk(std::int64_t begin, std::int64_t end) {
+    chunk_begin_ = begin;
+    auto const count = static_cast<std::size_t>(end - begin);
+    for (std::size_t const relay : job_.work.relays) slots_[relay].offset = -begin;
+    if (job_.kept != nullptr) job_.kept->fill({selected_, count}, begin);
+
+    rt::launch const launch{slots_.data(), selected_, &scratch_, job_.run.user_data};
+    rt::fault lowest{.row = end, .code = 0};
+    for (rt::kernel const kernel :
+         job_.run.kernels.subspan(job_.work.first_launch, job_.work.launches)) {
+      if (lowest.row == begin) break;
+      if (rt::fault const found = kernel(launch, begin, lowest.row); found.code != 0)
+        lowest = found;
+      scratch_.check();
+    }
+    if (lowest.code != 0) return lowest;
+    for (text_output& text : job_.texts) {
+      text.append(begin, {static_cast<rt::text const*>(slots_[text.slot()].values), count},
+                  job_.run.budget);
+    }
+    scratch_.reset();
+    return {};
+  }
+
+  stage_job const& job_;
+  stack_array<rt::argument> slots_;
+  arena scratch_;
+  std::int64_t chunk_rows_ = longest_chunk;
+  std::int64_t chunk_begin_ = 0;
+  buffer memory_;
+  std::int64_t* selected_ = nullptr;
+};
+
+// Computes each range of rows that `next_morsel` gives, until one fails.
+template <class Next>
+rt::fault work_through(stage_job const& job, Next next_morsel) {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  if (job.is_direct()) {
+    rt::launch const launch{job.run.slots.data(), nullptr, nullptr, job.run.user_data};
+    while (next_morsel(begin, end)) {
+      rt::fault const found = job.run.kernels[job.work.first_launch](launch, begin, end);
+      if (found.code != 0) return found;
+    }
+    return {};
+  }
+  chunk_runner runner{job};
+  while (next_morsel(begin, end)) {
+    if (rt::fault const found = runner.run(begin, end); found.code != 0)
+      return {runner.input_row(found.row), found.code};
+  }
+  return {};
+}
+
+[[gnu::noinline]] rt::fault run_in_parallel(stage_job const& job, std::int64_t rows, int workers) {
+  std::int64_t const morsel =
+      (rows / (workers * morsels_per_worker) / longest_chunk + 1) * longest_chunk;
+  for (text_output& text : job.texts) text.cut(morsel);
+
+  // Morsels start in order, and one that has started is finished, so none below a failure is
+  // missed.
+  std::atomic<std::int64_t> next{0};
+  std::mutex mutex;
+  rt::fault lowest{};
+  run_workers(workers, [&] {
+    rt::fault const found = work_through(job, [&](std::int64_t& begin, std::int64_t& end) {
+      begin = next.fetch_add(morsel);
+      end = std::min(begin + morsel, rows);
+      return begin < rows;
+    });
+    if (found.code == 0) return;
+    next = rows;
+    std::scoped_lock const lock{mutex};
+    if (lowest.code == 0 || found.row < lowest.row) lowest = found;
+  });
+  return lowest;
+}
+
+}  // namespace
+
+int workers_for(run_context const& run, stage const& work, std::int64_t rows) noexcept {
+  if (run.threads == 1) return 1;
+  double const worth = static_cast<double>(rows) * work.cost / nanoseconds_worth_a_thread;
+  return static_cast<int>(std::clamp(worth, 1.0, static_cast<double>(run.threads)));
+}
+
+rt::fault run_stage(run_context const& run, stage const& work, std::int64_t rows,
+                    selection const* kept, std::span<text_output> texts) {
+  if (rows == 0 || work.launches == 0) return {};
+  stage_job const job{run, work, kept, texts};
+  if (int const workers = workers_for(run, work, rows); workers > 1)
+    return run_in_parallel(job, rows, workers);
+  for (text_output& text : texts) text.cut(rows);
+  return work_through(job, [&](std::int64_t& begin, std::int64_t& end) {
+    begin = std::exchange(end, rows);
+    return begin < rows;
+  });
+}
+
+}  // namespace jitform

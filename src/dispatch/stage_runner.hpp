@@ -1,0 +1,32 @@
+// Runs one stage over a batch. Threads take morsels of rows in order; within a morsel, all the
+// stage's launches work on one chunk before the next, so that relays and scratch stay in the cache.
+#pragma once
+
+#include "dispatch/selection.hpp"
+#include "dispatch/text_output.hpp"
+#include "plan/plan.hpp"
+#include "runtime/abi.hpp"
+
+#include <span>
+
+namespace jitform {
+
+/// What the stages of one run share.
+struct run_context {
+  plan const& steps;
+  std::span<rt::kernel const> kernels;
+  std::span<rt::argument> slots;
+  void* user_data;
+  int threads;
+  text_budget& budget;
+};
+
+/// How many threads so much work is worth.
+int workers_for(run_context const& run, stage const& work, std::int64_t rows) noexcept;
+
+/// Computes `rows` rows: the input's, or those that `kept` selects. Returns the lowest row of the
+/// input that failed, whatever the number of threads; the rows before it are complete.
+rt::fault run_stage(run_context const& run, stage const& work, std::int64_t rows,
+                    selection const* kept = nullptr, std::span<text_output> texts = {});
+
+}  // namespace jitform

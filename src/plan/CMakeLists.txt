@@ -1,0 +1,1 @@
+jitform_module(plan SOURCES plan.cpp USES types)

@@ -1,0 +1,164 @@
+#include "program/front_end.hpp"
+
+#include "columns/compact.hpp"
+#include "dispatch/contract.hpp"
+#include "graph/attributes.hpp"
+#include "graph/promotion.hpp"
+#include "sql/bind_sql.hpp"
+#include "threads/large_stack.hpp"
+#include "types/type_traits.hpp"
+
+#include <algorithm>
+
+namespace jitform {
+namespace {
+
+using output_specs = std::span<transform_output_spec const>;
+
+void check_inputs(std::span<transform_input_spec const> inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].is_scalar && !is_flat(inputs[i].type)) {
+      fail(error_code::unsupported, "{}: a scalar cannot be {}",
+           place_name("input", i, inputs[i].name), to_string(inputs[i].type));
+    }
+  }
+}
+
+void bind_text(graph& target, sql const& text, limits const& bounds) {
+  // The parser recurses, and text cannot nest deeper than it is long.
+  constexpr std::size_t stack_per_level = 8 << 10;
+  auto const levels = std::min(static_cast<std::size_t>(std::max<std::int64_t>(bounds.nesting, 0)),
+                               text.select.size() + text.where.size());
+  on_large_stack(
+      [&] {
+        graph::scope const here{target};
+        builder inputs{target};
+        bind_sql(inputs, text, bounds);
+      },
+      (levels + 128) * stack_per_level);
+}
+
+void bind_udf(builder& target, udf const& code, output_specs declared) {
+  if (declared.empty())
+    fail(error_code::spec, "a UDF needs output specs: its outputs cannot be inferred");
+  std::vector<expr> operands;
+  std::vector<data_type> parameters;
+  for (transform_input_spec const& input : target.inputs()) {
+    operands.push_back(target.input(operands.size()));
+    parameters.push_back(input.type);
+  }
+  std::vector<data_type> results;
+  for (transform_output_spec const& output : declared) results.push_back(output.type);
+  attribute_map attributes{{"code", code},
+                           {"name", std::string{"udf"}},
+                           {"parameters", parameters},
+                           {"results", results}};
+  if (std::ranges::any_of(declared, &transform_output_spec::supplied_offsets))
+    attributes.emplace("in_place", true);
+  for (expr const& result : jitform::bind("udf", operands, attributes)) target.output({}, result);
+}
+
+// The input that a value is, if it is a column.
+transform_input_spec const* column_input(graph const& source, value_id value) {
+  node const& made = source.maker(value);
+  if (!made.is("input")) return nullptr;
+  auto const& spec = source.inputs()[static_cast<std::size_t>(
+      get_attribute<std::int64_t>(made.attributes, "index"))];
+  return spec.is_scalar ? nullptr : &spec;
+}
+
+transform_output_spec inferred(graph const& source, graph_output const& output) {
+  if (auto const* const input = column_input(source, output.value)) {
+    return {.name = output.name,
+            .type = input->type,
+            .nullability = input->nullable ? nullability::preserve : nullability::all_valid};
+  }
+  data_type const type = logical_type(source.type(output.value));
+  return {.name = output.name,
+          .type = is_null(type) ? int32 : type};  // As DuckDB gives a bare NULL.
+}
+
+void conform(graph& source, std::size_t index, transform_output_spec const& spec, bool is_udf) {
+  std::string const place = place_name("output", index, spec.name);
+  if (spec.supplied_offsets && (!is_udf || !is_bytes(spec.type) || is_view(spec.type))) {
+    fail(error_code::spec,
+         "{}: offsets can be supplied only for a UDF's text or binary output that has offsets",
+         place);
+  }
+  graph_output& output = source.outputs[index];
+  output.name = spec.name;
+  auto const* const input = column_input(source, output.value);
+  bool const needs_check =
+      spec.nullability == nullability::all_valid && (input == nullptr || input->nullable);
+  if (input != nullptr && input->type == spec.type && !needs_check) {
+    if (source.filter && !can_compact(spec.type)) {
+      fail(error_code::unsupported, "{}: a filter cannot carry {}", place, to_string(spec.type));
+    }
+    return;
+  }
+  if (!is_flat(spec.type) || is_null(spec.type)) {
+    fail(error_code::unsupported, "{}: {} can only be an input column, passed through as it is",
+         place, to_string(spec.type));
+  }
+  try {
+    expr value = cast(source.at(output.value), spec.type);
+    if (needs_check) value = jitform::bind("require_valid", {value}).front();
+    output.value = source.id_of(value);
+  } catch (error const& why) {
+    fail(why.code(), "{}: {}", place, why.what());
+  }
+}
+
+void shape_filter_result(graph& source, filter_result wanted) {
+  if (wanted == filter_result::rows) return;
+  if (!source.filter)
+    fail(error_code::spec,
+         "program_options.filter asks for a mask or indices, but the program has no `where`");
+  if (wanted == filter_result::indices) {
+    source.outputs.insert(source.outputs.begin(),
+                          {"row_index", source.id_of(jitform::bind("row_index", {}).front())});
+    return;
+  }
+  if (!source.outputs.empty())
+    fail(error_code::spec, "a program that gives a mask has no select list, got {} outputs",
+         source.outputs.size());
+  source.outputs = {{"mask", source.id_of(call("is true", {source.at(*source.filter)}))}};
+  source.filter.reset();
+}
+
+}  // namespace
+
+typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs declared,
+                        computation const& what, program_options const& options) {
+  check_inputs(inputs);
+  typed_graph built{.source = std::make_shared<graph>(std::move(inputs), options.limits)};
+  graph& source = *built.source;
+  graph::scope const here{source};
+  builder target{source};
+  if (auto const* const text = std::get_if<sql>(&what)) {
+    bind_text(source, *text, options.limits);
+  } else if (auto const* const code = std::get_if<udf>(&what)) {
+    bind_udf(target, *code, declared);
+  } else if (auto const& build = std::get<std::function<void(builder&)>>(what)) {
+    build(target);
+  }
+  shape_filter_result(source, options.filter);
+
+  if (source.outputs.empty())
+    fail(error_code::spec,
+         "the program has no output. To filter alone, select `*`, or ask for a mask or indices");
+  if (!declared.empty() && declared.size() != source.outputs.size()) {
+    fail(error_code::spec, "the program gives {} outputs, got specs for {}", source.outputs.size(),
+         declared.size());
+  }
+  for (std::size_t i = 0; i < source.outputs.size(); ++i) {
+    transform_output_spec spec =
+        declared.empty() ? inferred(source, source.outputs[i]) : declared[i];
+    if (spec.name.empty()) spec.name = source.outputs[i].name;
+    conform(source, i, spec, std::holds_alternative<udf>(what));
+    built.outputs.push_back(std::move(spec));
+  }
+  return built;
+}
+
+}  // namespace jitform

@@ -1,0 +1,25 @@
+// From what the user wrote to a finished graph: every output of its declared type, and nothing left
+// that depends on how it was said.
+#pragma once
+
+#include <jitform/program.hpp>
+
+#include "graph/graph.hpp"
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace jitform {
+
+struct typed_graph {
+  std::shared_ptr<graph> source;
+  std::vector<transform_output_spec> outputs;
+};
+
+/// `declared` is empty where the outputs are to be inferred.
+typed_graph build_graph(std::vector<transform_input_spec> inputs,
+                        std::span<transform_output_spec const> declared, computation const& what,
+                        program_options const& options);
+
+}  // namespace jitform

@@ -1,0 +1,122 @@
+#include "program/kernels.hpp"
+
+#include <jitform/process.hpp>
+
+#include "backend/runtime_files.hpp"
+#include "program/log.hpp"
+#include "program/process_cache.hpp"
+#include "threads/fork_guard.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+
+namespace jitform {
+namespace {
+
+cache::key key_for(generated_code const& code, backend const& compiler) {
+  cache::key key;
+  key.add("source", code.source);
+  // runtime/abi.hpp is one of these, so the kernel ABI is part of every key.
+  for (embedded_file const& file : runtime_files_for(code.source, compiler.runtime_folder())) {
+    key.add(fmt::format("runtime {}", file.name), file.digest);
+  }
+  for (auto const& [name, text] : code.headers) key.add("header " + name, text);
+  key.add("jitform", version());
+  for (auto const& [name, value] : compiler.identity()) key.add(name, value);
+  return key;
+}
+
+// The code that live programs hold, by the key that they asked for.
+class live_kernels {
+ public:
+  using pointer = std::shared_ptr<compiled_kernels const>;
+
+  static live_kernels& instance() {
+    fork_guard const guard;
+    static auto* const only = new live_kernels;  // Never destroyed, as programs may outlive it.
+    return *only;
+  }
+
+  pointer find(cache::key const& key) {
+    fork_guard const guard;
+    std::scoped_lock const lock{mutex_};
+    auto const found = by_digest_.find(key.id().hex());
+    return found != by_digest_.end() && found->second.key == key ? found->second.code.lock()
+                                                                 : nullptr;
+  }
+
+  pointer share(cache::key const& key, compiled_kernels made) {
+    std::string digest = key.id().hex();
+    pointer code{new compiled_kernels{std::move(made)},
+                 [this, digest](compiled_kernels const* dropped) {
+                   forget(digest);
+                   delete dropped;
+                 }};
+    fork_guard const guard;
+    std::scoped_lock const lock{mutex_};
+    by_digest_[digest] = {key, code};
+    return code;
+  }
+
+ private:
+  struct holder {
+    cache::key key;
+    std::weak_ptr<compiled_kernels const> code;
+  };
+
+  void forget(std::string const& digest) {
+    fork_guard const guard;
+    std::scoped_lock const lock{mutex_};
+    auto const found = by_digest_.find(digest);
+    if (found != by_digest_.end() && found->second.code.expired()) by_digest_.erase(found);
+  }
+
+  std::mutex mutex_;
+  std::map<std::string, holder> by_digest_;
+};
+
+}  // namespace
+
+std::shared_ptr<compiled_kernels const> obtain_kernels(
+    generated_code const& code, program_options const& options,
+    std::function<std::vector<cache::field>()> const& describe) {
+  std::vector<backend const*> compilers = backends_for(options.target);
+  std::vector keys{key_for(code, *compilers.front())};
+  if (options.compile_only) {
+    compilers.resize(1);  // What was asked for, even if something that would do is there.
+  } else {
+    compilers.front()->check_can_run();
+    if (auto shared = live_kernels::instance().find(keys.front())) {
+      count_shared_code();
+      return shared;
+    }
+  }
+  while (keys.size() < compilers.size()) keys.push_back(key_for(code, *compilers[keys.size()]));
+
+  compiled_kernels made;
+  cache::request request{
+      .candidates = keys, .make = [&] {
+        cache::artifact compiled{.code = compilers.front()->compile(code.source, code.headers)};
+        compiled.description = describe();
+        compiled.description.push_back({"target", std::string{compilers.front()->target()}});
+        return compiled;
+      }};
+  if (!options.compile_only) {
+    request.link = [&](cache::entry const& entry) {
+      made.loaded = compilers.front()->load(entry.code, code.steps.launches);
+    };
+  }
+  cache::fetched const found = process_cache()->fetch(request);
+  made.target = compilers[found.candidate]->target();
+  made.entry = found.entry;
+  if (found.from == cache::origin::compiled) {
+    log_info(fmt::format("compiled {} for {} in {:.1f} ms", keys.front().id().hex(), made.target,
+                         static_cast<double>(found.entry->compile_time.count()) / 1000));
+  }
+  if (options.compile_only) return std::make_shared<compiled_kernels>(std::move(made));
+  return live_kernels::instance().share(keys.front(), std::move(made));
+}
+
+}  // namespace jitform

@@ -1,0 +1,55 @@
+#include "program/log.hpp"
+
+#include <jitform/process.hpp>
+
+#include "types/fail.hpp"
+#include "types/names.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+
+#include <atomic>
+#include <cstdlib>
+
+namespace jitform {
+namespace {
+
+using spdlog::level::level_enum;
+
+constexpr int unset = -1;
+std::atomic<int> threshold{unset};
+
+level_enum level_named(std::string_view setting, std::string_view name) {
+  level_enum const level = spdlog::level::from_str(folded(name));
+  if (level == level_enum::off && folded(name) != "off") {
+    fail(error_code::spec, "{} is `{}`; it should be debug, info, warn, error or off", setting,
+         name);
+  }
+  return level;
+}
+
+void log(level_enum level, std::string_view message) {
+  if (threshold == unset) {
+    char const* const setting = std::getenv("JITFORM_LOG");
+    int expected = unset;
+    bool const is_set = setting != nullptr && *setting != '\0';
+    threshold.compare_exchange_strong(
+        expected, is_set ? level_named("JITFORM_LOG", setting) : level_enum::off);
+  }
+  if (level < threshold) return;
+  // Messages are few. A logger for each needs no lock that a fork could leave held, and stays out
+  // of the registry of a host that uses spdlog too.
+  spdlog::logger logger{"jitform", std::make_shared<spdlog::sinks::stderr_sink_st>()};
+  logger.set_level(level);
+  logger.log(level, message);
+}
+
+}  // namespace
+
+void set_log_level(std::string_view level) { threshold = level_named("the log level", level); }
+
+void log_debug(std::string_view message) { log(level_enum::debug, message); }
+void log_info(std::string_view message) { log(level_enum::info, message); }
+void log_warning(std::string_view message) { log(level_enum::warn, message); }
+
+}  // namespace jitform

@@ -1,0 +1,80 @@
+// The direct call. It builds a `transform_program` like any other, and keeps the latest few.
+#include <jitform/program.hpp>
+
+#include "threads/fork_guard.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+namespace jitform {
+namespace {
+
+constexpr std::size_t most_kept = 32;
+
+struct recent_call {
+  std::vector<transform_output_spec> declared;
+  std::variant<std::monostate, sql, udf> what;  // A build function cannot be compared.
+  program_options options;
+  transform_program program;
+
+  bool matches(input_list const& inputs, list_view<transform_output_spec> outputs,
+               computation const& wanted, program_options const& build) const {
+    auto const same = [&]<class T>(T const* mine) {
+      return mine != nullptr && std::holds_alternative<T>(wanted) && *mine == std::get<T>(wanted);
+    };
+    return (same(std::get_if<sql>(&what)) || same(std::get_if<udf>(&what))) &&
+           program.inputs() == inputs.specs && std::ranges::equal(declared, outputs) &&
+           options == build;
+  }
+};
+
+using call_list = std::deque<std::shared_ptr<recent_call const>>;  // The latest first.
+
+template <class Use>
+std::shared_ptr<recent_call const> with_recent_calls(Use use) {
+  fork_guard const guard;
+  static std::mutex mutex;
+  static auto* const calls = new call_list;  // Never destroyed: LLVM may be gone by then.
+  std::scoped_lock const lock{mutex};
+  return use(*calls);
+}
+
+}  // namespace
+
+table transform(list_view<column_view> arguments, computation const& what, run_options const& run,
+                program_options const& build) {
+  return transform(arguments, list_view<transform_output_spec>{}, what, run, build);
+}
+
+table transform(list_view<column_view> arguments, list_view<transform_output_spec> outputs,
+                computation const& what, run_options const& run, program_options const& build) {
+  input_list inputs{std::span<column_view const>{arguments}};
+  auto call = with_recent_calls([&](call_list& calls) -> call_list::value_type {
+    auto const found = std::ranges::find_if(
+        calls, [&](auto const& earlier) { return earlier->matches(inputs, outputs, what, build); });
+    if (found == calls.end()) return nullptr;
+    std::rotate(calls.begin(), found, found + 1);
+    return calls.front();
+  });
+  if (!call) {
+    // Keeping a built function's program is not wasted: the next call finds its code loaded.
+    recent_call made{.declared = {outputs.begin(), outputs.end()},
+                     .options = build,
+                     .program = {std::move(inputs), outputs, what, build}};
+    if (auto const* const text = std::get_if<sql>(&what)) made.what = *text;
+    if (auto const* const code = std::get_if<udf>(&what)) made.what = *code;
+    call = std::make_shared<recent_call>(std::move(made));
+    // The oldest is returned, to be dropped once the lock is.
+    with_recent_calls([&](call_list& calls) -> call_list::value_type {
+      calls.push_front(call);
+      if (calls.size() <= most_kept) return nullptr;
+      auto oldest = std::move(calls.back());
+      calls.pop_back();
+      return oldest;
+    });
+  }
+  return call->program.run(arguments, run);
+}
+
+}  // namespace jitform

@@ -1,0 +1,16 @@
+// Keeps fork() out of work that holds locks, ours or LLVM's, so that a child finds none taken.
+#pragma once
+
+namespace jitform {
+
+/// While any exists, fork() waits. They do not exclude each other, and may nest. Under one, take
+/// no lock that another pthread_atfork handler takes, and call no code of the user's.
+class fork_guard {
+ public:
+  fork_guard();
+  ~fork_guard();
+  fork_guard(fork_guard const&) = delete;
+  fork_guard& operator=(fork_guard const&) = delete;
+};
+
+}  // namespace jitform
