@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(jitform VERSION 0.1.0 LANGUAGES C CXX)
 
 option(JITFORM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(JITFORM_BUILD_PYTHON "Build the Python package, which `jitform run` needs too" OFF)
 option(JITFORM_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -50,10 +51,15 @@ target_link_libraries(jitform PRIVATE jitform_program)
 # It registers fork handlers and keeps code in memory, so it must stay once it is loaded.
 target_link_options(jitform PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 set_target_properties(jitform PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-include(tools/jitform/cache.cmake)
+
+add_subdirectory(tools/jitform)
+if(JITFORM_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(JITFORM_BUILD_TESTS)
   find_package(GTest REQUIRED)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,22 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind 3.1 CONFIG REQUIRED)
+
+# The package is assembled from the extension and links to the sources, so an edit needs no build.
+set(package "${PROJECT_BINARY_DIR}/python/jitform")
+file(MAKE_DIRECTORY "${package}")
+file(GLOB sources CONFIGURE_DEPENDS jitform/*.py jitform/*.pyi jitform/py.typed)
+foreach(source IN LISTS sources ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/jitform/cli")
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK "${source}" "${package}/${name}" SYMBOLIC)
+endforeach()
+
+nanobind_add_module(jitform_python NB_SUPPRESS_WARNINGS
+  core/capsules.cpp core/expressions.cpp core/module.cpp core/programs.cpp)
+target_compile_options(nanobind-static PRIVATE -w)  # Our warnings are for our own code.
+target_link_libraries(jitform_python PRIVATE jitform fmt::fmt)
+set_target_properties(jitform_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
+
+configure_file(jitform-run.in "${PROJECT_BINARY_DIR}/bin/jitform-run" @ONLY USE_SOURCE_PERMISSIONS)

@@ -1,0 +1,95 @@
+#include "expressions.hpp"
+
+#include "capsules.hpp"
+
+#include <jitform/error.hpp>
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+
+namespace jitform::python {
+namespace {
+
+using namespace nb::literals;
+
+/// Python may keep a builder for longer than its graph lives, so it holds a weak reference.
+struct lent_builder {
+  std::weak_ptr<builder> target;
+
+  builder get() const {
+    if (auto const alive = target.lock()) return *alive;
+    throw error{error_code::spec, "these columns belong to a program that is already built"};
+  }
+};
+
+void bind_sources(nb::module_& module) {
+  using header_map = std::map<std::string, std::string>;
+  nb::class_<udf>(module, "Udf")
+      .def(nb::init<std::string, std::string, bool, bool, header_map>(), "source"_a, "entry"_a,
+           "null_aware"_a, "has_user_data"_a, "headers"_a);
+  nb::class_<named_udf>(module, "NamedUdf")
+      .def(
+          "__init__",
+          [](named_udf* self, std::string name, nb::list const& parameters, nb::handle result,
+             udf const& code) {
+            named_udf made{.name = std::move(name), .result = take_type(result), .code = code};
+            for (nb::handle const type : parameters) made.parameters.push_back(take_type(type));
+            std::construct_at(self, std::move(made));
+          },
+          "name"_a, "parameters"_a, "result"_a, "code"_a)
+      .def("call", [](named_udf const& self, std::vector<expr> const& arguments) {
+        return call(self, arguments);
+      });
+  nb::class_<sql>(module, "Sql")
+      .def(nb::init<std::string, std::string, std::vector<named_udf>>(), "select"_a, "where"_a,
+           "functions"_a);
+}
+
+void bind_builder(nb::module_& module) {
+  nb::class_<expr>(module, "Expr")
+      .def_static("constant", [](nb::handle array) { return expr{take_column(array).at(0)}; })
+      .def_static("text", [](std::string_view text) { return expr{text}; })
+      .def_static("null", [] { return expr{std::nullopt}; })
+      .def_static("integer",
+                  [](std::int64_t high, std::uint64_t low) {
+                    return expr::integer_literal(__extension__(__int128{high} << 64) | low);
+                  })
+      .def("schema", [](expr const& self) { return exported_schema{{{.type = self.type()}}}; })
+      .def("primitive", &expr::primitive)
+      .def("operands", &expr::operands)
+      .def("cast", [](expr const& self, nb::handle type) { return cast(self, take_type(type)); })
+      .def("try_cast",
+           [](expr const& self, nb::handle type) { return try_cast(self, take_type(type)); })
+      .def("__str__", [](expr const& self) { return to_string(self); });
+  module.def("call", [](std::string_view name, std::vector<expr> const& arguments) {
+    return call(name, arguments);
+  });
+  nb::class_<lent_builder>(module, "Builder")
+      .def("find", [](lent_builder const& self, std::string_view name) { return self.get()[name]; })
+      .def("output", [](lent_builder const& self, std::string name,
+                        expr const& value) { self.get().output(std::move(name), value); })
+      .def("where", [](lent_builder const& self, expr const& value) { self.get().where(value); });
+}
+
+}  // namespace
+
+computation to_computation(nb::handle what) {
+  if (nb::isinstance<sql>(what)) return nb::cast<sql>(what);
+  if (nb::isinstance<udf>(what)) return nb::cast<udf>(what);
+  return [what](builder& target) {
+    nb::gil_scoped_acquire const gil;
+    auto const loan = std::make_shared<builder>(target);
+    what(lent_builder{loan});
+  };
+}
+
+void bind_expressions(nb::module_& module) {
+  bind_sources(module);
+  bind_builder(module);
+}
+
+}  // namespace jitform::python

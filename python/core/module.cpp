@@ -1,0 +1,71 @@
+// The extension module `jitform._core`: a thin layer that the Python package builds on.
+// jitform/_core.pyi describes it, and a test holds the two together.
+#include "capsules.hpp"
+#include "expressions.hpp"
+#include "programs.hpp"
+
+#include <jitform/error.hpp>
+#include <jitform/process.hpp>
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+namespace jitform::python {
+namespace {
+
+using namespace nb::literals;
+
+void translate(std::exception_ptr const& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (error const& failure) {
+    // A message may quote data that is not UTF-8.
+    nb::object const message =
+        nb::bytes{failure.what()}.attr("decode")("utf-8", "backslashreplace");
+    nb::object const type = nb::module_::import_("jitform.errors").attr("Error");
+    PyErr_SetObject(type.ptr(), type(message, to_string(failure.code()), failure.row()).ptr());
+  }
+}
+
+nb::list list_operations() {
+  nb::object const dict = nb::module_::import_("builtins").attr("dict");
+  nb::list rows;
+  for (operation_info const& row : operations()) {
+    rows.append(dict("name"_a = row.name, "spellings"_a = nb::tuple{nb::cast(row.spellings)},
+                     "form"_a = row.form, "min_arguments"_a = row.min_arguments,
+                     "max_arguments"_a = row.max_arguments, "group"_a = row.group,
+                     "takes"_a = row.takes, "doc"_a = row.doc, "example"_a = row.example,
+                     "is_sugar"_a = row.is_sugar, "is_exact"_a = row.is_exact,
+                     "in_duckdb"_a = row.in_duckdb));
+  }
+  return rows;
+}
+
+nb::dict count_events() {
+  statistics const now = stats();
+  nb::dict counts;
+  counts["compiles"] = now.compiles;
+  counts["disk_hits"] = now.disk_hits;
+  counts["memory_hits"] = now.memory_hits;
+  counts["cache_faults"] = now.cache_faults;
+  return counts;
+}
+
+void bind_module(nb::module_& module) {
+  // Programs in globals and caches rightly live until the interpreter ends.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  bind_capsules(module);
+  bind_expressions(module);
+  bind_programs(module);
+  module.def("operations", list_operations);
+  module.def("stats", count_events);
+  module.def("set_log_level", set_log_level);
+  module.def("version", version);
+}
+
+}  // namespace
+}  // namespace jitform::python
+
+NB_MODULE(_core, module) { jitform::python::bind_module(module); }  // NOLINT

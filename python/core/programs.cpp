@@ -1,0 +1,207 @@
+#include "programs.hpp"
+
+#include "capsules.hpp"
+#include "expressions.hpp"
+
+#include <jitform/error.hpp>
+#include <jitform/program.hpp>
+
+#include <fmt/core.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace jitform::python {
+namespace {
+
+using namespace nb::literals;
+
+/// The columns of `schema`, then the scalars.
+std::vector<transform_input_spec> to_inputs(nb::handle schema, nb::handle scalars) {
+  std::vector<transform_input_spec> specs = take_fields(schema);
+  for (transform_input_spec& spec : take_fields(scalars)) {
+    spec.is_scalar = true;
+    specs.push_back(std::move(spec));
+  }
+  return specs;
+}
+
+transform_output_spec to_output(transform_input_spec field) {
+  return {.name = std::move(field.name),
+          .type = std::move(field.type),
+          .nullability = field.nullable ? nullability::preserve : nullability::all_valid};
+}
+
+column_view to_scalar_argument(nb::handle value) {
+  if (PyFloat_Check(value.ptr())) return nb::cast<double>(value);
+  if (PyLong_Check(value.ptr())) return nb::cast<std::int64_t>(value);
+  return take_column(value).as_scalar();
+}
+
+/// The address that Python gave as an int, or that of a buffer, which is pinned meanwhile.
+class user_pointer {
+ public:
+  explicit user_pointer(nb::handle source) {
+    if (source.is_none()) return;
+    if (PyLong_Check(source.ptr())) {
+      buffer_.buf = PyLong_AsVoidPtr(source.ptr());
+    } else {
+      PyObject_GetBuffer(source.ptr(), &buffer_, PyBUF_SIMPLE);
+    }
+    if (PyErr_Occurred() != nullptr) throw nb::python_error{};
+  }
+  user_pointer(user_pointer const&) = delete;
+  user_pointer& operator=(user_pointer const&) = delete;
+  ~user_pointer() { PyBuffer_Release(&buffer_); }
+
+  void* get() const noexcept { return buffer_.buf; }
+
+ private:
+  Py_buffer buffer_{};
+};
+
+column_view const& only_column(table const& batch, std::string_view name) {
+  auto const columns = batch.columns();
+  auto const count = std::ranges::count(columns, name, &column_view::name);
+  if (count == 1) return *std::ranges::find(columns, name, &column_view::name);
+  throw error{error_code::spec,
+              fmt::format("the program expects one column named `{}`, and the data has {}", name,
+                          count == 0 ? "none" : std::to_string(count))};
+}
+
+/// The batch's columns in the order of `specs`. Only in that order already may names repeat.
+std::vector<column_view> match_columns(table const& batch,
+                                       std::span<transform_input_spec const> specs,
+                                       std::size_t capacity) {
+  std::vector<column_view> arguments;
+  arguments.reserve(capacity);
+  if (std::ranges::equal(batch.columns(), specs, {}, &column_view::name,
+                         [](auto const& spec) { return std::string_view{spec.name}; })) {
+    arguments.assign(batch.columns().begin(), batch.columns().end());
+  } else {
+    for (auto const& spec : specs) arguments.push_back(only_column(batch, spec.name));
+  }
+  return arguments;
+}
+
+/// `result`, with its leading `row_index` counted from `first_row`.
+table renumbered(table const& result, std::int64_t first_row) {
+  std::vector<column_view> columns{result.columns().begin(), result.columns().end()};
+  auto const within_batch = columns.front().values<std::int64_t>();
+  auto const indices = std::make_shared<std::vector<std::int64_t>>(within_batch.size());
+  std::ranges::transform(within_batch, indices->begin(), [=](auto i) { return first_row + i; });
+  columns.front() = column_view{
+      {.type = int64, .size = result.num_rows(), .null_count = 0, .values = indices->data()},
+      indices};
+  return {std::move(columns), result.num_rows()};
+}
+
+struct program {
+  transform_program compiled;
+  filter_result filter;
+
+  exported_batch run(nb::handle data, nb::list const& scalars, std::int64_t first_row,
+                     std::optional<std::int64_t> rows, nb::handle user_data,
+                     nb::tuple const& string_offsets, bool check_contents) const {
+    std::span const specs{compiled.inputs()};
+    auto const columns = specs.first(specs.size() - std::min(specs.size(), scalars.size()));
+    // These outlive the release of the GIL, so that the producer's arrays are dropped under it.
+    table const batch = take_batch(data);
+    std::vector<column_view> arguments = match_columns(batch, columns, specs.size());
+    for (nb::handle const value : scalars) arguments.push_back(to_scalar_argument(value));
+    std::vector<column_view> offsets;
+    for (nb::handle const array : string_offsets) offsets.push_back(take_column(array));
+    user_pointer const pointer{user_data};
+
+    run_options const options{
+        .rows = rows || !columns.empty() ? rows : batch.num_rows(),
+        .user_data = pointer.get(),
+        .string_offsets = offsets,
+        .validation = check_contents ? validation::contents : validation::specs};
+    table result;
+    {
+      nb::gil_scoped_release const unlocked;
+      result = compiled.run(arguments, options);
+      if (filter == filter_result::indices && first_row != 0 && result.num_rows() != 0) {
+        result = renumbered(result, first_row);
+      }
+    }
+    return {result, compiled.outputs()};
+  }
+};
+
+program build(nb::handle schema, nb::handle scalars, nb::handle what,
+              program_options const& options, nb::handle outputs,
+              std::vector<std::string> const& supplied_offsets) {
+  std::vector<transform_input_spec> inputs = to_inputs(schema, scalars);
+  std::vector<transform_output_spec> specs;
+  bool const infers_outputs = outputs.is_none();
+  if (!infers_outputs) {
+    for (transform_input_spec& field : take_fields(outputs)) {
+      auto& spec = specs.emplace_back(to_output(std::move(field)));
+      spec.supplied_offsets = std::ranges::count(supplied_offsets, spec.name) != 0;
+    }
+  }
+  computation const source = to_computation(what);
+  nb::gil_scoped_release const unlocked;
+  return {.compiled = infers_outputs ? transform_program{std::move(inputs), source, options}
+                                     : transform_program{std::move(inputs), specs, source, options},
+          .filter = options.filter};
+}
+
+void bind_options(nb::module_& module) {
+  nb::enum_<filter_result>(module, "Filter")
+      .value("rows", filter_result::rows)
+      .value("indices", filter_result::indices)
+      .value("mask", filter_result::mask);
+  nb::class_<limits>(module, "Limits")
+      .def(nb::init<>())
+      .def_rw("nesting", &limits::nesting)
+      .def_rw("nodes", &limits::nodes)
+      .def_rw("columns", &limits::columns)
+      .def_rw("text_bytes", &limits::text_bytes)
+      .def_rw("run_bytes", &limits::run_bytes);
+  nb::class_<program_options>(module, "ProgramOptions")
+      .def(nb::init<>())
+      .def_rw("target", &program_options::target)
+      .def_rw("threads", &program_options::threads)
+      .def_rw("filter", &program_options::filter)
+      .def_rw("limits", &program_options::limits)
+      .def_rw("compile_only", &program_options::compile_only);
+}
+
+}  // namespace
+
+void bind_programs(nb::module_& module) {
+  bind_options(module);
+  nb::class_<program>(module, "Program")
+      .def("run", &program::run, "batch"_a, "scalars"_a, "first_row"_a, "rows"_a.none(),
+           "user_data"_a.none(), "string_offsets"_a, "check_contents"_a)
+      .def("outputs", [](program const& self) { return exported_schema{self.compiled.outputs()}; })
+      .def(
+          "explain",
+          [](program const& self, bool source, bool assembly) {
+            return self.compiled.explain({.source = source, .assembly = assembly});
+          },
+          nb::call_guard<nb::gil_scoped_release>());
+  module.def("build", build, "schema"_a, "scalars"_a, "what"_a, "options"_a, "outputs"_a.none(),
+             "supplied_offsets"_a);
+  module.def("infer_outputs", [](nb::handle schema, nb::handle scalars, nb::handle what,
+                                 program_options const& options) {
+    return exported_schema{
+        infer_outputs(to_inputs(schema, scalars), to_computation(what), options)};
+  });
+  module.def("parse_inputs", [](std::string const& declarations) {
+    exported_schema columns;
+    exported_schema scalars;
+    for (transform_input_spec const& spec : parse_inputs(declarations)) {
+      (spec.is_scalar ? scalars : columns).fields.push_back(to_output(spec));
+    }
+    return nb::make_tuple(std::move(columns), std::move(scalars));
+  });
+}
+
+}  // namespace jitform::python

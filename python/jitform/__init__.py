@@ -1,0 +1,39 @@
+"""Compile a column transform once, and run it on Arrow batches at vector speed.
+
+>>> import jitform as jf, pyarrow as pa
+>>> table = pa.table({"price": [10.0, 20.0]})
+>>> net = jf.TransformProgram(table.schema, "price * (1 - $rate) AS net",
+...                           scalars={"rate": pa.float64()})
+>>> net.run(table, rate=0.25).to_pydict()
+{'net': [7.5, 15.0]}
+"""
+
+from jitform import _core
+from jitform.computation import Columns
+from jitform.direct import transform
+from jitform.errors import Error
+from jitform.expr import Expr, Function, call, literal
+from jitform.options import Limits, RunOptions
+from jitform.process import Operation, operations, set_log_level, stats
+from jitform.program import Input, TransformProgram, infer_schema
+
+__version__ = _core.version()
+
+__all__ = [
+    "Columns",
+    "Error",
+    "Expr",
+    "Function",
+    "Input",
+    "Limits",
+    "Operation",
+    "RunOptions",
+    "TransformProgram",
+    "call",
+    "infer_schema",
+    "literal",
+    "operations",
+    "set_log_level",
+    "stats",
+    "transform",
+]

@@ -1,0 +1,42 @@
+"""Arrow's PyCapsule protocol, through which any library's schemas and data come in."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol, TypeAlias
+
+import pyarrow as pa
+
+
+class ArrowSchema(Protocol):
+    def __arrow_c_schema__(self) -> object: ...
+
+
+class ArrowArray(Protocol):
+    def __arrow_c_array__(self, requested_schema: Any = None) -> tuple[object, object]: ...
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+SchemaLike: TypeAlias = ArrowSchema | Mapping[str, ArrowSchema]
+Data: TypeAlias = ArrowArray | ArrowStream
+
+
+def to_schema(source: SchemaLike | None, argument: str) -> pa.Schema:
+    """A pyarrow schema, which for None is empty. `argument` is the name to blame."""
+    if isinstance(source, pa.Schema):
+        return source
+    try:
+        return pa.schema([] if source is None else source)
+    except (TypeError, ValueError) as cause:
+        hint = ": pass its .schema" if hasattr(source, "schema") else f" ({cause})"
+        raise TypeError(
+            f"{argument} must be an Arrow schema or a dict of Arrow types, "
+            f"got {type(source).__name__}{hint}"
+        ) from None
+
+
+def to_type(source: ArrowSchema) -> ArrowSchema:
+    if not hasattr(source, "__arrow_c_schema__"):
+        raise TypeError(f"expected an Arrow type such as pa.int64(), got {source!r}")
+    return source

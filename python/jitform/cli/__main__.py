@@ -1,0 +1,5 @@
+import sys
+
+from jitform.cli.main import main
+
+sys.exit(main())

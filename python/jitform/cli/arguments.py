@@ -1,0 +1,133 @@
+"""The command line of `jitform run`."""
+
+import argparse
+import codecs
+from collections.abc import Sequence
+from pathlib import Path
+
+from jitform.cli.outputs import FORMATS, format_of
+
+_EXAMPLES = """examples:
+  jitform run trips.csv --select "zone, round(100 * tip / fare, 1) AS tip_pct"
+  jitform run trips.csv --select "*" --where 'fare > $least' --set least=50 -o dear.parquet
+  jitform run prices.csv --select "code, price * 2" --schema "price DECIMAL(9, 2)" --decimal ,
+"""
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    """The options. A wrong call ends the process with status 2."""
+    parser = _parser()
+    options = parser.parse_args(_with_values_attached(words))
+    if len(options.target) > 1 and not options.compile_only:
+        parser.error("a run has one --target")
+    options.target = options.target or ["cpu"]
+    options.format = options.format or format_of(options.output)
+    if options.format is None:
+        parser.error(
+            f"the name {options.output} does not tell a format. End it in "
+            f"{', '.join('.' + name for name in FORMATS)}, or pass --format"
+        )
+    return options
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="jitform run",
+        usage="%(prog)s INPUT --select TEXT [--where TEXT] [-o OUTPUT] [OPTION]...",
+        description="Transforms a CSV, Parquet or Arrow file, batch by batch.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("input", metavar="INPUT", help="the file to read, or - for standard input")
+    add("--select", metavar="TEXT", required=True, type=_text, help="a SQL select list")
+    add("--where", metavar="TEXT", default="", type=_text, help="keep the rows where this is true")
+    add("-o", "--output", type=_output, help="the file to write, in place of standard output")
+    add("--format", choices=FORMATS, help="of the output; by default as its name says, or csv")
+    add(
+        "--set",
+        metavar="NAME=VALUE",
+        action="append",
+        default=[],
+        type=_setting,
+        help="the value of $NAME",
+    )
+    add(
+        "--schema",
+        metavar="TEXT",
+        type=_text,
+        help="types for some columns and scalars: 'zip VARCHAR, $rate DECIMAL(4, 2)'",
+    )
+    add("--target", action="append", default=[], help="cpu, or a level such as cpu:x86-64-v3")
+    add("--stats", action="store_true", help="print rows, times and cache counts to standard error")
+    # How `jitform compile --schema-from` gets the very program that a run would build.
+    add("--compile-only", action="store_true", help=argparse.SUPPRESS)
+
+    add = parser.add_argument_group("CSV input, where the file does not tell").add_argument
+    add("--delimiter", metavar="CHAR", type=_delimiter, help="between fields; 'tab' for a tab")
+    add("--encoding", metavar="NAME", type=_encoding, help="such as utf-8, cp1252 or shift_jis")
+    add("--skip-rows", metavar="N", type=_count, help="the number of lines above the header")
+    add("--decimal", metavar="MARK", choices=[".", ","], help="the decimal mark: . or ,")
+    add("--date-order", choices=["dmy", "mdy"], help="whether 03/04/2024 starts with day or month")
+    add(
+        "--null",
+        metavar="TEXT",
+        action="append",
+        default=[],
+        type=_text,
+        help="a value that means null, in text columns too",
+    )
+    add("--verbatim", action="store_true", help="keep spaces round values, and empty last rows")
+    return parser
+
+
+def _with_values_attached(words: Sequence[str]) -> list[str]:
+    """argparse would take the value in `--select -a` for an option."""
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in {"--select", "--where", "--null"} and word[:2] != "--":
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _text(word: str) -> str:
+    """Arguments are UTF-8, even where the locale says ASCII."""
+    try:
+        return word.encode("utf-8", "surrogateescape").decode()
+    except UnicodeError:
+        raise argparse.ArgumentTypeError("the text is not UTF-8") from None
+
+
+def _output(word: str) -> Path | None:
+    return None if word == "-" else Path(word)
+
+
+def _setting(word: str) -> tuple[str, str]:
+    name, equals, value = _text(word).partition("=")
+    if not name or not equals:
+        raise argparse.ArgumentTypeError(f"expected NAME=VALUE, got {word!r}")
+    return name.removeprefix("$"), value
+
+
+def _delimiter(word: str) -> str:
+    delimiter = "\t" if word in {"tab", r"\t"} else word
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
+        raise argparse.ArgumentTypeError(f"expected one ASCII character, not a quote, got {word!r}")
+    return delimiter
+
+
+def _encoding(word: str) -> str:
+    try:
+        "a".encode(word)
+    except (LookupError, UnicodeError):
+        raise argparse.ArgumentTypeError(f"{word!r} is not a known text encoding") from None
+    return codecs.lookup(word).name
+
+
+def _count(word: str) -> int:
+    if not word.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a count, got {word!r}")
+    return int(word)

@@ -1,0 +1,157 @@
+"""Finds a CSV file's encoding, delimiter and header, and gives pyarrow only plain records.
+
+A plain file is read where it lies. Any other is first rewritten into the scratch folder.
+"""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from jitform.cli.csv_records import CHUNK, is_plain, write_plain
+from jitform.cli.request import Request
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_DELIMITERS = ",;\t|"
+_SAMPLE_LINES = 200
+
+
+@dataclass(frozen=True)
+class Layout:
+    path: Path
+    encoding: str
+    delimiter: str
+    header: list[str]
+    header_lines: int
+    """The lines that come before the records."""
+    offset: int
+    """Their size in UTF-8."""
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The first lines, as one delimiter would have them."""
+
+    delimiter: str
+    header: list[str]
+    skipped: int
+    header_lines: int
+    regularity: float
+    """The share of records that are as wide as the header."""
+
+
+def find_layout(path: Path, request: Request) -> Layout:
+    encoding = request.options.encoding or _find_encoding(path, request)
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            sample = list(islice(file, (request.options.skip_rows or 0) + _SAMPLE_LINES))
+        best = _best_reading(sample, request)
+        offset = len("".join(sample[: best.header_lines]).encode())
+        layout = Layout(path, encoding, best.delimiter, best.header, best.header_lines, offset)
+        if encoding == "utf-8" and is_plain(path, offset, best.delimiter):
+            return layout
+        return rewritten(layout, request)
+    except UnicodeError as cause:
+        raise request.refusal(f"this is not {encoding} text ({cause}). Pass --encoding") from None
+
+
+def rewritten(layout: Layout, request: Request) -> Layout:
+    """A copy of the records alone, plain and in UTF-8."""
+    if layout.header_lines == 0:
+        return layout
+    plain = request.scratch / "plain.csv"
+    with layout.path.open(encoding=layout.encoding, newline="") as file:
+        lines = islice(enumerate(file, 1), layout.header_lines, None)
+        write_plain(lines, plain, layout.delimiter, len(layout.header), request)
+    return Layout(plain, "utf-8", layout.delimiter, layout.header, header_lines=0, offset=0)
+
+
+def _find_encoding(path: Path, request: Request) -> str:
+    with path.open("rb") as file:
+        start = file.read(256)
+        for mark, encoding in _MARKS.items():
+            if start.startswith(mark):
+                return encoding
+        for zeros, encoding in [(start[1::2], "utf-16-le"), (start[::2], "utf-16-be")]:
+            if zeros.count(0) > len(start) / 4:
+                return encoding
+        file.seek(0)
+        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        has_stray = has_utf8 = False
+        while text := decoder.decode(chunk := file.read(CHUNK), final=not chunk):
+            if not text.isascii():
+                has_stray = has_stray or bool(re.search("[\udc80-\udcff]", text))
+                has_utf8 = has_utf8 or bool(re.search("[^\0-\x7f\udc80-\udcff]", text))
+    if not has_stray:
+        return "utf-8"
+    if has_utf8 or b"\0" in start:
+        raise request.refusal("this is not UTF-8 text throughout. Name its --encoding")
+    request.note("this is not UTF-8, so it is read as Windows-1252. --encoding names another")
+    return "cp1252"
+
+
+def _best_reading(sample: list[str], request: Request) -> _Reading:
+    lines = [line.removeprefix("\ufeff") for line in sample[:1]] + sample[1:]
+    given, top = request.options.delimiter, request.options.skip_rows or 0
+    if lines and (hint := re.fullmatch(r'"?sep=([\t -!#-~])"?\s*', lines[0])):
+        given, top = given or hint[1], max(top, 1)
+    readings = [
+        reading
+        for delimiter in given or _DELIMITERS
+        if (reading := _read(lines, delimiter, top, request.options.skip_rows is None))
+    ]
+    if not readings:
+        raise request.refusal("no line looks like a header. Pass --skip-rows or --delimiter")
+
+    def merit(reading: _Reading) -> tuple[bool, float, int]:
+        return len(reading.header) > 1, reading.regularity, len(reading.header)
+
+    best, *others = sorted(readings, key=merit, reverse=True)
+    if others and merit(others[0]) == merit(best) and len(best.header) > 1:
+        raise request.refusal(
+            f"either {best.delimiter!r} or {others[0].delimiter!r} could separate the fields. "
+            "Pass --delimiter"
+        )
+    if any(line.strip(f" \r\n{best.delimiter}") for line in lines[top : best.skipped]):
+        request.note(
+            f"line {best.skipped + 1} is taken for the header, and what is above it is left out. "
+            "--skip-rows chooses another"
+        )
+    if all(_is_value(cell) for cell in best.header if cell):
+        request.note(f"line {best.skipped + 1} is taken for the header, though it looks like data")
+    return best
+
+
+def _read(lines: list[str], delimiter: str, top: int, may_have_title: bool) -> _Reading | None:
+    reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=delimiter != " ")
+    records = []
+    first = top
+    with suppress(csv.Error):  # A huge field ends the sample.
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                records.append(([cell.strip() for cell in cells], first, top + reader.line_num))
+            first = top + reader.line_num
+    widths = Counter(len(cells) for cells, _, _ in records)
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    for index, (cells, first, end) in enumerate(records):
+        # A title fills few cells. A header that leaves the first alone has an index column.
+        is_sparse = 2 * sum(map(bool, cells)) <= usual and (bool(cells[0]) or len(cells) > 2)
+        if may_have_title and is_sparse and index + 1 < len(records):
+            continue
+        if index > 0 and _is_value(cells[0]):
+            return None
+        return _Reading(delimiter, cells, first, end, widths[len(cells)] / len(records))
+    return None
+
+
+def _is_value(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d[-\d.,:/ T]*", cell))

@@ -1,0 +1,55 @@
+"""`transform`, the direct call, and the recent programs that it keeps."""
+
+from collections import deque
+from functools import lru_cache
+
+import pyarrow as pa
+
+from jitform.arrow import Data
+from jitform.batches import Batches, to_pyarrow
+from jitform.computation import Select, Where
+from jitform.program import TransformProgram
+from jitform.values import natural_type
+
+_RECENT = 64
+
+# A lambda may close over values that change, so it is traced each time. Holding the programs
+# keeps their code loaded, for the next trace that gives the same graph.
+_traced: deque[TransformProgram] = deque(maxlen=_RECENT)
+
+
+def transform(
+    data: Data, select: Select, /, where: Where | None = None, **scalars: object
+) -> Batches:
+    """Builds a program for `data` and runs it. Each scalar has the type of its value.
+
+    Repeating a call compiles nothing, but holding a `TransformProgram` is quicker still.
+    """
+    source = to_pyarrow(data)
+    types = tuple((name, natural_type(value)) for name, value in scalars.items())
+    if isinstance(select, str) and isinstance(where, str | None):
+        program = _from_text(_Schema(source.schema), select, where, types)
+    else:
+        program = TransformProgram(source.schema, select, where, scalars=dict(types))
+        _traced.append(program)
+    return program.run(source, **scalars)
+
+
+class _Schema:
+    """A schema as a key. pyarrow cannot hash extension types that are written in Python."""
+
+    def __init__(self, schema: pa.Schema) -> None:
+        self.schema = schema
+
+    def __hash__(self) -> int:
+        return len(self.schema)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Schema) and self.schema.equals(other.schema, check_metadata=True)
+
+
+@lru_cache(_RECENT)
+def _from_text(
+    key: _Schema, select: str, where: str | None, scalars: tuple[tuple[str, pa.DataType], ...]
+) -> TransformProgram:
+    return TransformProgram(key.schema, select, where, scalars=dict(scalars))

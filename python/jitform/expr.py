@@ -1,0 +1,211 @@
+"""Typed expressions, made with Python's operators and with calls by name."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import KW_ONLY, dataclass, field
+from decimal import Decimal
+from typing import NoReturn, TypeAlias
+
+import pyarrow as pa
+
+from jitform import _core
+from jitform.arrow import ArrowSchema, to_type
+from jitform.errors import Error
+from jitform.values import MAX_DIGITS, natural_type, one_row
+
+Constant: TypeAlias = (
+    bool
+    | int
+    | float
+    | str
+    | bytes
+    | Decimal
+    | datetime.date
+    | datetime.time
+    | datetime.timedelta
+    | pa.Scalar
+    | None
+)
+Operand: TypeAlias = "Expr | Constant"
+_Method: TypeAlias = Callable[["Expr", Operand], "Expr"]
+
+functions_in_scope: ContextVar[Sequence[Function]] = ContextVar("functions", default=())
+"""Those of the program that is being traced, which `call` finds by name."""
+
+
+def _operator(name: str, on_booleans: str | None = None) -> tuple[_Method, _Method]:
+    """A binary operator's method, and its reflection."""
+
+    def apply(left: Operand, right: Operand) -> Expr:
+        operands = _to_expr(left), _to_expr(right)
+        if on_booleans and any(operand._is_boolean() for operand in operands):
+            return call(on_booleans, *operands)
+        return call(name, *operands)
+
+    return apply, lambda self, other: apply(other, self)
+
+
+class Expr:
+    """A typed value in the program that is being built.
+
+    Operators mean what they do in SQL: `/` gives a float, and `//` and `%` truncate toward zero.
+    `&`, `|`, `^` and `~` are logical on booleans and bitwise on integers.
+    """
+
+    __slots__ = ("_node",)
+    __array_ufunc__ = None  # So that a NumPy scalar on the left defers to our operators.
+
+    def __init__(self, node: _core.Expr) -> None:
+        self._node = node
+
+    @property
+    def type(self) -> pa.DataType:
+        return pa.schema(self._node.schema()).field(0).type
+
+    @property
+    def primitive(self) -> str:
+        """The name of the operation that made the value."""
+        return self._node.primitive()
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return tuple(map(Expr, self._node.operands()))
+
+    def cast(self, type: ArrowSchema) -> Expr:
+        return Expr(self._node.cast(to_type(type)))
+
+    def try_cast(self, type: ArrowSchema) -> Expr:
+        """Like `cast`, but null where the cast itself fails."""
+        return Expr(self._node.try_cast(to_type(type)))
+
+    __add__, __radd__ = _operator("+")
+    __sub__, __rsub__ = _operator("-")
+    __mul__, __rmul__ = _operator("*")
+    __truediv__, __rtruediv__ = _operator("/")
+    __floordiv__, __rfloordiv__ = _operator("//")
+    __mod__, __rmod__ = _operator("%")
+    __pow__, __rpow__ = _operator("pow")
+    __lshift__, __rlshift__ = _operator("<<")
+    __rshift__, __rrshift__ = _operator(">>")
+    __and__, __rand__ = _operator("&", on_booleans="and")
+    __or__, __ror__ = _operator("|", on_booleans="or")
+    __xor__, __rxor__ = _operator("xor", on_booleans="<>")
+
+    def __eq__(self, other: Operand) -> Expr:  # type: ignore[override]
+        return call("=", self, other)
+
+    def __ne__(self, other: Operand) -> Expr:  # type: ignore[override]
+        return call("<>", self, other)
+
+    def __lt__(self, other: Operand) -> Expr:
+        return call("<", self, other)
+
+    def __le__(self, other: Operand) -> Expr:
+        return call("<=", self, other)
+
+    def __gt__(self, other: Operand) -> Expr:
+        return call(">", self, other)
+
+    def __ge__(self, other: Operand) -> Expr:
+        return call(">=", self, other)
+
+    def __neg__(self) -> Expr:
+        return call("-", self)
+
+    def __pos__(self) -> Expr:
+        return self
+
+    def __invert__(self) -> Expr:
+        return call("not" if self._is_boolean() else "~", self)
+
+    def __abs__(self) -> Expr:
+        return call("abs", self)
+
+    def __round__(self, digits: int | None = None) -> Expr:
+        return call("round", self) if digits is None else call("round", self, digits)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            f"`{self}` has a value for each row, so Python cannot branch on it. Write &, | and ~ "
+            "for and, or and not; (a < b) & (b < c) for a < b < c; and "
+            'jf.call("if", condition, then, otherwise) for if'
+        )
+
+    def __str__(self) -> str:
+        return str(self._node)
+
+    def __repr__(self) -> str:
+        return f"<jitform.Expr {self}: {self.type}>"
+
+    def _is_boolean(self) -> bool:
+        return bool(pa.types.is_boolean(self.type))
+
+
+@dataclass(frozen=True)
+class Function:
+    """A C++ UDF with a signature. SQL calls it by `name`; a lambda may call the object itself."""
+
+    name: str
+    parameters: Sequence[ArrowSchema]
+    result: ArrowSchema
+    source: str
+    _: KW_ONLY
+    entry: str = ""
+    null_aware: bool = False
+    has_user_data: bool = False
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+    def __call__(self, *arguments: Operand) -> Expr:
+        return Expr(to_named_udf(self).call([to_node(argument) for argument in arguments]))
+
+
+def literal(value: Constant, type: ArrowSchema | None = None) -> Expr:
+    """A constant, of exactly `type` if that is given.
+
+    Without one, an int and a str adapt to the other operand as SQL's literals do, a float is a
+    float64, and a Decimal is a decimal of the digits written.
+    """
+    if type is not None:
+        arrow_type = pa.field(to_type(type)).type
+    elif value is None:
+        return Expr(_core.Expr.null())
+    elif isinstance(value, str):
+        return Expr(_core.Expr.text(value))
+    elif isinstance(value, int) and not isinstance(value, bool):
+        if abs(value) >= 10**MAX_DIGITS:
+            raise Error(f"an integer literal has at most {MAX_DIGITS} digits", "overflow")
+        return Expr(_core.Expr.integer(*divmod(value, 2**64)))
+    else:
+        arrow_type = natural_type(value)
+    return Expr(_core.Expr.constant(one_row(value, arrow_type, "literal")))
+
+
+def call(name: str, *arguments: Operand) -> Expr:
+    """Calls a function or an operator by any name in the reference, such as "exp" or "//"."""
+    for function in functions_in_scope.get():
+        if function.name.lower() == name.lower():
+            return function(*arguments)
+    return Expr(_core.call(name, [to_node(argument) for argument in arguments]))
+
+
+def to_node(value: Operand) -> _core.Expr:
+    return _to_expr(value)._node
+
+
+def to_named_udf(function: Function) -> _core.NamedUdf:
+    code = _core.Udf(
+        function.source,
+        function.entry,
+        function.null_aware,
+        function.has_user_data,
+        dict(function.headers),
+    )
+    parameters = [to_type(parameter) for parameter in function.parameters]
+    return _core.NamedUdf(function.name, parameters, to_type(function.result), code)
+
+
+def _to_expr(value: Operand) -> Expr:
+    return value if isinstance(value, Expr) else literal(value)

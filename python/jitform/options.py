@@ -1,0 +1,75 @@
+"""The options for building and for running a program."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal, TypeAlias
+
+from jitform import _core
+from jitform.arrow import ArrowArray
+from jitform.errors import Error
+
+Filter: TypeAlias = Literal["rows", "indices", "mask"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Bounds on what a program may ask for. None keeps the library's default."""
+
+    nesting: int | None = None
+    """Of SQL text."""
+    nodes: int | None = None
+    """In the graph."""
+    columns: int | None = None
+    """Inputs in use, and outputs."""
+    text_bytes: int | None = None
+    """Of SQL text."""
+    run_bytes: int | None = None
+    """Of the text that one run may make."""
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What one call of `TransformProgram.run` takes besides its data and scalars."""
+
+    rows: int | None = None
+    """The number of rows, for a program that has no column among its inputs."""
+    user_data: object = None
+    """For a UDF with `has_user_data`: an address as an int, or a buffer such as a NumPy array."""
+    string_offsets: Sequence[ArrowArray] = ()
+    """For each output in `supplied_offsets`, in order: an Arrow array of rows + 1 offsets."""
+    validation: Literal["specs", "contents"] = "specs"
+    """With "contents", offsets, views, dictionary indices and UTF-8 are checked too."""
+
+    def __post_init__(self) -> None:
+        _check_choice("validation", self.validation, ["specs", "contents"])
+        if not all(hasattr(array, "__arrow_c_array__") for array in self.string_offsets):
+            raise TypeError("string_offsets must be a list of Arrow arrays, one for each output")
+
+
+def program_options(
+    *,
+    target: str = "cpu",
+    threads: int | None = None,
+    filter: Filter = "rows",
+    limits: Limits | Mapping[str, int] | None = None,
+    compile_only: bool = False,
+) -> _core.ProgramOptions:
+    _check_choice("filter", filter, list(_core.Filter.__members__))
+    if threads is not None and not 0 <= threads < 2**31:
+        raise Error(f"threads must be a count, or None for every core, got {threads}", "spec")
+    options = _core.ProgramOptions()
+    options.target = target
+    options.threads = threads or 0
+    options.filter = _core.Filter[filter]
+    options.compile_only = compile_only
+    if limits is not None:
+        bounds = limits if isinstance(limits, Limits) else Limits(**limits)
+        for name, bound in asdict(bounds).items():
+            if bound is not None:
+                setattr(options.limits, name, bound)
+    return options
+
+
+def _check_choice(name: str, value: str, choices: list[str]) -> None:
+    if value not in choices:
+        raise Error(f"{name} must be one of {', '.join(choices)}, got {value!r}", "spec")

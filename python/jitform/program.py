@@ -1,0 +1,189 @@
+"""`TransformProgram`, which is compiled once and run on batch after batch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from jitform import _core
+from jitform.arrow import Data, SchemaLike, to_schema
+from jitform.batches import Batches, map_stream, map_table, to_pyarrow
+from jitform.computation import Select, Where, to_computation
+from jitform.errors import Error
+from jitform.expr import Function
+from jitform.options import Filter, Limits, RunOptions, program_options
+from jitform.values import scalar_argument
+
+_DEFAULT_OPTIONS = RunOptions()
+
+
+class Input(NamedTuple):
+    """One argument of every run."""
+
+    name: str
+    type: pa.DataType
+    is_scalar: bool
+    nullable: bool
+
+
+class TransformProgram:
+    """A compiled transform. Any number of threads may run it at once.
+
+    Args:
+        schema: The columns that each run brings.
+        select: A SQL select list, or a lambda from `Columns` to a dict of expressions, which is
+            called once.
+        where: The condition for a row to be kept, in the same form as `select`.
+        scalars: The names and types of values that each run brings; `$name` in SQL.
+        outputs: The result's schema. A UDF needs it; expressions are cast to it, in order. A null
+            in a field that is not nullable is an `invalid_value` error.
+        udf: In place of `select`, the source of `__device__ void f(Out*..., In...)`.
+        entry: The UDF's function; by default `transform`, or else the first.
+        null_aware: The UDF takes `optional<T>`, and is called for rows with nulls too.
+        has_user_data: The UDF's arguments are led by `(void* user_data, cudf::size_type row)`.
+        headers: What the UDF's `#include` finds, by name.
+        supplied_offsets: The text outputs that the UDF writes in place.
+        functions: Named UDFs that `select` and `where` may call.
+        filter: What `where` gives: the kept "rows"; those led by their `row_index` ("indices");
+            or, without a select list, a "mask" over all rows.
+        target: "cpu" for this machine, or a level that a fleet shares, like "cpu:x86-64-v3".
+        threads: The most that one run may use; by default JITFORM_THREADS, or every core.
+        limits: Bounds on the program's size and on the text that a run makes.
+        compile_only: Fills the cache and loads nothing, so `target` may be another machine's.
+    """
+
+    def __init__(
+        self,
+        schema: SchemaLike | None,
+        select: Select | None = None,
+        where: Where | None = None,
+        *,
+        scalars: SchemaLike | None = None,
+        outputs: SchemaLike | None = None,
+        udf: str | None = None,
+        entry: str = "",
+        null_aware: bool = False,
+        has_user_data: bool = False,
+        headers: Mapping[str, str] | None = None,
+        supplied_offsets: Sequence[str] = (),
+        functions: Sequence[Function] = (),
+        filter: Filter = "rows",
+        target: str = "cpu",
+        threads: int | None = None,
+        limits: Limits | Mapping[str, int] | None = None,
+        compile_only: bool = False,
+    ) -> None:
+        self._columns = to_schema(schema, "schema")
+        self._scalars = to_schema(scalars, "scalars")
+        self._scalar_types = dict(zip(self._scalars.names, self._scalars.types, strict=True))
+        self._target = target
+        given = None if outputs is None else to_schema(outputs, "outputs")
+        for name in supplied_offsets:
+            if given is None or name not in given.names:
+                raise Error(f"supplied_offsets names `{name}`, which is not in outputs", "spec")
+
+        what: Any
+        if udf is not None:
+            if select is not None or where is not None or functions:
+                raise Error(
+                    "udf takes the place of select, where and functions. To combine them, "
+                    "make it a jf.Function",
+                    "spec",
+                )
+            what = _core.Udf(udf, entry or "", null_aware, has_user_data, dict(headers or {}))
+        elif entry or null_aware or has_user_data or headers:
+            raise Error("entry, null_aware, has_user_data and headers go with udf", "spec")
+        else:
+            what = to_computation(select, where, functions, self._columns.names)
+        options = program_options(
+            target=target, threads=threads, filter=filter, limits=limits, compile_only=compile_only
+        )
+        self._program = _core.build(
+            self._columns, self._scalars, what, options, given, list(supplied_offsets)
+        )
+        self._output_schema = pa.schema(self._program.outputs())
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """The columns, then the scalars."""
+        return tuple(
+            Input(field.name, field.type, fields is self._scalars, field.nullable)
+            for fields in (self._columns, self._scalars)
+            for field in fields
+        )
+
+    @property
+    def output_schema(self) -> pa.Schema:
+        return self._output_schema
+
+    def run(
+        self, data: Data | None = None, options: RunOptions | None = None, /, **scalars: object
+    ) -> Batches:
+        """Computes the outputs. Columns are matched by name, and further ones are ignored.
+
+        A batch gives a `pa.RecordBatch`, a table a `pa.Table`, and a stream a
+        `pa.RecordBatchReader` that computes as it is read.
+        """
+        if options is None:
+            options = _DEFAULT_OPTIONS
+        elif not isinstance(options, RunOptions):
+            raise TypeError(f"expected RunOptions, got {options!r}. Scalars are passed by keyword")
+        values = self._scalar_arguments(scalars) if scalars or self._scalar_types else []
+
+        def step(batch: pa.RecordBatch, first_row: int) -> pa.RecordBatch:
+            result = self._program.run(
+                batch,
+                values,
+                first_row,
+                options.rows,
+                options.user_data,
+                tuple(options.string_offsets),
+                options.validation == "contents",
+            )
+            return pa.record_batch(result)
+
+        source = data if isinstance(data, pa.RecordBatch) else to_pyarrow(data)
+        if isinstance(source, pa.RecordBatch):
+            return step(source, 0)
+        if isinstance(source, pa.Table):
+            return map_table(step, source, self._output_schema, options)
+        return map_stream(step, source, self._output_schema, options)
+
+    def explain(self, *, source: bool = False, assembly: bool = False) -> str:
+        """The graph and the plan, and on request the generated C++ and the machine code."""
+        return self._program.explain(source, assembly)
+
+    def __repr__(self) -> str:
+        inputs = [f"{'$' * i.is_scalar}{i.name}: {i.type}" for i in self.inputs]
+        outputs = [f"{field.name}: {field.type}" for field in self._output_schema]
+        return f"<TransformProgram ({_brief(inputs)}) -> ({_brief(outputs)}) for {self._target}>"
+
+    def _scalar_arguments(self, given: dict[str, object]) -> list[Any]:
+        types = self._scalar_types
+        if given.keys() != types.keys():
+            raise Error(
+                f"the program expects the scalars ({', '.join(types)}), got ({', '.join(given)})",
+                "spec",
+            )
+        return [scalar_argument(given[name], type, name) for name, type in types.items()]
+
+
+def infer_schema(
+    schema: SchemaLike | None,
+    select: Select | None = None,
+    where: Where | None = None,
+    *,
+    scalars: SchemaLike | None = None,
+    functions: Sequence[Function] = (),
+    filter: Filter = "rows",
+    limits: Limits | Mapping[str, int] | None = None,
+) -> pa.Schema:
+    """The `output_schema` of such a program. It checks the types, and compiles nothing."""
+    columns, values = to_schema(schema, "schema"), to_schema(scalars, "scalars")
+    what = to_computation(select, where, functions, columns.names)
+    options = program_options(filter=filter, limits=limits)
+    return pa.schema(_core.infer_outputs(columns, values, what, options))
+
+
+def _brief(items: list[str], most: int = 8) -> str:
+    return ", ".join(items if len(items) <= most else [*items[:most], f"{len(items) - most} more"])

@@ -1,0 +1,90 @@
+"""Python's values as Arrow arrays of one row, for literals and scalars. No value is altered."""
+
+import numbers
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+
+from jitform.errors import Error
+
+MAX_DIGITS = 38
+
+_FLOAT64 = pa.float64().id
+_INT64 = pa.int64().id
+_REFUSALS = (pa.ArrowException, TypeError, ValueError, ArithmeticError)
+
+
+def natural_type(value: object) -> pa.DataType:
+    """The type of a value that comes without one: int64 for an int, float64 for a float."""
+    if isinstance(value, pa.Scalar):
+        return value.type
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        value = Decimal(value)
+    try:
+        if not isinstance(value, Decimal):
+            return pa.scalar(value).type
+        if value.is_finite() and abs(value.adjusted()) <= MAX_DIGITS:
+            # As in SQL, the digits are counted as they are written: 0.05 is DECIMAL(3, 2).
+            whole, _, fraction = f"{value.copy_abs():f}".partition(".")
+            digits = len(whole) + len(fraction)
+            return pa.decimal128(min(digits, MAX_DIGITS) if whole == "0" else digits, len(fraction))
+    except _REFUSALS:
+        pass
+    raise Error(f"jitform has no type for the {type(value).__name__} {_shown(value)}", "type")
+
+
+def one_row(value: object, arrow_type: pa.DataType, role: str) -> pa.Array:
+    """`value` in `arrow_type`, or a `spec` error about `role` if that would change it."""
+    try:
+        array = _converted(value, arrow_type)
+    except _REFUSALS:
+        array = None
+    if array is not None:
+        return array
+    hint = ""
+    if isinstance(value, float) and pa.types.is_floating(arrow_type):
+        hint = f". To round it, pass pa.scalar({value}, pa.float{arrow_type.bit_width}())"
+    elif isinstance(value, float) and pa.types.is_decimal(arrow_type):
+        hint = f". Pass Decimal('{value}')"
+    raise Error(
+        f"{role}: the {type(value).__name__} {_shown(value)} does not convert exactly to "
+        f"{arrow_type}{hint}",
+        "spec",
+    )
+
+
+def scalar_argument(value: object, arrow_type: pa.DataType, name: str) -> Any:
+    """The argument for a scalar input. The usual two kinds skip the trip through Arrow."""
+    if type(value) is float and arrow_type.id == _FLOAT64:
+        return value
+    if type(value) is int and arrow_type.id == _INT64 and -(2**63) <= value < 2**63:
+        return value
+    return one_row(value, arrow_type, f"scalar `{name}`")
+
+
+def _converted(value: Any, arrow_type: pa.DataType) -> pa.Array | None:
+    if isinstance(value, pa.Scalar):
+        if value.type == arrow_type:
+            return pa.repeat(value, 1)
+        value = value.as_py()
+    elif isinstance(value, numbers.Real) and hasattr(value, "item"):
+        value = value.item()  # NumPy compares its integers with floats inexactly.
+    stored = value
+    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
+        if pa.types.is_integer(arrow_type):
+            stored = int(value)
+        elif pa.types.is_floating(arrow_type):
+            stored = float(value)
+        elif pa.types.is_decimal(arrow_type):
+            stored = Decimal(value)
+    array = pa.array([stored], arrow_type)
+    back = array[0].as_py()
+    if isinstance(back, bool) != (type(value).__name__ in {"bool", "bool_"}):
+        return None
+    return array if back == value or (back != back and value != value) else None
+
+
+def _shown(value: object) -> str:
+    text = str(value) if isinstance(value, Decimal) else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."

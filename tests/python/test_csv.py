@@ -1,0 +1,173 @@
+"""CSV as people save it gives the values of the clean file, or a message with the remedy."""
+
+import datetime as dt
+import gzip
+from decimal import Decimal
+
+import duckdb
+import pyarrow as pa
+import pytest
+
+CLEAN = 'day,city,code,price\n2024-03-04,Zürich,007,1234.5\n2024-03-15,"Bath, UK",012,\n'
+VALUES = {
+    "day": [dt.date(2024, 3, 4), dt.date(2024, 3, 15)],
+    "city": ["Zürich", "Bath, UK"],
+    "code": ["007", "012"],
+    "price": [1234.5, None],
+}
+SEMICOLONS = "day;city;code;price\n04.03.2024;Zürich;007;1.234,5\n15.03.2024;Bath, UK;012;\n"
+
+
+@pytest.fixture
+def attempt(run, tmp_path):
+    def start(content, *flags, select="*"):
+        (tmp_path / "in.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        return run("in.csv", "--select", select, "-o", "out.arrows", *flags)
+
+    return start
+
+
+@pytest.fixture
+def read(attempt, tmp_path):
+    def values(content, *flags, **keywords):
+        done = attempt(content, *flags, **keywords)
+        assert done.returncode == 0, done.stderr
+        return pa.ipc.open_stream((tmp_path / "out.arrows").read_bytes()).read_all().to_pydict()
+
+    return values
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.rstrip("\n"),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n\n  \n\t\n"),
+    "empty last rows": CLEAN + ",,,\n,,,\n",
+    "title": "Sales, by day\n\n" + CLEAN,
+    "padded title": "Sales,,,\n,,,\n" + CLEAN,
+    "spaces": CLEAN.replace(",", " , ").replace("Bath , ", "Bath,"),
+    "last delimiter": CLEAN.replace("\n", ",\n"),
+    "tabs": CLEAN.replace(",", "\t").replace("Bath\t", "Bath,"),
+    "semicolons": SEMICOLONS,
+    "sep line": "sep=;\n" + SEMICOLONS,
+    "null word": CLEAN.replace("012,", "012,N/A"),
+    "thousands": CLEAN.replace("1234.5", '"1,234.5"'),
+    "month first": CLEAN.replace("2024-03-04", "3/4/2024").replace("2024-03-15", "3/15/2024"),
+    "day first": CLEAN.replace("2024-03-04", "04/03/2024").replace("2024-03-15", "15/03/2024"),
+    "month names": CLEAN.replace("2024-03-04", "4 Mar 2024").replace("2024-03-15", "15-MAR-2024"),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_variant_gives_the_clean_values(read, name):
+    assert read(VARIANTS[name]) == VALUES
+
+
+def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_path):
+    content = (
+        "i,f,b,y,d,ts,t,s,phone,,i\n"
+        '-1,1e3,true,yes,2024-02-29,2024-02-29 01:02:03.5,09:30:00," a ""q""\nb",+41,1,2\n'
+        ",,,,,,,,,,\n"
+        '2,-inf,False,no,1969-12-31,2024-01-01T00:00:00,23:59:59.25,"",+44,3,4\n'
+    )
+    ours = read(content)
+    theirs = duckdb.read_csv(str(tmp_path / "in.csv")).to_arrow_table().to_pydict()
+    assert list(ours.values()) == list(theirs.values())
+    assert list(ours)[-2:] == ["column9", "i_1"]
+    assert attempt(content).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "expected"),
+    [
+        ("x\n1\n\n3\n", [], [1, None, 3]),
+        ("x\n", [], []),
+        ("x\nNA\nDE\n", [], ["NA", "DE"]),
+        ("x\nNA\nDE\n", ["--null", "NA"], [None, "DE"]),
+        ("x\nF\nF\n", [], ["F", "F"]),
+        ("x\n1.234\n", [], [1.234]),
+        ("x\n\u22121\u00a0234\n", [], [-1234]),
+        ('x\n5" disk\n', [], ['5" disk']),
+        ("x\n a\n", ["--verbatim"], [" a"]),
+        ("x\n12345678901234567890123\n", [], [Decimal("12345678901234567890123")]),
+        ("x\n2024-02-30\n", [], ["2024-02-30"]),
+        ("x\n2024-01-01T01:00:00+01:00\n", [], [dt.datetime(2024, 1, 1, tzinfo=dt.UTC)]),
+        ("x\n007\n+8\n", ["--schema", "X SMALLINT"], [7, 8]),
+        ("x\n1.50\nNA\n", ["--schema", "x VARCHAR"], ["1.50", "NA"]),
+        ("x;y\n1,5;a\n", ["--schema", "x DECIMAL(4, 2)"], [Decimal("1.50")]),
+        ("x;y\n1,250;0,5\n", [], [1.25]),
+        ("x;y\n1.250;0,5\n", [], [1250]),
+        ("x;y\n1,250;a\n", ["--decimal", "."], [1250]),
+        ("x\n03/04/2024\n", ["--date-order", "dmy"], [dt.date(2024, 4, 3)]),
+        ("x,y\n03/04/2024,12/31/2024\n", [], [dt.date(2024, 3, 4)]),
+        ("a,b\nx,y\n1,2\n", ["--skip-rows", "1"], [1]),
+        ("x\n東京\n".encode("shift_jis"), ["--encoding", "shift_jis"], ["東京"]),
+    ],
+)
+def test_values(read, content, flags, expected):
+    assert read(content, *flags)["x"] == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        ("", [], "the file is empty"),
+        ("x\n03/04/2024\n", [], "'03/04/2024', which can be read in two ways. Pass --date-order"),
+        ("x;y\n7;a\n1,250;b\n", [], "'1,250', which can be read in two ways. Pass --decimal"),
+        ("a,b;c\nd,e;f\n", [], "Pass --delimiter"),
+        ("x,y\n1,2\n\n3,4,5\n6,7\n", [], "line 4 has 3 fields where the header has 2"),
+        ('x,y\n1,2\n3,"a\n4,b\n', [], "line 3 opens a quote that is not closed"),
+        ('x,y\n1,"a"b\n', [], "line 2 has text after a closing quote"),
+        (b"x\n\xc3\xa9\n\xe9\n", [], "Name its --encoding"),
+        ("x\n1\n300\n", ["--schema", "x TINYINT"], "row 2 of column `x` holds '300'"),
+        ("x\n1\n", ["--schema", "z INTEGER"], "--schema declares `z`, but the columns are x"),
+    ],
+)
+def test_refusals(attempt, content, flags, message):
+    done = attempt(content, *flags)
+    assert done.returncode == 1
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (VARIANTS["title"], "line 3 is taken for the header"),
+        (VARIANTS["windows-1252"], "read as Windows-1252"),
+        (VARIANTS["spaces"], "--verbatim keeps them"),
+        (VARIANTS["null word"], "`price`: N/A is read as null"),
+        (
+            "x,y\n1,a\n2,a\nabout 3,a\n",
+            "row 3 of column `x` holds 'about 3', so the column is text",
+        ),
+        ("x,y\na,1\nTotal,1\n", "the last row looks like totals"),
+        ("x,y\n$1.50,a\n", "A number cannot carry its unit"),
+        ("1,2\n3,4\n", "though it looks like data"),
+    ],
+)
+def test_each_choice_is_told(attempt, content, note):
+    assert note in attempt(content).stderr
+
+
+def test_a_type_may_show_only_in_a_late_block(read):
+    filler = "p" * 100
+    values = read("a,b,c,d\n" + f"1,,5,{filler}\n" * 25_000 + "2.5,7,05,p\n")
+    assert [values[name][0] for name in "abc"] == [1.0, None, "5"]
+    assert [values[name][-1] for name in "abc"] == [2.5, 7, "05"]
+
+
+def test_a_quoted_value_may_be_longer_than_a_block(read):
+    text = "a line, and more\n" * 200_000
+    assert read(f'x,y\n1,"{text}"\n2,b\n') == {"x": [1, 2], "y": [text, "b"]}
+
+
+def test_a_doubt_about_an_unused_column_does_not_stop_a_run(read, attempt):
+    content = "when,amount\n03/04/2024,1\n"
+    assert read(content, select="AMOUNT AS n") == {"n": [1]}
+    assert "Did you mean `amount`" in attempt(content, select="amont").stderr

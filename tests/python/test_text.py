@@ -1,0 +1,39 @@
+import datetime as dt
+
+import jitform as jf
+import pyarrow as pa
+import pytest
+
+
+def test_text_and_dates_are_scalars_and_literals():
+    table = pa.table({"s": ["a", "b"], "d": [dt.date(2024, 1, 1), dt.date(2024, 3, 1)]})
+    result = jf.transform(
+        table,
+        lambda c: {"s": c.s == c.wanted, "t": c.s == "a", "d": c.d > c.since},
+        wanted="b",
+        since=dt.date(2024, 2, 1),
+    )
+    assert result.to_pydict() == {"s": [False, True], "t": [True, False], "d": [False, True]}
+
+
+def test_a_udf_writes_text_at_supplied_offsets():
+    source = """
+        __device__ void transform(cuda::std::span<char>* out, int64_t n) {
+          for (auto& c : *out) c = static_cast<char>('0' + n);
+        }"""
+    program = jf.TransformProgram(
+        {"n": pa.int64()}, udf=source, outputs={"s": pa.string()}, supplied_offsets=["s"]
+    )
+    options = jf.RunOptions(string_offsets=[pa.array([0, 2, 5], pa.int32())])
+    table = pa.table({"n": pa.chunked_array([[2], [3]])})
+    assert program.run(table, options).to_pydict() == {"s": ["22", "333"]}
+    with pytest.raises(jf.Error, match="cannot fit a stream"):
+        program.run(table.to_reader(), options)
+
+
+def test_contents_are_checked_on_request():
+    table = pa.table({"s": pa.array([b"ok", b"\xff"]).view(pa.string())})
+    program = jf.TransformProgram(table.schema, "s = 'ok' AS fine")
+    assert program.run(table).to_pydict() == {"fine": [True, False]}
+    with pytest.raises(jf.Error, match="UTF-8"):
+        program.run(table, jf.RunOptions(validation="contents"))

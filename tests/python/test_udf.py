@@ -1,0 +1,102 @@
+import threading
+
+import jitform as jf
+import numpy as np
+import pyarrow as pa
+import pytest
+
+X = pa.schema({"x": pa.int64()})
+
+
+def test_a_udf_takes_an_entry_and_headers_and_may_see_nulls():
+    source = """
+        #include "fallback.h"
+        __device__ void other() {}
+        __device__ void fill(optional<int64_t>* out, optional<int64_t> x) {
+          *out = x.has_value() ? *x : fallback;
+        }"""
+    program = jf.TransformProgram(
+        X,
+        udf=source,
+        outputs={"y": pa.int64()},
+        entry="fill",
+        null_aware=True,
+        headers={"fallback.h": "constexpr long fallback = -1;"},
+    )
+    assert program.run(pa.table({"x": [1, None]})).to_pydict() == {"y": [1, -1]}
+
+
+def test_user_data_is_a_buffer_or_an_address_and_rows_count_through_a_table():
+    source = """
+        __device__ void transform(void* weights, cudf::size_type row, int64_t* out, int64_t x) {
+          *out = x * static_cast<int64_t*>(weights)[row];
+        }"""
+    program = jf.TransformProgram(X, udf=source, outputs=X, has_user_data=True)
+    table = pa.table({"x": pa.chunked_array([[1, 1], [1]])})
+    weights = np.array([10, 20, 30], np.int64)
+    for user_data in (weights, weights.ctypes.data):
+        assert program.run(table, jf.RunOptions(user_data=user_data))["x"].to_pylist() == [
+            10,
+            20,
+            30,
+        ]
+
+
+def test_python_runs_while_a_kernel_does():
+    # The kernel ends only once Python has answered it, which it cannot do without the GIL.
+    source = """
+        __device__ void transform(void* flags, cudf::size_type, int64_t* out, int64_t x) {
+          auto* flag = static_cast<int64_t volatile*>(flags);
+          flag[0] = 1;
+          for (int64_t spins = 0; flag[1] == 0 && spins < 100'000'000'000; ++spins) {}
+          *out = flag[1];
+        }"""
+    program = jf.TransformProgram(X, udf=source, outputs=X, has_user_data=True)
+    flags = np.zeros(2, np.int64)
+    results = []
+    options = jf.RunOptions(user_data=flags)
+    kernel = threading.Thread(
+        target=lambda: results.append(program.run(pa.table({"x": [0]}), options))
+    )
+    kernel.start()
+    while not flags[0] and kernel.is_alive():
+        kernel.join(0.001)
+    flags[1] = 42
+    kernel.join()
+    assert results[0]["x"].to_pylist() == [42]
+
+
+def test_a_named_udf_is_called_from_sql_and_from_a_lambda():
+    twice = jf.Function(
+        "twice",
+        [pa.int64()],
+        pa.int64(),
+        "__device__ void f(int64_t* y, int64_t x) { *y = 2 * x; }",
+    )
+    for select in [
+        "twice(x) + 1 AS y",
+        lambda c: {"y": twice(c.x) + 1},
+        lambda c: {"y": jf.call("twice", c.x) + 1},
+    ]:
+        program = jf.TransformProgram(X, select, functions=[twice])
+        assert program.run(pa.table({"x": [4, None]})).to_pydict() == {"y": [9, None]}
+
+
+def test_a_udf_that_does_not_compile_shows_its_line():
+    with pytest.raises(jf.Error, match="nonsense") as caught:
+        jf.TransformProgram(X, udf="void f(int64_t* y, int64_t x) { nonsense; }", outputs=X)
+    assert caught.value.code == "compile"
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"udf": "", "select": "x"},
+        {"select": "x", "null_aware": True},
+        {"udf": "", "outputs": X, "supplied_offsets": ["y"]},
+    ],
+)
+def test_options_that_do_not_go_together_are_refused(keywords):
+    with pytest.raises(jf.Error) as caught:
+        jf.TransformProgram(X, **keywords)
+    assert caught.value.code == "spec"
