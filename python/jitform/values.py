@@ -12,6 +12,8 @@ MAX_DIGITS = 38
 
 _FLOAT64 = pa.float64().id
 _INT64 = pa.int64().id
+# pyarrow's own inference takes longer than a small batch does.
+_USUAL_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 _REFUSALS = (pa.ArrowException, TypeError, ValueError, ArithmeticError)
 
 
@@ -21,6 +23,8 @@ def natural_type(value: object) -> pa.DataType:
         return value.type
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
         value = Decimal(value)
+    if type(value) in _USUAL_TYPES:
+        return _USUAL_TYPES[type(value)]
     try:
         if not isinstance(value, Decimal):
             return pa.scalar(value).type

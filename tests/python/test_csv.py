@@ -90,6 +90,8 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
         ("x\n", [], []),
         ("x\nNA\nDE\n", [], ["NA", "DE"]),
         ("x\nNA\nDE\n", ["--null", "NA"], [None, "DE"]),
+        ("x\na|b\nc|d\n", [], ["a|b", "c|d"]),
+        ("Title\nx|y\n1|2\n", [], [1]),
         ("x\nF\nF\n", [], ["F", "F"]),
         ("x\n1.234\n", [], [1.234]),
         ("x\n\u22121\u00a0234\n", [], [-1234]),
@@ -148,6 +150,7 @@ def test_refusals(attempt, content, flags, message):
         ),
         ("x,y\na,1\nTotal,1\n", "the last row looks like totals"),
         ("x,y\n$1.50,a\n", "A number cannot carry its unit"),
+        ("x\nDoe, Jane\nRoe, Rick\n", "it is read as one column"),
         ("1,2\n3,4\n", "though it looks like data"),
     ],
 )

@@ -16,6 +16,7 @@ constexpr std::string_view introduction = R"(# Functions
 
 Expressions are SQL in DuckDB's dialect, and every example below is true. `jf::call` and `jf.call`
 take a function's name, or an operator as it is written, such as `"//"` or `"is null"`.
+An approximate result is within 1 ULP of the true value, unless its entry says otherwise.
 )";
 
 /// Operands are called a, b, c and so on.
@@ -47,7 +48,7 @@ std::string description(operation_info const& row) {
     text += fmt::format("{} `{}`{}", i == 1 ? " Also spelled" : ",", row.spellings[i],
                         i + 1 == row.spellings.size() ? "." : "");
   }
-  if (!row.is_exact) text += " Within 1 ULP.";
+  if (!row.is_exact) text += " Approximate.";
   if (!row.in_duckdb) text += " Not in DuckDB.";
   return text;
 }

@@ -126,6 +126,8 @@ def _best_reading(sample: list[str], request: Request) -> _Reading:
             f"line {best.skipped + 1} is taken for the header, and what is above it is left out. "
             "--skip-rows chooses another"
         )
+    if len(best.header) == 1 and len(readings) < len(given or _DELIMITERS):
+        request.note("it is read as one column. If its first line is a title, pass --skip-rows")
     if all(_is_value(cell) for cell in best.header if cell):
         request.note(f"line {best.skipped + 1} is taken for the header, though it looks like data")
     return best
@@ -147,8 +149,12 @@ def _read(lines: list[str], delimiter: str, top: int, may_have_title: bool) -> _
         is_sparse = 2 * sum(map(bool, cells)) <= usual and (bool(cells[0]) or len(cells) > 2)
         if may_have_title and is_sparse and index + 1 < len(records):
             continue
-        if index > 0 and _is_value(cells[0]):
-            return None
+        if index > 0:
+            # What is left out might be the header of one column, whose values hold delimiters.
+            is_set_apart = records[index - 1][2] < first or len(records[index - 1][0]) > 1
+            has_values = [any(map(_is_value, cells)) for cells, _, _ in records[index:]]
+            if _is_value(cells[0]) or not (is_set_apart or (any(has_values) and not has_values[0])):
+                return None
         return _Reading(delimiter, cells, first, end, widths[len(cells)] / len(records))
     return None
 

@@ -11,6 +11,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jitform.errors import Error
+
 _TEXT = pa.large_string()
 _BYTES = [chr(b) if 32 <= b < 127 and chr(b) not in "\\'\"" else f"\\x{b:02X}" for b in range(256)]
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -66,7 +68,13 @@ def _fields(array: pa.Array, delimiter: str) -> pa.Array:
         return array.cast(_TEXT)
     if kind in (pa.string(), _TEXT, pa.string_view(), pa.null()):
         return _quoted(array.cast(_TEXT), delimiter)
-    return _quoted(pa.array(map(_described, array.to_pylist()), _TEXT), delimiter)
+    try:
+        values = array.to_pylist()
+    except (ValueError, OverflowError):  # Python's times have fewer years and digits than Arrow's.
+        raise Error(
+            f"CSV cannot hold a value of {kind}. Write Parquet or Arrow", "format"
+        ) from None
+    return _quoted(pa.array(map(_described, values), _TEXT), delimiter)
 
 
 def _joined(*parts: pa.Array | str) -> pa.Array:
