@@ -1,5 +1,6 @@
 import doctest
 import re
+import shlex
 
 import jitform as jf
 
@@ -14,3 +15,11 @@ def test_the_example_of_the_package_holds():
     result = doctest.testmod(jf)
     assert result.attempted > 0
     assert result.failed == 0
+
+
+def test_the_examples_of_the_command_succeed(root, command, tmp_path):
+    (tmp_path / "examples").symlink_to(root / "examples")
+    [examples] = re.findall(r"```sh\n(.*?)```", (root / "docs/command.md").read_text(), re.S)
+    for line in examples.splitlines():
+        done = command(*shlex.split(line)[1:], cwd=tmp_path)
+        assert (done.returncode, done.stderr) == (0, ""), line

@@ -14,6 +14,11 @@ def test_where_keeps_rows(select, where):
     assert result.to_pydict() == {"s": ["v", "y", "z"], "b": [2, 8, 10]}
 
 
+def test_text_and_a_lambda_do_not_mix():
+    with pytest.raises(jf.Error, match="both be SQL text, or both be lambdas"):
+        jf.transform(TABLE, "s", where=lambda c: c.a > 0)
+
+
 def test_indices_count_from_the_start_of_a_table_or_stream():
     program = jf.TransformProgram(TABLE.schema, "s", "a > 0", filter="indices")
     for data in (TABLE, TABLE.to_reader()):
