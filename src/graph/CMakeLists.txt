@@ -6,8 +6,19 @@ jitform_module(graph
     ops/casts.cpp
     ops/comparison.cpp
     ops/decimals.cpp
+    ops/interval.cpp
     ops/logic.cpp
     ops/math.cpp
     ops/rounding.cpp
     ops/sources.cpp
+    ops/time_arithmetic.cpp
+    ops/time_calendar.cpp
+    ops/time_casts.cpp
+    ops/time_formats.cpp
+    ops/time_parts.cpp
+    ops/time_rules.cpp
+    ops/time_text.cpp
+    ops/time_zones.cpp
   USES host types)
+# Literals are read with the code that kernels use, which includes as the JIT does.
+target_include_directories(jitform_graph SYSTEM PRIVATE ../../runtime ../../runtime/cpu)

@@ -54,7 +54,9 @@ std::optional<data_type> mixed_times(data_type const& a, data_type const& b) {
   if (is_timestamp(a) && is_date(b)) return a;
   time_unit const unit = std::max(a.unit(), b.unit());
   if (is_timestamp(a) && is_timestamp(b)) {
-    return timestamp(unit, a.zone().empty() ? b.zone() : a.zone());
+    // UTC is also the zone of a literal, which should not decide a column's clocks.
+    bool const gives_way = a.zone().empty() || (a.zone() == "UTC" && !b.zone().empty());
+    return timestamp(unit, gives_way ? b.zone() : a.zone());
   }
   if (is_time_of_day(a) && is_time_of_day(b)) return time_of_day(unit);
   if (is_duration(a) && is_duration(b)) return duration(unit);

@@ -16,6 +16,14 @@ extern operation_group const casts;
 extern operation_group const rounding;
 extern operation_group const math;
 extern operation_group const decimals;
+extern operation_group const time_parsing;
+extern operation_group const time_printing;
+extern operation_group const time_casts;
+extern operation_group const time_arithmetic;
+extern operation_group const time_parts;
+extern operation_group const time_calendar;
+extern operation_group const time_zones;
+extern operation_group const time_formats;
 
 inline constexpr std::array groups{
     // clang-format off
@@ -28,6 +36,14 @@ inline constexpr std::array groups{
     &rounding,
     &math,
     &decimals,
+    &time_parsing,
+    &time_printing,
+    &time_casts,
+    &time_arithmetic,
+    &time_parts,
+    &time_calendar,
+    &time_zones,
+    &time_formats,
     // clang-format on
 };
 

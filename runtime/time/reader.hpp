@@ -1,0 +1,100 @@
+// Takes the pieces of a written time from the front of some text, and never reads past its end.
+// A mistake is remembered and reading goes on, so a grammar is written without a test at each step.
+#pragma once
+
+#include "time/calendar.hpp"
+
+namespace jitform::rt::times {
+
+inline constexpr i64 nanos_per_second = 1'000'000'000;
+
+class time_reader {
+ public:
+  JITFORM_INLINE explicit time_reader(text source)
+      : next_{source.data}, end_{source.data + source.size} {}
+
+  JITFORM_INLINE void require(bool condition) { failed_ |= !condition; }
+  /// Whether all went well, and only blanks are left.
+  JITFORM_INLINE bool finish() {
+    skip_blanks();
+    return !failed_ && next_ == end_;
+  }
+
+  JITFORM_INLINE char peek(i64 ahead = 0) const {
+    return end_ - next_ > ahead ? next_[ahead] : '\0';
+  }
+  JITFORM_INLINE bool at_digit(i64 ahead = 0) const { return u8(peek(ahead) - '0') < 10; }
+  JITFORM_INLINE bool accept(char wanted) {
+    bool const found = next_ != end_ && *next_ == wanted;
+    next_ += found;
+    return found;
+  }
+  /// Takes the first `size` characters of `word`, in either case.
+  JITFORM_INLINE bool accept(char const* word, i64 size) {
+    for (i64 i = 0; i < size; ++i) {
+      if (lower(peek(i)) != lower(word[i])) return false;
+    }
+    next_ += size;
+    return true;
+  }
+  JITFORM_INLINE static bool is_blank(char c) { return c == ' ' || u8(c - '\t') < 5; }
+  JITFORM_INLINE bool skip_blanks() {
+    char const* const start = next_;
+    while (is_blank(peek())) ++next_;
+    return next_ != start;
+  }
+
+  /// One to `digits` digits, which are at most 18.
+  JITFORM_INLINE i64 number(int digits) {
+    require(at_digit());
+    i64 value = 0;
+    for (; digits > 0 && at_digit(); --digits) value = 10 * value + (*next_++ - '0');
+    return value;
+  }
+  JITFORM_INLINE i64 number(int digits, i64 least, i64 most) {
+    i64 const value = number(digits);
+    require(value >= least && value <= most);
+    return value;
+  }
+  /// Up to `digits` digits after a decimal point, as nanoseconds. Finer ones are dropped.
+  JITFORM_INLINE i64 fraction(i64 digits) {
+    i64 nanos = 0;
+    for (u32 place = nanos_per_second / 10; digits > 0 && at_digit(); --digits, place /= 10) {
+      nanos += i64{place} * (*next_++ - '0');
+    }
+    return nanos;
+  }
+
+  /// The seconds in +HH, +HHMM, +HH:MM or +HH:MM:SS.
+  JITFORM_INLINE i64 utc_offset() {
+    bool const is_west = accept('-');
+    require((is_west || accept('+')) && at_digit(1));
+    i64 seconds = 3600 * number(2, 0, 23);
+    for (i64 unit = 60; unit > 0 && (accept(':') || at_digit()); unit /= 60) {
+      require(at_digit(1));
+      seconds += unit * number(2, 0, 59);
+    }
+    return is_west ? -seconds : seconds;
+  }
+
+ private:
+  JITFORM_INLINE static char lower(char c) { return u8(c - 'A') < 26 ? char(c + ('a' - 'A')) : c; }
+
+  char const* next_;
+  char const* end_;
+  bool failed_ = false;
+};
+
+/// The ticks at some nanoseconds, of either sign, after the start of a day.
+template <i64 Day>
+JITFORM_INLINE result<i64> ticks_of(result<i64> day, i64 nanos) {
+  constexpr i64 nanos_per_day = seconds_per_day * nanos_per_second;
+  division const more = floored<nanos_per_day>(nanos);
+  result<i64> ticks =
+      joined<Day>(i64(u64(day.value) + u64(more.quotient)), more.rest / (nanos_per_day / Day));
+  ticks.overflow |= day.overflow;
+  ticks.invalid = day.invalid;
+  return ticks;
+}
+
+}  // namespace jitform::rt::times

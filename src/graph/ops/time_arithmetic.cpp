@@ -1,0 +1,244 @@
+// Sums and differences of dates, times, durations and constant intervals.
+#include "graph/bind.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/interval.hpp"
+#include "graph/ops/time_rules.hpp"
+#include "host/zones.hpp"
+
+namespace jitform::ops {
+namespace {
+
+signature checked(data_type const& a, data_type const& b, data_type const& result) {
+  std::int64_t const period = is_time_of_day(result) ? ticks_per_day(result) : 0;
+  return {.operands = {a, b},
+          .results = {result},
+          .template_arguments = {result, period},
+          .fails = raised_if(period == 0)};
+}
+
+// A time `a`, moved either way by `b`. NULL stands for whatever could move it.
+std::optional<signature> moved(data_type const& a, data_type const& b) {
+  if (is_date(a) && (is_integer(b) || is_null(b))) {
+    bool const is_narrow = is_null(b) || range_of(int32).holds(range_of(b).max);
+    return checked(date32, is_narrow ? int32 : int64, date32);
+  }
+  if (!is_temporal(a) || !(is_duration(b) || is_null(b))) return std::nullopt;
+  if (is_duration(a)) {
+    data_type const finer = duration(std::max(a.unit(), b.unit()));
+    return checked(finer, finer, finer);
+  }
+  time_unit const unit = std::max(working_unit(a), b.unit());
+  data_type const result = is_dated(a) ? timestamp(unit, a.zone()) : time_of_day(unit);
+  return checked(result, duration(unit), result);
+}
+
+std::optional<signature> sum_rule(operand_list operands, attribute_map const&) {
+  data_type const a = logical_type(operands[0]);
+  data_type const b = logical_type(operands[1]);
+  if (auto typed = moved(a, b)) return typed;
+  auto typed = moved(b, a);
+  if (typed) std::swap(typed->operands[0], typed->operands[1]);
+  return typed;
+}
+
+std::optional<signature> difference_rule(operand_list operands, attribute_map const&) {
+  data_type const a = logical_type(operands[0]);
+  data_type const b = logical_type(operands[1]);
+  if (auto typed = moved(a, b)) return typed;
+  if (is_null(a) && is_duration(b)) return checked(b, b, b);
+  auto const both = ordering_type(operands);
+  if (!both || !is_dated(*both)) return std::nullopt;
+  if (is_timestamp(*both)) return checked(*both, *both, duration(both->unit()));
+  signature typed = checked(date32, date32, int64);
+  typed.fails = failure::impossible;
+  return typed;
+}
+
+template <bool Divides>
+std::optional<signature> scaling_rule(operand_list operands, attribute_map const&) {
+  std::size_t const at = Divides || is_duration(logical_type(operands[0])) ? 0 : 1;
+  data_type const type = logical_type(operands[at]);
+  if (!is_duration(type) || !integer_type(operands.subspan(1 - at, 1))) return std::nullopt;
+  data_type const result = Divides ? duration(working_unit(type)) : type;
+  signature typed{.operands = {int64, int64},
+                  .results = {result},
+                  .fails = failure::raised,
+                  .adds_nulls = Divides};
+  typed.operands[at] = result;
+  return typed;
+}
+
+expr plus_months(expr const& local, int128 months) {
+  if (months == 0) return local;
+  return jitform::bind("add_months", {local}, {{"months", static_cast<std::int64_t>(months)}})[0];
+}
+
+expr plus_micros(expr const& time, int128 micros) {
+  if (micros == 0) return time;
+  return jitform::bind("time_add", {time, scalar{micros, duration(time_unit::microsecond)}})[0];
+}
+
+// Days that end in a repeated hour keep their offset if they can.
+expr plus_days_in_zone(expr const& time, int128 days) {
+  data_type const type = logical_type(time);
+  expr elapsed = plus_micros(time, days * micros_per_day);
+  if (days == 0 || host::fixed_offset(type.zone())) return elapsed;
+  expr const shown = plus_micros(local_time(time), days * micros_per_day);
+  return call("if", {local_time(elapsed) == shown, elapsed, convert(shown, type)});
+}
+
+// Months and then days go by the zone's clocks. The rest is elapsed time, which as in DuckDB comes
+// last, or first if any part is negative.
+expr plus_in_zone(expr const& time, interval const& by) {
+  int128 const first = by.months < 0 || by.days < 0 || by.micros < 0 ? by.micros : 0;
+  expr at = plus_micros(time, first);
+  if (by.months != 0) at = convert(plus_months(local_time(at), by.months), logical_type(time));
+  return plus_micros(plus_days_in_zone(at, by.days), by.micros - first);
+}
+
+std::optional<expr> plus(expr const& time, interval const& by) {
+  if (auto const other = interval_of(time)) return interval_value(*other + by);
+  if (!by.fits()) fail(error_code::overflow, "the interval is too long");
+  data_type const type = logical_type(time);
+  if (is_time_of_day(type))
+    return plus_micros(convert(time, time_of_day(working_unit(type))), by.micros);
+  if (!is_dated(type)) return std::nullopt;
+  expr const start = convert(time, timestamp(working_unit(type), type.zone()));
+  if (is_zoned(type)) return plus_in_zone(start, by);
+  return plus_micros(plus_months(start, by.months), by.days * micros_per_day + by.micros);
+}
+
+std::optional<expr> add_interval(operand_list operands, attribute_map const&) {
+  for (std::size_t const at : {1U, 0U}) {
+    expr const& other = operands[1 - at];
+    if (auto const by = interval_of(operands[at])) return plus(other, *by);
+    if (is_literal(operands[at]) && is_text(operands[at].type()) &&
+        is_timestamp(logical_type(other))) {
+      return plus(other, interval_from(constant_of(operands[at])->text()));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<expr> subtract_interval(operand_list operands, attribute_map const&) {
+  auto const by = interval_of(operands[1]);
+  return by ? plus(operands[0], *by * -1) : std::nullopt;
+}
+
+std::optional<expr> multiply_interval(operand_list operands, attribute_map const&) {
+  for (std::size_t const at : {0U, 1U}) {
+    auto const length = interval_of(operands[at]);
+    scalar const* const factor = constant_of(operands[1 - at]);
+    if (length && factor != nullptr && !factor->is_null() && is_signed(factor->type())) {
+      return interval_value(*length * factor->count());
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<expr> date_at_time(operand_list operands, attribute_map const&) {
+  for (std::size_t const at : {0U, 1U}) {
+    data_type const clock = logical_type(operands[1 - at]);
+    if (!is_date(logical_type(operands[at])) || !is_time_of_day(clock)) continue;
+    time_unit const unit = working_unit(clock);
+    return operands[at] + jitform::bind("from_epoch", {epoch_count(operands[1 - at], unit)},
+                                        {{"type", duration(unit)}})[0];
+  }
+  return std::nullopt;
+}
+
+std::optional<expr> negate(operand_list operands, attribute_map const&) {
+  if (auto const length = interval_of(operands[0])) return interval_value(*length * -1);
+  data_type const type = logical_type(operands[0]);
+  return is_duration(type) ? std::optional{expr{scalar{0, type}} - operands[0]} : std::nullopt;
+}
+
+std::optional<expr> interval_literal(operand_list operands, attribute_map const&) {
+  return interval_value(interval_from(literal_text(operands[0], "an interval")));
+}
+
+std::optional<signature> months_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const type = logical_type(operands[0]);
+  bool const fits = range_of(int32).holds(get_attribute<std::int64_t>(attributes, "months"));
+  return fits && is_duration(type) ? std::optional{all_of_type(operands, type)} : std::nullopt;
+}
+
+// Every use that makes sense takes the interval apart, so this node reaches a kernel by no other.
+prepared_data refuse_months(attribute_map const&) {
+  fail(error_code::type,
+       "an interval of months or years has no fixed length, so it can only be added to or "
+       "subtracted from a date or a timestamp");
+}
+
+constexpr operation rows[] = {
+    {.name = "interval",
+     .spellings = "interval",
+     .form = "INTERVAL {}",
+     .operands = {1},
+     .expand = interval_literal,
+     .takes = "a literal",
+     .doc =
+         "`INTERVAL 3 MONTH` or `INTERVAL '1 year 2 days'`, to add to a time or subtract from it. "
+         "Months clamp to the month's end, and in a zone days follow its clocks. Without months "
+         "it is also a duration.",
+     .example = "DATE '2024-01-31' + INTERVAL 1 MONTH = TIMESTAMP '2024-02-29 00:00:00'"},
+    {.name = "with_months", .operands = {1}, .rule = months_rule, .prepare = refuse_months},
+    {.name = "add_interval", .spellings = "+,add", .operands = {2}, .expand = add_interval},
+    {.name = "date_at_time", .spellings = "+,add", .operands = {2}, .expand = date_at_time},
+    {.name = "time_add",
+     .spellings = "+,add",
+     .form = "{} + {}",
+     .operands = {2},
+     .rule = sum_rule,
+     .takes = "a date, and days or a time of day; a time of any kind, and a duration",
+     .doc = "A date plus an integer is a date, and plus anything else a timestamp. A time of day "
+            "goes round the clock.",
+     .example = "DATE '2024-02-28' + 2 = DATE '2024-03-01'"},
+    {.name = "subtract_interval",
+     .spellings = "-,subtract",
+     .operands = {2},
+     .expand = subtract_interval},
+    {.name = "time_subtract",
+     .spellings = "-,subtract",
+     .form = "{} - {}",
+     .operands = {2},
+     .rule = difference_rule,
+     .takes = "two dates or timestamps; a date and days; a time of any kind, and a duration",
+     .doc = "Dates differ by an int64 of days, and timestamps by a duration in the finer unit.",
+     .example = "DATE '2024-03-01' - DATE '2024-02-01' = 29"},
+    {.name = "duration_negate",
+     .spellings = "-",
+     .form = "-{}",
+     .operands = {1},
+     .expand = negate,
+     .takes = "a duration",
+     .doc = "The opposite.",
+     .example = "-INTERVAL 1 HOUR = INTERVAL '-60 minutes'"},
+    {.name = "multiply_interval",
+     .spellings = "*,multiply",
+     .operands = {2},
+     .expand = multiply_interval},
+    {.name = "duration_multiply",
+     .spellings = "*,multiply",
+     .form = "{} * {}",
+     .operands = {2},
+     .rule = scaling_rule<false>,
+     .takes = "a duration and an integer",
+     .doc = "That many times as long.",
+     .example = "INTERVAL 20 MINUTE * 3 = INTERVAL 1 HOUR"},
+    {.name = "duration_divide",
+     .spellings = "/",
+     .form = "{} / {}",
+     .operands = {2},
+     .rule = scaling_rule<true>,
+     .takes = "a duration and an integer",
+     .doc = "Cut toward zero, in microseconds or finer. Null for a zero divisor.",
+     .example = "INTERVAL 1 HOUR / 3 = INTERVAL 20 MINUTE"},
+};
+
+}  // namespace
+
+constinit operation_group const time_arithmetic{
+    .title = time_title, .runtime_file = "ops/time_arithmetic.hpp", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,187 @@
+// Steps on the calendar: truncating, counting boundaries, adding months, and making dates.
+#include "graph/bind.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/time_rules.hpp"
+
+namespace jitform::ops {
+namespace {
+
+bool is_local(data_type const& type) { return is_dated(type) && !is_zoned(type); }
+
+// The span that a part stands for where one is wanted: a day of the week is a day long.
+times::part span_named(std::string_view name, std::string_view function) {
+  switch (times::part const part = part_named(name, function)) {
+    case times::year_week: return times::week;
+    case times::epoch: return times::second;
+    case times::day_of_year:
+    case times::day_of_week:
+    case times::iso_day_of_week:
+    case times::julian: return times::day;
+    default:
+      if (part <= times::nanosecond) return part;
+      fail(error_code::type, "`{}` cannot go by '{}', which is no length of time", function,
+           name_of(part));
+  }
+}
+
+std::optional<signature> trunc_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const type = calendar_type(operands[0]);
+  if (!is_local(type)) return std::nullopt;
+  times::part const part = span_named(get_attribute<std::string>(attributes, "part"), "date_trunc");
+  data_type const result = timestamp(working_unit(type));
+  return signature{.operands = {type},
+                   .results = {result},
+                   .template_arguments = {part, ticks_per_day(type), ticks_per_day(result)},
+                   .fails = failure::raised};
+}
+
+expr truncated(expr const& value, times::part part) {
+  data_type const type = logical_type(value);
+  expr const local = local_time(value);
+  expr start = jitform::bind("time_trunc", {local}, {{"part", name_of(part)}})[0];
+  if (!is_zoned(type)) return start;
+  // Within an hour the offset is kept, so a repeated hour's minutes stay apart.
+  return part > times::hour ? value - (local - start)
+                            : zoned_time(start, type.zone(), {{"implicit", true}});
+}
+
+std::optional<expr> date_trunc(operand_list operands, attribute_map const&) {
+  if (!is_dated(logical_type(operands[1]))) return std::nullopt;
+  return truncated(operands[1], span_named(literal_text(operands[0], "the part"), "date_trunc"));
+}
+
+int steps_in(times::part part) {
+  if (part == times::week) return 7;
+  if (part == times::hour) return 3600;
+  return part == times::minute ? 60 : 1;
+}
+
+expr seconds_at_start(expr const& value, times::part part) {
+  if (is_zoned(logical_type(value))) return epoch_count(truncated(value, part), time_unit::second);
+  expr const seconds = epoch_count(value, time_unit::second);
+  return seconds - call("floor_mod", {seconds, steps_in(part)});
+}
+
+// A number that goes up by `steps_in(part)` in the length of the part.
+expr period_number(expr const& value, times::part part) {
+  auto const get = [&](char const* name) { return call("date_part", {name, value}); };
+  switch (part) {
+    case times::millennium: return call("//", {get("year"), 1000});
+    case times::century: return call("//", {get("year"), 100});
+    case times::decade: return call("//", {get("year"), 10});
+    case times::year: return get("year");
+    case times::iso_year: return get("isoyear");
+    case times::quarter: return call("//", {period_number(value, times::month), 3});
+    case times::month: return get("year") * 12 + (get("month") - 1);
+    case times::week:
+    case times::day: return convert(value, date32);
+    case times::hour:
+    case times::minute: return seconds_at_start(value, part);
+    default: return epoch_count(value, static_cast<time_unit>(part - times::second));
+  }
+}
+
+std::optional<expr> date_diff(operand_list operands, attribute_map const&) {
+  auto const type = ordering_type(operands.subspan(1));
+  if (!type || !(is_dated(*type) || is_time_of_day(*type))) return std::nullopt;
+  times::part const part = span_named(literal_text(operands[0], "the part"), "date_diff");
+  if (is_time_of_day(*type) && part <= times::day) {
+    fail(error_code::type, "times of day cannot differ by a '{}'", name_of(part));
+  }
+  expr const start = period_number(convert(operands[1], *type), part);
+  expr const steps = period_number(convert(operands[2], *type), part) - start;
+  return steps_in(part) == 1 ? steps : call("//", {steps, steps_in(part)});
+}
+
+std::optional<signature> months_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const type = logical_type(operands[0]);
+  auto const months = get_attribute<std::int64_t>(attributes, "months");
+  if (!is_timestamp(type) || is_zoned(type) || !range_of(int32).holds(months)) return std::nullopt;
+  signature typed = all_of_type(operands, type, failure::raised);
+  typed.template_arguments = {months, ticks_per_day(type)};
+  return typed;
+}
+
+std::optional<signature> last_day_rule(operand_list operands, attribute_map const&) {
+  if (!is_dated(logical_type(operands[0]))) return std::nullopt;
+  return all_of_type(operands, date32, failure::raised);
+}
+
+std::optional<signature> make_date_rule(operand_list operands, attribute_map const&) {
+  if (!integer_type(operands)) return std::nullopt;
+  return signature{
+      .operands = {int64, int64, int64}, .results = {date32}, .fails = failure::raised};
+}
+
+std::optional<signature> make_time_rule(operand_list operands, attribute_map const&) {
+  if (!integer_type(operands.first(2)) || !float_type(operands.last(1))) return std::nullopt;
+  return signature{.operands = {int64, int64, float64},
+                   .results = {time_of_day(time_unit::microsecond)},
+                   .fails = failure::raised};
+}
+
+std::optional<expr> make_timestamp(operand_list operands, attribute_map const&) {
+  if (!integer_type(operands.first(5)) || !float_type(operands.last(1))) return std::nullopt;
+  expr const date = call("make_date", operands.first(3));
+  return date + call("make_time", operands.last(3));
+}
+
+constexpr operation rows[] = {
+    {.name = "date_trunc",
+     .spellings = "date_trunc,datetrunc",
+     .operands = {2},
+     .expand = date_trunc,
+     .takes = "a part as a literal, and a date or a timestamp",
+     .doc = "The timestamp at which that year, month, week, hour or other part began.",
+     .example = "date_trunc('month', DATE '2024-02-03') = TIMESTAMP '2024-02-01 00:00:00'"},
+    {.name = "time_trunc",
+     .operands = {1},
+     .rule = trunc_rule,
+     .takes = "a local date or timestamp"},
+    {.name = "date_diff",
+     .spellings = "date_diff,datediff",
+     .operands = {3},
+     .expand = date_diff,
+     .takes = "a part as a literal, and two dates, timestamps or times of day",
+     .doc = "The boundaries of that part that lie between the first time and the second. Weeks are "
+            "whole sevens of days.",
+     .example = "date_diff('month', DATE '2024-01-31', DATE '2024-02-01') = 1"},
+    {.name = "add_months", .operands = {1}, .rule = months_rule, .takes = "a local timestamp"},
+    {.name = "last_day",
+     .spellings = "last_day",
+     .operands = {1},
+     .rule = last_day_rule,
+     .takes = "a date or a timestamp",
+     .doc = "The last date of its month.",
+     .example = "last_day(DATE '2024-02-03') = DATE '2024-02-29'"},
+    {.name = "make_date",
+     .spellings = "make_date",
+     .operands = {3},
+     .rule = make_date_rule,
+     .takes = "a year, a month and a day",
+     .invalid = "the calendar has no such date",
+     .doc = "That date.",
+     .example = "make_date(2024, 2, 3) = DATE '2024-02-03'"},
+    {.name = "make_time",
+     .spellings = "make_time",
+     .operands = {3},
+     .rule = make_time_rule,
+     .takes = "an hour, a minute and seconds",
+     .invalid = "the clock has no such time",
+     .doc = "That time of day, to the nearest microsecond.",
+     .example = "make_time(4, 5, 6.5) = TIME '04:05:06.5'"},
+    {.name = "make_timestamp",
+     .spellings = "make_timestamp",
+     .operands = {6},
+     .expand = make_timestamp,
+     .takes = "a year, a month, a day, an hour, a minute and seconds",
+     .doc = "That timestamp, to the nearest microsecond.",
+     .example = "make_timestamp(2024, 2, 3, 4, 5, 6.5) = TIMESTAMP '2024-02-03 04:05:06.5'"},
+};
+
+}  // namespace
+
+constinit operation_group const time_calendar{
+    .title = time_title, .runtime_file = "ops/time_calendar.hpp", .rows = rows};
+
+}  // namespace jitform::ops

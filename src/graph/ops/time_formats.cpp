@@ -1,0 +1,202 @@
+// strftime and strptime. A format is checked and turned into steps when the program is built, and
+// the steps are data, so that formats share a kernel's code.
+#include "graph/ops/groups.hpp"
+#include "graph/ops/time_rules.hpp"
+#include "time/reader.hpp"
+
+#include <algorithm>
+
+namespace jitform::ops {
+namespace {
+
+using times::format_step;
+
+struct dialect {
+  std::string_view function;
+  std::string_view letters;
+  bool reads;
+};
+
+constexpr dialect writing{"strftime", "aAbBcdfgGhHIjmMnpSTuUVwWxXyYzZ%", false};
+constexpr dialect reading{"strptime", "aAbBcdfghHIjmMnpSTxXyYz%", true};
+
+std::string_view abbreviated(char letter) {
+  switch (letter) {
+    case 'c': return "%Y-%m-%d %H:%M:%S";
+    case 'x': return "%Y-%m-%d";
+    case 'X':
+    case 'T': return "%H:%M:%S";
+    case 'h': return "%b";
+    default: return {};
+  }
+}
+
+// In reading, a run of blanks stands for any run of blanks.
+void append_plain(std::vector<format_step>& steps, char c, dialect const& rules) {
+  if (rules.reads && times::time_reader::is_blank(c)) {
+    if (!steps.empty() && steps.back().code == '%' && steps.back().argument == ' ') return;
+    c = ' ';
+  }
+  steps.push_back({'%', c});
+}
+
+void append_steps(std::vector<format_step>& steps, std::string_view format, dialect const& rules,
+                  std::string_view zone) {
+  for (std::size_t i = 0; i < format.size(); ++i) {
+    if (format[i] != '%') {
+      append_plain(steps, format[i], rules);
+      continue;
+    }
+    bool const is_bare = format.substr(i).starts_with("%-");
+    std::string_view const written = format.substr(i, is_bare ? 3 : 2);
+    i += is_bare ? 2 : 1;
+    char const letter = written.back();
+    if (i >= format.size() ||
+        (is_bare ? "dmyHIMSj" : rules.letters).find(letter) == std::string_view::npos) {
+      fail(error_code::unsupported,
+           "`{}` has no specifier {}. It takes % before one of {}, and %- before one of dmyHIMSj",
+           rules.function, to_string(scalar{written}), rules.letters);
+    }
+    if (letter == 'Z') {
+      for (char const c : zone) append_plain(steps, c, rules);
+    } else if (letter == '%') {
+      append_plain(steps, '%', rules);
+    } else if (abbreviated(letter).empty()) {
+      steps.push_back({letter, is_bare ? '-' : '0'});
+    } else {
+      append_steps(steps, abbreviated(letter), rules, zone);
+    }
+  }
+}
+
+std::vector<format_step> steps_of(attribute_map const& attributes, dialect const& rules) {
+  auto const* const zone = find_attribute<std::string>(attributes, "zone");
+  std::vector<format_step> steps;
+  append_steps(steps, get_attribute<std::string>(attributes, "format"), rules,
+               zone != nullptr ? *zone : "");
+  steps.push_back({});
+  return steps;
+}
+
+template <dialect const& Rules>
+prepared_data prepare_steps(attribute_map const& attributes) {
+  return prepared_array(steps_of(attributes, Rules));
+}
+
+// A local time, and the offset of the zone that it is from.
+std::optional<signature> format_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const type = calendar_type(operands[0]);
+  if (!is_dated(type) || is_zoned(type)) return std::nullopt;
+  return signature{
+      .operands = {type, int64},
+      .results = {string},
+      .template_arguments = {ticks_per_day(type), std::ssize(steps_of(attributes, writing))}};
+}
+
+std::optional<expr> formatted(expr const& value, std::string const& format) {
+  data_type const type = logical_type(value);
+  if (!is_dated(type)) return std::nullopt;
+  attribute_map attributes{{"format", format}};
+  if (is_zoned(type)) attributes["zone"] = std::string{type.zone()};
+  return jitform::bind("format_time", {local_time(value), utc_offset(value)}, attributes)[0];
+}
+
+std::optional<expr> write_time(operand_list operands, attribute_map const&) {
+  std::size_t const at = is_dated(logical_type(operands[0])) ? 0 : 1;
+  if (!is_dated(logical_type(operands[at]))) return std::nullopt;
+  return formatted(operands[at], literal_text(operands[1 - at], "the format"));
+}
+
+std::optional<signature> scan_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const from = logical_type(operands[0]);
+  if (!is_text(from) && !is_null(from)) return std::nullopt;
+  std::vector<format_step> const steps = steps_of(attributes, reading);
+  auto const has = [&](std::string_view codes) {
+    return std::ranges::any_of(
+        steps, [&](format_step step) { return codes.find(step.code) != std::string_view::npos; });
+  };
+  if (has("j") && has("dmbB")) {
+    fail(error_code::unsupported, "`strptime` cannot read %j together with a month or its day");
+  }
+  data_type const result =
+      timestamp(has("n") ? time_unit::nanosecond : time_unit::microsecond, has("z") ? "UTC" : "");
+  return signature{.operands = {string},
+                   .results = {result},
+                   .template_arguments = {ticks_per_day(result)},
+                   .fails = cast_failure(attributes)};
+}
+
+template <bool Tries>
+std::optional<expr> read_time(operand_list operands, attribute_map const&) {
+  data_type const from = logical_type(operands[0]);
+  if (!is_text(from) && !is_null(from)) return std::nullopt;
+  attribute_map attributes{{"format", literal_text(operands[1], "the format")}};
+  if (Tries) attributes["try"] = true;
+  return jitform::bind("scan_time", {operands[0]}, attributes)[0];
+}
+
+constexpr std::string_view text_and_format = "text, and a format as a literal";
+
+constexpr operation rows[] = {
+    {.name = "strftime",
+     .spellings = "strftime",
+     .operands = {2},
+     .expand = write_time,
+     .takes = "a date or a timestamp, and a format as a literal",
+     .doc = "The time as text, in English. The specifiers are `%a %A %b %B %c %d %f %g %G %h %H %I "
+            "%j %m "
+            "%M %n %p %S %T %u %U %V %w %W %x %X %y %Y %z %Z %%`; `%-d` and the like drop the "
+            "padding.",
+     .example = "strftime(DATE '2024-02-03', '%-d %b %Y') = '3 Feb 2024'"},
+    {.name = "dayname",
+     .spellings = "dayname",
+     .operands = {1},
+     .expand = [](operand_list x, attribute_map const&) { return formatted(x[0], "%A"); },
+     .takes = "a date or a timestamp",
+     .doc = "Its day of the week, in English.",
+     .example = "dayname(DATE '2024-02-03') = 'Saturday'"},
+    {.name = "monthname",
+     .spellings = "monthname",
+     .operands = {1},
+     .expand = [](operand_list x, attribute_map const&) { return formatted(x[0], "%B"); },
+     .takes = "a date or a timestamp",
+     .doc = "Its month, in English.",
+     .example = "monthname(DATE '2024-02-03') = 'February'"},
+    {.name = "format_time",
+     .operands = {2},
+     .rule = format_rule,
+     .prepare = prepare_steps<writing>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "a local date or timestamp, and an offset"},
+    {.name = "strptime",
+     .spellings = "strptime",
+     .operands = {2},
+     .expand = read_time<false>,
+     .takes = text_and_format,
+     .doc =
+         "The timestamp that the text spells: in UTC with `%z`, in nanoseconds with `%n`. It takes "
+         "the specifiers of `strftime` but for `%G %u %U %V %w %W %Z`.",
+     .example = "strptime('03/02/2024', '%d/%m/%Y') = TIMESTAMP '2024-02-03 00:00:00'"},
+    {.name = "try_strptime",
+     .spellings = "try_strptime",
+     .operands = {2},
+     .expand = read_time<true>,
+     .takes = text_and_format,
+     .doc = "The same, but null where that fails.",
+     .example = "try_strptime('30/02/2024', '%d/%m/%Y') IS NULL"},
+    {.name = "scan_time",
+     .operands = {1},
+     .rule = scan_rule,
+     .prepare = prepare_steps<reading>,
+     .is_costly = true,
+     .takes = "text",
+     .invalid = "the text is not a time in that format"},
+};
+
+}  // namespace
+
+constinit operation_group const time_formats{
+    .title = time_title, .runtime_file = "ops/time_formats.hpp", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,126 @@
+// The parts of a time: date_part, which EXTRACT also becomes, and a shorthand function for each.
+#include "graph/ops/groups.hpp"
+#include "graph/ops/time_rules.hpp"
+
+namespace jitform::ops {
+namespace {
+
+bool has_part(data_type const& type, times::part part) {
+  if (is_dated(type)) return is_timestamp(type) || part < times::zone_offset;
+  bool const of_clock = part >= times::hour && part <= times::nanosecond;
+  return of_clock || part == times::epoch || (is_duration(type) && part == times::day);
+}
+
+std::optional<signature> part_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const type = calendar_type(operands[0]);
+  times::part const part = part_named(get_attribute<std::string>(attributes, "part"), "date_part");
+  if (!is_temporal(type) || !has_part(type, part) || part >= times::zone_offset ||
+      (is_zoned(type) && part != times::epoch)) {
+    return std::nullopt;
+  }
+  return signature{.operands = {type},
+                   .results = {part == times::epoch || part == times::julian ? float64 : int64},
+                   .template_arguments = {part, kind_of(type), ticks_per_day(type)}};
+}
+
+std::optional<expr> part_of(expr const& value, times::part part) {
+  data_type const type = logical_type(value);
+  if (!is_temporal(type)) return std::nullopt;
+  if (!has_part(type, part)) {
+    fail(error_code::type, "{} has no part '{}'", to_string(type), name_of(part));
+  }
+  if (part < times::zone_offset) {
+    expr const seen = part == times::epoch ? value : local_time(value);
+    return jitform::bind("time_part", {seen}, {{"part", name_of(part)}})[0];
+  }
+  expr const offset = utc_offset(is_zoned(type) ? value : zoned_time(value, "UTC"));
+  if (part == times::zone_offset) return offset;
+  return part == times::zone_hour ? call("//", {offset, 3600}) : call("//", {offset, 60}) % 60;
+}
+
+std::optional<expr> date_part(operand_list operands, attribute_map const&) {
+  return part_of(operands[1], part_named(literal_text(operands[0], "the part"), "date_part"));
+}
+
+template <times::part Part>
+constexpr operation shorthand(std::string_view spellings, std::string_view doc,
+                              std::string_view example) {
+  constexpr bool of_any =
+      (Part >= times::hour && Part <= times::nanosecond) || Part == times::epoch;
+  std::string_view takes = of_any ? "a time of any kind" : "a date or a timestamp";
+  if (Part == times::day) takes = "a date, a timestamp or a duration";
+  if (Part >= times::zone_offset) takes = "a timestamp";
+  return {.name = spellings.substr(0, spellings.find(',')),
+          .spellings = spellings,
+          .operands = {1},
+          .expand = [](operand_list x, attribute_map const&) { return part_of(x[0], Part); },
+          .takes = takes,
+          .doc = doc,
+          .example = example};
+}
+
+using namespace times;
+
+constexpr operation rows[] = {
+    {.name = "date_part",
+     .spellings = "date_part,datepart",
+     .operands = {2},
+     .expand = date_part,
+     .takes = "a part as a literal, and a time of any kind",
+     .doc =
+         "Also `EXTRACT(part FROM x)`. The parts are the functions that follow, with plurals and "
+         "short forms like 'mon', 'dow' and 'ms'. A zoned time is read by its zone's clocks.",
+     .example = "date_part('month', DATE '2024-02-03') = 2"},
+    {.name = "time_part",
+     .operands = {1},
+     .rule = part_rule,
+     .takes = "a local time with that part"},
+    shorthand<millennium>("millennium", "Counted from the year 1.",
+                          "millennium(DATE '2000-12-31') = 2"),
+    shorthand<century>("century", "Counted from the year 1.", "century(DATE '2001-01-01') = 21"),
+    shorthand<decade>("decade", "The year without its last digit.",
+                      "decade(DATE '2024-02-03') = 202"),
+    shorthand<year>("year", "The year; 1 BC is 0.", "year(DATE '2024-02-03') = 2024"),
+    shorthand<era>("era", "1 from the year 1 on, else 0.", "era(DATE '2024-02-03') = 1"),
+    shorthand<quarter>("quarter", "1 to 4.", "quarter(DATE '2024-04-01') = 2"),
+    shorthand<month>("month", "1 to 12.", "month(DATE '2024-02-03') = 2"),
+    shorthand<day>("day,dayofmonth", "1 to 31; of a duration, its whole days.",
+                   "day(DATE '2024-02-03') = 3"),
+    shorthand<day_of_year>("dayofyear", "1 to 366.", "dayofyear(DATE '2024-02-03') = 34"),
+    shorthand<day_of_week>("dayofweek,weekday", "Sunday is 0.", "dayofweek(DATE '2024-02-04') = 0"),
+    shorthand<iso_day_of_week>("isodow", "Monday is 1, and Sunday 7.",
+                               "isodow(DATE '2024-02-04') = 7"),
+    shorthand<week>("week,weekofyear", "The ISO week, 1 to 53.", "week(DATE '2021-01-01') = 53"),
+    shorthand<iso_year>("isoyear", "The year of the ISO week.",
+                        "isoyear(DATE '2021-01-01') = 2020"),
+    shorthand<year_week>("yearweek", "The ISO year and week.",
+                         "yearweek(DATE '2021-01-01') = 202053"),
+    shorthand<hour>("hour", "0 to 23. The parts of a duration have its sign.",
+                    "hour(TIME '04:05:06') = 4"),
+    shorthand<minute>("minute", "0 to 59.", "minute(TIME '04:05:06') = 5"),
+    shorthand<second>("second", "0 to 59.", "second(TIME '04:05:06.5') = 6"),
+    shorthand<millisecond>("millisecond", "Since the minute began.",
+                           "millisecond(TIME '04:05:06.5') = 6500"),
+    shorthand<microsecond>("microsecond", "Since the minute began.",
+                           "microsecond(TIME '04:05:06.5') = 6500000"),
+    shorthand<nanosecond>("nanosecond", "Since the minute began.",
+                          "nanosecond(TIME '04:05:06.5') = 6500000000"),
+    shorthand<epoch>("epoch",
+                     "The seconds since 1970, since midnight or in a duration, as a float64.",
+                     "epoch(TIMESTAMP '1970-01-01 00:00:01.5') = 1.5"),
+    shorthand<julian>("julian", "The Julian day, with a fraction from midnight, as a float64.",
+                      "julian(DATE '1970-01-01') = 2440588"),
+    shorthand<zone_offset>("timezone", "The seconds by which its zone is ahead of UTC.",
+                           "timezone(TIMESTAMPTZ '2024-02-03 04:05:06Z') = 0"),
+    shorthand<zone_hour>("timezone_hour", "The hours of that offset.",
+                         "timezone_hour(TIMESTAMPTZ '2024-02-03 04:05:06Z') = 0"),
+    shorthand<zone_minute>("timezone_minute", "The minutes of that offset.",
+                           "timezone_minute(TIMESTAMPTZ '2024-02-03 04:05:06Z') = 0"),
+};
+
+}  // namespace
+
+constinit operation_group const time_parts{
+    .title = time_title, .runtime_file = "ops/time_calendar.hpp", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,97 @@
+#include "graph/ops/time_rules.hpp"
+
+#include "types/names.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace jitform::ops {
+namespace {
+
+struct part_names {
+  times::part part;
+  std::array<std::string_view, 7> names;  // The first is the one that a graph holds.
+};
+
+// clang-format off
+constexpr auto parts = std::to_array<part_names>({
+    {times::millennium, {"millennium", "millennia", "millenniums", "millenium", "mil", "mils"}},
+    {times::century, {"century", "centuries", "cent", "c"}},
+    {times::decade, {"decade", "decades", "dec", "decs"}},
+    {times::year, {"year", "years", "yr", "yrs", "y"}},
+    {times::iso_year, {"isoyear"}},
+    {times::quarter, {"quarter", "quarters"}},
+    {times::month, {"month", "months", "mon", "mons"}},
+    {times::week, {"week", "weeks", "weekofyear", "w"}},
+    {times::day, {"day", "days", "dayofmonth", "d"}},
+    {times::hour, {"hour", "hours", "hr", "hrs", "h"}},
+    {times::minute, {"minute", "minutes", "min", "mins", "m"}},
+    {times::second, {"second", "seconds", "sec", "secs", "s"}},
+    {times::millisecond, {"millisecond", "milliseconds", "msecond", "mseconds", "msec", "msecs", "ms"}},
+    {times::microsecond, {"microsecond", "microseconds", "usecond", "useconds", "usec", "usecs", "us"}},
+    {times::nanosecond, {"nanosecond", "nanoseconds", "ns"}},
+    {times::era, {"era"}},
+    {times::year_week, {"yearweek"}},
+    {times::day_of_year, {"dayofyear", "doy"}},
+    {times::day_of_week, {"dayofweek", "weekday", "dow"}},
+    {times::iso_day_of_week, {"isodow"}},
+    {times::julian, {"julian", "jd"}},
+    {times::epoch, {"epoch"}},
+    {times::zone_offset, {"timezone"}},
+    {times::zone_hour, {"timezone_hour"}},
+    {times::zone_minute, {"timezone_minute"}},
+});
+// clang-format on
+
+}  // namespace
+
+std::int64_t ticks_per_day(data_type const& type) {
+  if (type == date32) return 1;
+  return 86'400 * ticks_per_second(type == date64 ? time_unit::millisecond : type.unit());
+}
+
+times::kind kind_of(data_type const& type) {
+  if (is_date(type)) return times::date_kind;
+  if (is_timestamp(type)) return times::timestamp_kind;
+  return is_duration(type) ? times::duration_kind : times::clock_kind;
+}
+
+data_type calendar_type(expr const& value) {
+  data_type const type = logical_type(value);
+  return is_date(type) ? date32 : type;
+}
+
+time_unit working_unit(data_type const& type) {
+  return std::max(type.unit(), time_unit::microsecond);
+}
+
+std::string literal_text(expr const& argument, std::string_view what) {
+  scalar const* const constant = constant_of(argument);
+  if (constant == nullptr || constant->is_null() || !is_text(constant->type())) {
+    fail(error_code::type, "{} must be a text literal; got `{}`", what, to_string(argument));
+  }
+  return std::string{constant->text()};
+}
+
+std::optional<times::part> find_part(std::string_view name) {
+  std::string const wanted = folded(name);
+  for (part_names const& entry : parts) {
+    if (!wanted.empty() && std::ranges::count(entry.names, wanted) != 0) return entry.part;
+  }
+  return std::nullopt;
+}
+
+times::part part_named(std::string_view name, std::string_view function) {
+  if (auto const part = find_part(name)) return *part;
+  std::vector<std::string_view> usual;
+  usual.reserve(parts.size());
+  for (part_names const& entry : parts) usual.push_back(entry.names.front());
+  fail(error_code::type, "`{}` knows no part {}{}", function, to_string(scalar{name.substr(0, 64)}),
+       did_you_mean(name, usual));
+}
+
+std::string name_of(times::part part) {
+  return std::string{std::ranges::find(parts, part, &part_names::part)->names.front()};
+}
+
+}  // namespace jitform::ops

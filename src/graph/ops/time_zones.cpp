@@ -1,0 +1,107 @@
+// Between instants and local times. A fixed offset is one addition; a named zone is a table that
+// is read from the system's database when the program is built, and is never compiled in.
+#include "graph/ops/groups.hpp"
+#include "graph/ops/time_rules.hpp"
+#include "host/zones.hpp"
+
+namespace jitform::ops {
+namespace {
+
+std::string const& zone_of(attribute_map const& attributes) {
+  return get_attribute<std::string>(attributes, "zone");
+}
+
+// A zoned operand gives a local time, and a local one a time in the zone.
+signature crossing(data_type const& from, attribute_map const& attributes, std::int64_t argument) {
+  if (zone_of(attributes).empty()) fail(error_code::type, "a time zone's name cannot be empty");
+  return {.operands = {from},
+          .results = {timestamp(from.unit(), is_zoned(from) ? "" : zone_of(attributes))},
+          .template_arguments = {argument},
+          .fails = cast_failure(attributes, argument != 0)};
+}
+
+template <bool TakesZoned>
+std::optional<signature> named_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const from = logical_type(operands[0]);
+  if (!is_timestamp(from) || is_zoned(from) != TakesZoned) return std::nullopt;
+  host::database_name(zone_of(attributes));
+  return crossing(from, attributes, ticks_per_second(from.unit()));
+}
+
+std::optional<signature> fixed_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const from = logical_type(operands[0]);
+  auto const offset = host::fixed_offset(zone_of(attributes));
+  if (!is_timestamp(from) || !offset) return std::nullopt;
+  return crossing(from, attributes,
+                  (is_zoned(from) ? 1 : -1) * *offset * ticks_per_second(from.unit()));
+}
+
+template <host::zone_key Key>
+prepared_data table_of(attribute_map const& attributes) {
+  return host::zone_table(zone_of(attributes), Key);
+}
+
+expr cross(std::string_view by_table, expr const& value, std::string_view zone,
+           attribute_map flags) {
+  flags.erase("to");
+  flags["zone"] = std::string{zone};
+  return jitform::bind(host::fixed_offset(zone) ? "fixed_zone" : by_table, {value}, flags)[0];
+}
+
+std::optional<expr> at_time_zone(operand_list operands, attribute_map const&) {
+  data_type const type = logical_type(operands[1]);
+  if (!is_dated(type)) return std::nullopt;
+  std::string const zone = literal_text(operands[0], "a time zone");
+  expr const value = cast(operands[1], timestamp(working_unit(type), type.zone()));
+  if (is_zoned(type)) return local_time(value, zone);
+  return cast(zoned_time(value, zone), timestamp(working_unit(type), "UTC"));
+}
+
+constexpr operation rows[] = {
+    {.name = "at_time_zone",
+     .spellings = "timezone",
+     .operands = {2},
+     .expand = at_time_zone,
+     .takes = "a zone as a literal, and a timestamp or a date",
+     .doc = "Also `x AT TIME ZONE zone`. Of a zoned time, what that zone's clocks show; of a local "
+            "one, the instant at which they show it, in UTC. A skipped local time has the offset "
+            "from before the change, and a repeated one is the later.",
+     .example = "timezone('America/New_York', TIMESTAMPTZ '2024-07-01 12:00:00Z') = "
+                "TIMESTAMP '2024-07-01 08:00:00'"},
+    {.name = "to_local",
+     .operands = {1},
+     .rule = named_rule<true>,
+     .prepare = table_of<host::zone_key::utc>,
+     .takes = "a zoned timestamp"},
+    {.name = "from_local",
+     .operands = {1},
+     .rule = named_rule<false>,
+     .prepare = table_of<host::zone_key::local>,
+     .takes = "a timestamp without a zone"},
+    {.name = "fixed_zone", .operands = {1}, .rule = fixed_rule, .takes = "a timestamp"},
+};
+
+}  // namespace
+
+expr local_time(expr const& zoned, std::string_view zone, attribute_map conversion) {
+  return cross("to_local", zoned, zone, std::move(conversion));
+}
+
+expr local_time(expr const& value) {
+  data_type const type = logical_type(value);
+  return is_zoned(type) ? local_time(value, type.zone(), {{"implicit", true}}) : value;
+}
+
+expr zoned_time(expr const& local, std::string_view zone, attribute_map conversion) {
+  return cross("from_local", local, zone, std::move(conversion));
+}
+
+expr utc_offset(expr const& value) {
+  if (!is_zoned(logical_type(value))) return scalar{std::int64_t{0}};
+  return epoch_count(local_time(value) - local_time(value, "UTC"), time_unit::second);
+}
+
+constinit operation_group const time_zones{
+    .title = time_title, .runtime_file = "ops/time_zones.hpp", .rows = rows};
+
+}  // namespace jitform::ops
