@@ -63,7 +63,7 @@ void check_shape(launch const& work) {
   for (int axis = 0; axis < 3; ++axis) {
     if (work.grid[axis] == 0 || work.block[axis] == 0)
       refuse(hipErrorInvalidValue, "the grid is empty");
-    if (work.grid[axis] > (axis == 0 ? INT32_MAX : 65536))
+    if (work.grid[axis] > (axis == 0 ? 0x7FFF'FFFFU : 65536U))
       refuse(hipErrorInvalidValue, "the grid has too many blocks");
     if (std::uint64_t{work.grid[axis]} * work.block[axis] > UINT32_MAX)
       refuse(hipErrorInvalidConfiguration, "the grid has 2^32 threads or more in one dimension");

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <deque>
 
 namespace jitform::hip_stand_in {
@@ -64,6 +65,21 @@ fiber& stack_number(std::size_t n) {
   while (all->size() <= n) all->emplace_back();
   return (*all)[n];
 }
+
+/// A device knows nothing of how the waiting thread rounds, or whether it flushes subnormals.
+class default_arithmetic {
+ public:
+  default_arithmetic() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  default_arithmetic(default_arithmetic const&) = delete;
+  default_arithmetic& operator=(default_arithmetic const&) = delete;
+  ~default_arithmetic() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
 
 class block_runner;
 block_runner* running = nullptr;
@@ -267,6 +283,7 @@ class block_runner {
 }  // namespace
 
 void run_grid(launch const& work, device_model::accessor& memory) {
+  default_arithmetic const arithmetic;
   block_runner runner{work, memory};
   std::uint64_t const blocks = std::uint64_t{work.grid[0]} * work.grid[1] * work.grid[2];
   // Blocks have no order. Starting in the middle, the lowest is neither the first nor the last.

@@ -166,9 +166,8 @@ class rewriter {
     value callee = LLVMGetCalledValue(instruction);
     if (LLVMIsAInlineAsm(callee)) refuse("inline assembly");
     if (!LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee)) return;
-    std::vector<value> arguments;
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); ++i)
-      arguments.push_back(LLVMGetOperand(instruction, i));
+    std::vector<value> arguments(LLVMGetNumArgOperands(instruction));
+    for (unsigned i = 0; i < arguments.size(); ++i) arguments[i] = LLVMGetOperand(instruction, i);
 
     std::string_view const name = name_of(callee);
     auto const is = [&](auto... stems) { return (name.starts_with(stems) || ...); };

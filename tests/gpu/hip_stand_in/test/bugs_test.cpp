@@ -6,6 +6,7 @@
 namespace jitform::hip_stand_in {
 namespace {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture parameters.
 class bugs : public client, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {

@@ -2,6 +2,7 @@
 #include "test/client.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <climits>
 #include <cmath>
 #include <limits>
@@ -11,6 +12,7 @@
 namespace jitform::hip_stand_in {
 namespace {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): GoogleTest's way to give a fixture parameters.
 class kernels : public client, public testing::WithParamInterface<std::string> {
  protected:
   void SetUp() override {
@@ -98,10 +100,20 @@ TEST_P(kernels, visit_each_point_of_three_dimensions_once) {
 TEST_F(client, fuses_a_multiply_and_an_add_unless_that_is_forbidden) {
   for (auto const& [options, expected] : {std::pair{"-ffp-contract=off", 0.0}, {"", -0x1p-60}}) {
     load("kernels.hip", "gfx942", options);
-    double* const x = upload<double>({1 + 0x1p-30, 1 - 0x1p-30, 1});
+    auto* const x = upload<double>({1 + 0x1p-30, 1 - 0x1p-30, 1});
     ASSERT_EQ(run("multiply_add", {}, x), hipSuccess);
     EXPECT_EQ(download(x, 1)[0], expected) << options;
   }
+}
+
+TEST_F(client, rounds_to_nearest_whatever_the_waiting_thread_does) {
+  load("kernels.hip", "gfx942");
+  auto* const x = upload<double>({1, 1, -0x1p-60});
+  std::fesetround(FE_UPWARD);
+  EXPECT_EQ(run("multiply_add", {}, x), hipSuccess);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(download(x, 1)[0], 1);
 }
 
 /// A correctly rounded result is compared in its own type: a wider one would be rounded twice.
@@ -162,14 +174,15 @@ class math_library : public client {
 TEST_F(math_library, agrees_with_the_host) {
   for (char const* const target : {"gfx942", "gfx1100"}) {
     load("math.hip", target);
-#define BOTH(name, allowed, ...)                                \
-  {                                                             \
-    auto const reference = []<class T>(T a, T b) {              \
-      [[maybe_unused]] reference_type<T, allowed> x = a, y = b; \
-      return static_cast<T>(std::name(__VA_ARGS__));            \
-    };                                                          \
-    compare<float>(#name "_f32", allowed, reference);           \
-    compare<double>(#name "_f64", allowed, reference);          \
+#define BOTH(name, allowed, ...)                         \
+  {                                                      \
+    auto const reference = []<class T>(T a, T b) {       \
+      reference_type<T, allowed> x = a;                  \
+      [[maybe_unused]] reference_type<T, allowed> y = b; \
+      return static_cast<T>(std::name(__VA_ARGS__));     \
+    };                                                   \
+    compare<float>(#name "_f32", allowed, reference);    \
+    compare<double>(#name "_f64", allowed, reference);   \
   }
 #define ONE(name, allowed) BOTH(name, allowed, x)
 #define TWO(name, allowed) BOTH(name, allowed, x, y)
@@ -179,8 +192,8 @@ TEST_F(math_library, agrees_with_the_host) {
 
 TEST_F(math_library, is_needed_for_the_remainder_of_a_large_quotient) {
   load("math.hip", "gfx942");
-  double* const small = upload<double>({7.5, 2});
-  double* const large = upload<double>({1e300, 7});
+  auto* const small = upload<double>({7.5, 2});
+  auto* const large = upload<double>({1e300, 7});
   ASSERT_EQ(run("rough_fmod", {}, small), hipSuccess);
   ASSERT_EQ(run("rough_fmod", {}, large), hipSuccess);
   EXPECT_EQ(download(small, 1)[0], 1.5);

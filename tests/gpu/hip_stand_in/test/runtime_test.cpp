@@ -145,7 +145,8 @@ TEST_F(runtime, knows_device_memory_from_host_memory) {
 
 TEST_F(runtime, fails_where_a_test_asks_it_to) {
   load("kernels.hip", "gfx942");
-  void* memory = &memory;
+  int stale = 0;
+  void* memory = &stale;
   stand_in_set("memory_cap", 100);
   EXPECT_EQ(hipMallocAsync(&memory, 101, {}), hipErrorOutOfMemory);
   EXPECT_EQ(memory, nullptr);
