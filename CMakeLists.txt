@@ -3,6 +3,7 @@ project(jitform VERSION 0.1.0 LANGUAGES C CXX)
 
 option(JITFORM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(JITFORM_BUILD_PYTHON "Build the Python package, which `jitform run` needs too" OFF)
+option(JITFORM_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(JITFORM_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -55,6 +56,10 @@ set_target_properties(jitform PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 add_subdirectory(tools/jitform)
 if(JITFORM_BUILD_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(JITFORM_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
 endif()
 
 if(JITFORM_BUILD_TESTS)

@@ -7,6 +7,7 @@
 #include "ops/decimals.hpp"
 #include "ops/logic.hpp"
 #include "ops/math.hpp"
+#include "ops/membership.hpp"
 #include "ops/rounding.hpp"
 #include "ops/time_arithmetic.hpp"
 #include "ops/time_calendar.hpp"

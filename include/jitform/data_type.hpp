@@ -4,6 +4,7 @@
 
 #include <jitform/export.hpp>
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -40,7 +41,6 @@ class JITFORM_API data_type {
     time_unit unit = time_unit::second;
     std::uint8_t precision = 0;
     std::uint8_t scale = 0;
-    friend bool operator==(parameters, parameters) = default;
   };
 
   constexpr data_type() noexcept = default;
@@ -57,15 +57,17 @@ class JITFORM_API data_type {
   data_type const& index_type() const;                        ///< Of a dictionary.
   data_type const& value_type() const;                        ///< Of a dictionary.
   std::span<field const> fields() const noexcept;             ///< Of a struct, list, map or union.
+  parameters head() const noexcept { return head_; }
   /// The parameters that do not fit in place, or null. Opaque outside the library.
   type_detail const* detail() const noexcept { return detail_.get(); }
 
   friend bool operator==(data_type const& a, data_type const& b) noexcept {
-    return a.head_ == b.head_ && (a.detail_ == b.detail_ || a.same_detail(b));
+    return std::bit_cast<std::uint32_t>(a.head_) == std::bit_cast<std::uint32_t>(b.head_) &&
+           (a.detail_ == b.detail_ || a.same_detail(b));
   }
 
  private:
-  bool same_detail(data_type const& other) const noexcept;
+  [[gnu::pure]] bool same_detail(data_type const& other) const noexcept;
 
   alignas(4) parameters head_;
   std::shared_ptr<type_detail const> detail_;

@@ -5,6 +5,7 @@
 #include <jitform/options.hpp>
 #include <jitform/spec.hpp>
 
+#include "dispatch/plain_call.hpp"
 #include "plan/plan.hpp"
 #include "runtime/abi.hpp"
 
@@ -20,14 +21,34 @@ struct executable {
   std::span<rt::kernel const> kernels;  ///< Borrowed.
   int threads = 1;
   std::int64_t text_bytes = 0;  ///< `limits::run_bytes`.
+  plain_call shortcut;
 };
+
+/// Throws the error that a kernel's fault stands for.
+[[noreturn]] void raise_fault(plan const& steps, rt::fault found);
 
 table run(executable const& program, std::span<column_view const> arguments,
           run_options const& options);
 
+std::int64_t run_into_in_general(executable const& program, std::span<column_view const> arguments,
+                                 std::span<mutable_column_view const> outputs,
+                                 run_options const& options);
+
 /// Without a filter, dictionaries, text or a very large graph, it allocates nothing; and on one
 /// thread it takes no lock.
-std::int64_t run_into(executable const& program, std::span<column_view const> arguments,
-                      std::span<mutable_column_view const> outputs, run_options const& options);
+[[gnu::always_inline]] inline std::int64_t run_into(executable const& program,
+                                                    std::span<column_view const> arguments,
+                                                    std::span<mutable_column_view const> outputs,
+                                                    run_options const& options) {
+  std::int64_t rows = 0;
+  rt::fault found{};
+  bool const has_options =
+      options.rows || !options.string_offsets.empty() || options.validation != validation::specs;
+  if (has_options || !program.shortcut.run(arguments, outputs, rows, found)) [[unlikely]] {
+    return run_into_in_general(program, arguments, outputs, options);
+  }
+  if (found.code != 0) raise_fault(program.steps, found);
+  return rows;
+}
 
 }  // namespace jitform

@@ -34,8 +34,8 @@ void execution::attach_room(planned_output const& output, column_view const& off
   slots_[*output.room].bytes = bytes.data();
 }
 
-void execution::raise(rt::fault found) const {
-  failure_site const& site = program_.steps.sites.at(found.code / 2 - 1);
+void raise_fault(plan const& steps, rt::fault found) {
+  failure_site const& site = steps.sites.at(found.code / 2 - 1);
   bool const is_invalid = found.code % 2 == 1;
   throw error{is_invalid ? error_code::invalid_value : error_code::overflow,
               fmt::format("{} in `{}` at row {}: {}", is_invalid ? "invalid value" : "overflow",

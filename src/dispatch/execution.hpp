@@ -61,13 +61,13 @@ class execution {
   /// Computes the outputs, and throws the failure of the lowest row if there is one.
   void compute(std::span<text_output> texts = {}) {
     rt::fault const found = run_stage(context_, program_.steps.rows, rows_, kept(), texts);
-    if (found.code != 0) raise(found);
-    if (prelude_ && prelude_->filter_fault().code != 0) raise(prelude_->filter_fault());
+    if (found.code != 0) raise_fault(program_.steps, found);
+    if (prelude_ && prelude_->filter_fault().code != 0)
+      raise_fault(program_.steps, prelude_->filter_fault());
   }
 
  private:
   void begin_unusual();
-  [[noreturn]] void raise(rt::fault found) const;
 
   executable const& program_;
   std::span<column_view const> arguments_;

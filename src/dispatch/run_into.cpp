@@ -81,8 +81,9 @@ void copy_column(column_view const& source, destination const& to) {
 
 }  // namespace
 
-std::int64_t run_into(executable const& program, std::span<column_view const> arguments,
-                      std::span<mutable_column_view const> outputs, run_options const& options) {
+std::int64_t run_into_in_general(executable const& program, std::span<column_view const> arguments,
+                                 std::span<mutable_column_view const> outputs,
+                                 run_options const& options) {
   execution current{program, arguments, options};
   check_destinations(program.outputs, outputs, arguments, options);
   bool passes_any = false;

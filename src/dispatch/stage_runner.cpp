@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <limits>
 #include <mutex>
 
 namespace jitform {
@@ -151,6 +152,11 @@ int workers_for(run_context const& run, stage const& work, std::int64_t rows) no
   if (run.threads == 1) return 1;
   double const worth = static_cast<double>(rows) * work.cost / nanoseconds_worth_a_thread;
   return static_cast<int>(std::clamp(worth, 1.0, static_cast<double>(run.threads)));
+}
+
+std::int64_t most_rows_for_one_thread(stage const& work, int threads) noexcept {
+  if (threads == 1) return std::numeric_limits<std::int64_t>::max();
+  return static_cast<std::int64_t>(2 * nanoseconds_worth_a_thread / work.cost);
 }
 
 rt::fault run_stage(run_context const& run, stage const& work, std::int64_t rows,

@@ -9,6 +9,7 @@ jitform_module(graph
     ops/interval.cpp
     ops/logic.cpp
     ops/math.cpp
+    ops/membership.cpp
     ops/rounding.cpp
     ops/sources.cpp
     ops/time_arithmetic.cpp

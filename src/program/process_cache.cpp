@@ -19,12 +19,16 @@ struct shared_state {
   statistics of_earlier_stores;
 };
 
+shared_state& the_state() {
+  static auto* const state = new shared_state;
+  return *state;
+}
+
 template <class Use>
 auto with_state(Use use) {
   fork_guard const guard;
-  static auto* const state = new shared_state;
-  std::scoped_lock const lock{state->mutex};
-  return use(*state);
+  std::scoped_lock const lock{the_state().mutex};
+  return use(the_state());
 }
 
 std::atomic<std::int64_t> shared_code_hits{0};

@@ -53,6 +53,8 @@ struct transform_program::state {
       backends_for(options.target);  // Nothing to compile, but a wrong name is still wrong.
     }
     runnable.steps = std::move(generated.steps);
+    runnable.shortcut = {runnable.inputs, runnable.outputs, runnable.steps, runnable.kernels,
+                         runnable.threads};
   }
 
   executable const& to_run() const {

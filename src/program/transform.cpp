@@ -31,13 +31,18 @@ struct recent_call {
 
 using call_list = std::deque<std::shared_ptr<recent_call const>>;  // The latest first.
 
+std::mutex mutex;
+
+call_list& recent_calls() {
+  static auto* const calls = new call_list;  // Never destroyed: LLVM may be gone by then.
+  return *calls;
+}
+
 template <class Use>
 std::shared_ptr<recent_call const> with_recent_calls(Use use) {
   fork_guard const guard;
-  static std::mutex mutex;
-  static auto* const calls = new call_list;  // Never destroyed: LLVM may be gone by then.
   std::scoped_lock const lock{mutex};
-  return use(*calls);
+  return use(recent_calls());
 }
 
 }  // namespace

@@ -90,25 +90,6 @@ bool has_validity_bitmap(data_type const& type) noexcept {
   return !detail.format.starts_with("+u") && detail.format != "+r";
 }
 
-int bit_width(data_type const& type) noexcept {
-  using enum type_id;
-  // clang-format off
-  switch (type.id()) {
-    case boolean: return 1;
-    case int8: case uint8: return 8;
-    case int16: case uint16: return 16;
-    case int32: case uint32: case float32: case decimal32:
-    case string: case binary: case date32: case time32: return 32;
-    case int64: case uint64: case float64: case decimal64: case large_string: case large_binary:
-    case date64: case time64: case timestamp: case duration: return 64;
-    case decimal128: case string_view: case binary_view: return 128;
-    case dictionary: return type.detail() != nullptr ? bit_width(type.detail()->fields[0].type) : 0;
-    case null: case structure: case other: break;
-  }
-  // clang-format on
-  return 0;
-}
-
 count_range range_of(data_type const& type) {
   if (is_decimal(type)) {
     int128 const max = power_of_ten(type.precision()) - 1;

@@ -64,7 +64,23 @@ inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dict
 bool has_validity_bitmap(data_type const& type) noexcept;
 
 /// Bits a row in the buffer of values, offsets, views or indices; 0 for null, struct and `other`.
-int bit_width(data_type const& type) noexcept;
+inline int bit_width(data_type const& type) noexcept {
+  using enum type_id;
+  // clang-format off
+  switch (type.id() == dictionary && type.detail() != nullptr ? type.index_type().id() : type.id()) {
+    case boolean: return 1;
+    case int8: case uint8: return 8;
+    case int16: case uint16: return 16;
+    case int32: case uint32: case float32: case decimal32:
+    case string: case binary: case date32: case time32: return 32;
+    case int64: case uint64: case float64: case decimal64: case large_string: case large_binary:
+    case date64: case time64: case timestamp: case duration: return 64;
+    case decimal128: case string_view: case binary_view: return 128;
+    case null: case dictionary: case structure: case other: break;
+  }
+  // clang-format on
+  return 0;
+}
 
 struct count_range {
   int128 min;

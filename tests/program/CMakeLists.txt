@@ -1,5 +1,15 @@
 jitform_test(program
   SOURCES
+    contract_test.cpp
     examples_test.cpp
+    failure_test.cpp
+    filter_test.cpp
+    layout_test.cpp
+    process_test.cpp
     program_test.cpp
+    udf_test.cpp
+    vector_code_test.cpp
   LIBRARIES jitform)
+
+# It replaces malloc, so it is a program of its own.
+jitform_test(hot_path SOURCES hot_path_test.cpp LIBRARIES jitform ${CMAKE_DL_LIBS})

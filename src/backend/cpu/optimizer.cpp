@@ -1,5 +1,6 @@
 #include "backend/cpu/optimizer.hpp"
 
+#include "backend/cpu/settle_nans.hpp"
 #include "backend/library_identity.hpp"
 
 #include <jitform/error.hpp>
@@ -117,10 +118,7 @@ std::unique_ptr<llvm::TargetMachine> generator_for(machine const& target) {
 
 }  // namespace
 
-std::string_view pass_pipeline() noexcept {
-  if (char const* p = getenv("JF_PASSES")) return p;
-  return "default<O2>";
-}
+std::string_view pass_pipeline() noexcept { return "default<O2>"; }
 
 std::string optimizer_identity() {
   unsigned major = 0;
@@ -139,6 +137,7 @@ std::vector<std::byte> to_object(machine const& target, llvm::Module& module) {
   auto const generator = generator_for(target);
   prepare(module, target);
   optimize(module, *generator);
+  if (target.vector_bits == 512) settle_nans_with_fixup(module);
   // The vector forms have been chosen. Those that were not must not become symbols to link.
   if (auto* const used = module.getNamedGlobal("llvm.compiler.used")) used->eraseFromParent();
 

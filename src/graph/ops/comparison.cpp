@@ -26,32 +26,12 @@ std::optional<signature> extreme_rule(operand_list operands, attribute_map const
   return type ? std::optional{all_of_type(operands, *type)} : std::nullopt;
 }
 
-// All operands meet in one type, as DuckDB has it. Exact numbers are left to meet pair by pair,
-// which gives the same answers and never needs more digits than there are.
-std::vector<expr> brought_together(operand_list operands, data_type const& type) {
-  std::vector<expr> result;
-  for (expr const& operand : operands) {
-    bool const is_exact = is_decimal(type) && is_number(logical_type(operand));
-    result.push_back(is_exact ? operand : convert(operand, type));
-  }
-  return result;
-}
-
 std::optional<expr> between(operand_list operands, attribute_map const&) {
   auto const type = ordering_type(operands);
   if (!type) return std::nullopt;
-  auto const x = brought_together(operands, *type);
-  expr const from_below = x[0] >= x[1];
-  return from_below && x[0] <= x[2];
-}
-
-std::optional<expr> in_list(operand_list operands, attribute_map const&) {
-  auto const type = equality_type(operands);
-  if (!type) return std::nullopt;
-  auto const x = brought_together(operands, *type);
-  expr found = x[0] == x[1];
-  for (expr const& item : std::span{x}.subspan(2)) found = found || x[0] == item;
-  return found;
+  expr const subject = brought_to(operands[0], *type);
+  expr const from_below = subject >= brought_to(operands[1], *type);
+  return from_below && subject <= brought_to(operands[2], *type);
 }
 
 std::optional<expr> is_not_distinct(operand_list operands, attribute_map const&) {
@@ -147,14 +127,6 @@ constexpr operation rows[] = {
      .takes = several_alike,
      .doc = "Within the bounds, both included.",
      .example = "2 BETWEEN 1 AND 2"},
-    {.name = "in",
-     .spellings = "in",
-     .form = "{} IN ({})",
-     .operands = {2, arity::many},
-     .expand = in_list,
-     .takes = several_alike,
-     .doc = "Equal to an item. Otherwise null if an item is null, else false.",
-     .example = "2 IN (1, 2, 3)"},
     {.name = "greatest",
      .spellings = "greatest",
      .operands = {1, arity::many},

@@ -11,6 +11,7 @@ extern operation_group const sources;
 extern operation_group const arithmetic;
 extern operation_group const bits;
 extern operation_group const comparison;
+extern operation_group const membership;
 extern operation_group const logic;
 extern operation_group const casts;
 extern operation_group const rounding;
@@ -31,6 +32,7 @@ inline constexpr std::array groups{
     &arithmetic,
     &bits,
     &comparison,
+    &membership,
     &logic,
     &casts,
     &rounding,

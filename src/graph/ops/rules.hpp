@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/attributes.hpp"
+#include "graph/bind.hpp"
 #include "graph/operation.hpp"
 #include "graph/promotion.hpp"
 #include "types/type_traits.hpp"
@@ -36,6 +37,12 @@ template <failure Fails = failure::impossible>
 std::optional<signature> on_floats(operand_list operands, attribute_map const&) {
   auto const type = float_type(operands);
   return type ? std::optional{all_of_type(operands, *type, Fails)} : std::nullopt;
+}
+
+/// An operand of BETWEEN or IN, all of whose operands meet in one type. Exact numbers are left to
+/// meet pair by pair, which gives the same answers and never needs more digits than there are.
+inline expr brought_to(expr const& operand, data_type const& type) {
+  return is_decimal(type) && is_number(logical_type(operand)) ? operand : convert(operand, type);
 }
 
 /// A cast's own failure, which TRY_CAST makes a null.

@@ -1,0 +1,50 @@
+#include "dispatch/plain_call.hpp"
+
+#include "dispatch/stage_runner.hpp"
+#include "types/type_traits.hpp"
+
+#include <algorithm>
+
+namespace jitform {
+
+plain_call::plain_call(std::span<transform_input_spec const> inputs,
+                       std::span<transform_output_spec const> outputs, plan const& steps,
+                       std::span<rt::kernel const> kernels, int threads) {
+  auto const is_fixed = [](auto const& spec) {
+    return is_flat(spec.type) && !is_bytes(spec.type) && !is_null(spec.type);
+  };
+  auto const is_plain_slot = [](slot const& used) {
+    return used.is == slot::role::column || used.is == slot::role::output;
+  };
+  auto const is_plain_output = [](planned_output const& output) {
+    return !output.passed_input && !output.makes_nulls;
+  };
+  auto const first_column = std::ranges::find(inputs, false, &transform_input_spec::is_scalar);
+  if (kernels.size() != 1 || steps.rows.uses_scratch || steps.passes_row_numbers ||
+      first_column == inputs.end() || steps.slots.size() > most_slots ||
+      !std::ranges::all_of(inputs, is_fixed) || !std::ranges::all_of(outputs, is_fixed) ||
+      !std::ranges::all_of(steps.slots, is_plain_slot) ||
+      !std::ranges::all_of(steps.outputs, is_plain_output)) {
+    return;
+  }
+
+  auto const bytes = [](data_type const& type) { return (bit_width(type) + 7) / 8; };
+  for (auto const& spec : inputs)
+    inputs_.push_back({.type = spec.type, .bytes = bytes(spec.type), .is_scalar = spec.is_scalar});
+  for (std::size_t i = 0; i < steps.slots.size(); ++i) {
+    if (steps.slots[i].is == slot::role::column)
+      inputs_[steps.slots[i].path.input].slot = static_cast<std::uint16_t>(i);
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    outputs_.push_back({.type = outputs[i].type,
+                        .bytes = bytes(outputs[i].type),
+                        .slot = static_cast<std::uint16_t>(steps.outputs[i].slot)});
+  }
+  first_column_ = static_cast<std::size_t>(first_column - inputs.begin());
+  input_count_ = inputs.size();
+  output_count_ = outputs.size();
+  most_rows_ = static_cast<std::uint64_t>(most_rows_for_one_thread(steps.rows, threads));
+  kernel_ = kernels.front();
+}
+
+}  // namespace jitform

@@ -1,0 +1,101 @@
+// The commonest `run_into`, in one pass over its arguments: one launch on the calling thread,
+// fixed-width columns, no nulls. On 1,024 rows the general path costs as much as a short kernel.
+//
+// It only ever declines. Whatever is unusual or wrong goes to the general path, which says why.
+#pragma once
+
+#include <jitform/column.hpp>
+#include <jitform/spec.hpp>
+
+#include "plan/plan.hpp"
+#include "runtime/abi.hpp"
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+namespace jitform {
+
+class plain_call {
+ public:
+  /// One that always declines.
+  plain_call() = default;
+  plain_call(std::span<transform_input_spec const> inputs,
+             std::span<transform_output_spec const> outputs, plan const& steps,
+             std::span<rt::kernel const> kernels, int threads);
+
+  /// False, having done nothing, unless the call is plain.
+  bool run(std::span<column_view const> arguments, std::span<mutable_column_view const> outputs,
+           std::int64_t& rows, rt::fault& found) const noexcept;
+
+ private:
+  static constexpr std::size_t most_slots = 32;
+
+  struct column {
+    data_type type;
+    std::int64_t bytes = 0;           // A row's, rounded up.
+    std::uint16_t slot = most_slots;  // One past the real ones, for an input that is not read.
+    bool is_scalar = false;
+
+    // A zone is compared by its address, which at worst declines.
+    bool has(data_type const& given) const noexcept {
+      return std::bit_cast<std::uint32_t>(given.head()) ==
+                 std::bit_cast<std::uint32_t>(type.head()) &&
+             given.detail() == type.detail();
+    }
+  };
+
+  std::vector<column> inputs_;
+  std::vector<column> outputs_;
+  std::size_t first_column_ = 0;
+  std::size_t input_count_ = ~std::size_t{0};  // No call has so many.
+  std::size_t output_count_ = 0;
+  std::uint64_t most_rows_ = 0;
+  rt::kernel kernel_ = nullptr;
+};
+
+// Overlap is judged against the whole range from the lowest output to the highest, and an input is
+// taken from the start of its buffer. Both can only make it decline.
+[[gnu::always_inline]] inline bool plain_call::run(std::span<column_view const> arguments,
+                                                   std::span<mutable_column_view const> outputs,
+                                                   std::int64_t& rows,
+                                                   rt::fault& found) const noexcept {
+  auto const unusual = [](bool test) { return __builtin_expect_with_probability(test, 0, 1.0); };
+  if (unusual(arguments.size() != input_count_) || unusual(outputs.size() != output_count_))
+    return false;
+  rows = arguments[first_column_].size();
+  if (unusual(static_cast<std::uint64_t>(rows - 1) >= most_rows_)) return false;
+
+  rt::argument slots[most_slots + 1];
+  std::uintptr_t lowest = ~std::uintptr_t{0};
+  std::uintptr_t highest = 0;
+  column const* wanted = outputs_.data();
+  for (mutable_column_view const& given : outputs) {
+    auto const begin = reinterpret_cast<std::uintptr_t>(given.values);
+    auto const end = begin + static_cast<std::uintptr_t>(given.size * wanted->bytes);
+    if (unusual(!wanted->has(given.type)) || unusual(given.size < rows) ||
+        unusual(given.validity != nullptr) || unusual(begin == 0) ||
+        unusual(begin < highest && lowest < end)) {
+      return false;
+    }
+    lowest = std::min(lowest, begin);
+    highest = std::max(highest, end);
+    slots[(wanted++)->slot] = {given.values, nullptr, 0, {nullptr}};
+  }
+  wanted = inputs_.data();
+  for (column_view const& given : arguments) {
+    auto const begin = reinterpret_cast<std::uintptr_t>(given.data());
+    auto const end =
+        begin + static_cast<std::uintptr_t>((given.offset() + given.size()) * wanted->bytes);
+    if (unusual(!wanted->has(given.type())) || unusual(given.is_scalar() != wanted->is_scalar) ||
+        unusual(given.may_have_nulls()) || unusual(given.size() != rows && !given.is_scalar()) ||
+        unusual(begin < highest && lowest < end)) {
+      return false;
+    }
+    slots[(wanted++)->slot] = {const_cast<void*>(given.data()), nullptr, given.offset(), {nullptr}};
+  }
+  found = kernel_({slots, nullptr, nullptr, nullptr}, 0, rows);
+  return true;
+}
+
+}  // namespace jitform
