@@ -10,5 +10,5 @@ jitform_module(runtime SOURCES "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
 
 # Only the JIT compiles the runtime. This target is never built: it shows clang-tidy and editors how.
 add_library(jitform_runtime_lint OBJECT EXCLUDE_FROM_ALL lint.cpp)
-target_include_directories(jitform_runtime_lint PRIVATE . cpu)
+target_include_directories(jitform_runtime_lint PRIVATE cpu .)
 target_compile_options(jitform_runtime_lint PRIVATE -w)

@@ -7,11 +7,16 @@ jitform_module(graph
     ops/comparison.cpp
     ops/decimals.cpp
     ops/interval.cpp
+    ops/like.cpp
     ops/logic.cpp
     ops/math.cpp
     ops/membership.cpp
+    ops/regex.cpp
     ops/rounding.cpp
     ops/sources.cpp
+    ops/text_casts.cpp
+    ops/text_making.cpp
+    ops/text_slices.cpp
     ops/time_arithmetic.cpp
     ops/time_calendar.cpp
     ops/time_casts.cpp

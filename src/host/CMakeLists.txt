@@ -1,12 +1,29 @@
-find_package(SLEEF REQUIRED)
 find_package(CCTZ REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(RE2 REQUIRED)
+find_package(SLEEF REQUIRED)
+find_package(utf8proc REQUIRED)
+
+# utf8proc is needed only to build: the library keeps two small tables from it.
+add_executable(jitform_make_case_tables make_case_tables.cpp)
+target_include_directories(jitform_make_case_tables PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
+target_link_libraries(jitform_make_case_tables PRIVATE utf8proc::utf8proc)
+add_custom_command(OUTPUT case_tables.inc
+  COMMAND jitform_make_case_tables case_tables.inc
+  DEPENDS jitform_make_case_tables
+  VERBATIM)
+
 jitform_module(host
   SOURCES
     c_library.cpp
+    case_tables.cpp "${CMAKE_CURRENT_BINARY_DIR}/case_tables.inc"
+    float_text.cpp
     math.cpp
+    regex.cpp
     symbols.cpp
     zones.cpp
   USES runtime types
-  LIBRARIES CCTZ::cctz SLEEF::sleef)
+  LIBRARIES CCTZ::cctz FastFloat::fast_float re2::re2 SLEEF::sleef)
+target_include_directories(jitform_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # Offsets are read with the code that kernels use, which includes as the JIT does.
 target_include_directories(jitform_host SYSTEM PRIVATE ../../runtime ../../runtime/cpu)

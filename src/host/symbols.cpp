@@ -10,7 +10,9 @@ void const* find_symbol(std::string_view name) {
     for (auto const part : {
              // clang-format off
              c_library_symbols,
+             float_text_symbols,
              math_symbols,
+             regex_symbols,
              // clang-format on
          }) {
       for (symbol const& entry : part()) all->emplace(entry.name, entry.address);

@@ -17,6 +17,16 @@ extern operation_group const casts;
 extern operation_group const rounding;
 extern operation_group const math;
 extern operation_group const decimals;
+extern operation_group const text_slices;
+extern operation_group const text_search;
+extern operation_group const text_case;
+extern operation_group const text_joining;
+extern operation_group const text_replacing;
+extern operation_group const like;
+extern operation_group const regex;
+extern operation_group const number_text;
+extern operation_group const float_text;
+extern operation_group const blobs;
 extern operation_group const time_parsing;
 extern operation_group const time_printing;
 extern operation_group const time_casts;
@@ -38,6 +48,16 @@ inline constexpr std::array groups{
     &rounding,
     &math,
     &decimals,
+    &text_slices,
+    &text_search,
+    &text_case,
+    &text_joining,
+    &text_replacing,
+    &like,
+    &regex,
+    &number_text,
+    &float_text,
+    &blobs,
     &time_parsing,
     &time_printing,
     &time_casts,

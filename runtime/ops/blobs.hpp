@@ -1,0 +1,67 @@
+// Between text and binary data: the casts, which write bytes as `\xAB`, and UTF-8 as it is.
+#pragma once
+
+#include "text/utf8.hpp"
+
+namespace jitform::rt {
+
+JITFORM_OUTLINE text binary_to_text(scratch& memory, text s) {
+  char* const out = reserve(memory, 4 * s.size);
+  if (out == nullptr) return {};
+  i64 size = 0;
+  for (i64 i = 0; i < s.size; ++i) {
+    u8 const byte = s.data[i];
+    if (byte >= ' ' && byte <= '~' && byte != '\\' && byte != '\'' && byte != '"') {
+      out[size++] = char(byte);
+      continue;
+    }
+    out[size++] = '\\';
+    out[size++] = 'x';
+    out[size++] = "0123456789ABCDEF"[byte / 16];
+    out[size++] = "0123456789ABCDEF"[byte % 16];
+  }
+  return keep(memory, size);
+}
+
+/// Over 255 for a byte that is no hexadecimal digit.
+JITFORM_INLINE int hexadecimal_digit(char c) {
+  if (c >= '0' && c <= '9') return c - '0';
+  int const letter = (c | 0x20) - 'a';
+  return letter >= 0 && letter < 6 ? 10 + letter : 256;
+}
+
+JITFORM_OUTLINE result<text> text_to_binary(scratch& memory, text s) {
+  char* const out = reserve(memory, s.size);
+  if (out == nullptr) return {};
+  i64 size = 0;
+  for (i64 i = 0; i < s.size; ++i) {
+    int byte = u8(s.data[i]);
+    if (byte >= 0x80) return {.invalid = true};
+    if (byte == '\\') {
+      if (s.size - i < 4 || s.data[i + 1] != 'x') return {.invalid = true};
+      byte = 16 * hexadecimal_digit(s.data[i + 2]) + hexadecimal_digit(s.data[i + 3]);
+      if (byte > 255) return {.invalid = true};
+      i += 3;
+    }
+    out[size++] = char(byte);
+  }
+  return {.value = keep(memory, size)};
+}
+
+JITFORM_INLINE i64 octet_length(text s) { return s.size; }
+JITFORM_INLINE text encode_utf8(text s) { return s; }
+
+JITFORM_OUTLINE result<text> decode_utf8(text s) {
+  text rest = s;
+  while (rest.size > 0 && chunk{rest.data, rest.size}.beyond_ascii() == 0) {
+    rest = from(rest, rest.size < chunk::width ? rest.size : chunk::width);
+  }
+  while (rest.size > 0) {
+    text const character = first_character(rest);
+    if (code_of(character) == ill_formed) return {.invalid = true};
+    rest = from(rest, character.size);
+  }
+  return {.value = s};
+}
+
+}  // namespace jitform::rt

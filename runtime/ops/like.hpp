@@ -1,0 +1,124 @@
+// LIKE with any pattern. Each segment between two `%` takes its leftmost match, which is never
+// worse than a later one, so nothing is undone; the first and the last segment have only one place.
+#pragma once
+
+#include "text/search.hpp"
+#include "text/utf8.hpp"
+
+namespace jitform::rt {
+
+/// A pattern up to its first `%`.
+struct like_segment {
+  static constexpr int no_escape = -1;
+  static constexpr int wildcard = -1;
+
+  text source;
+  int escape;
+  i64 steps = 0;         ///< Bytes to match, and wildcards.
+  i64 characters = 0;    ///< In any text that it matches.
+  i64 plain = 0;         ///< How many bytes at the start stand for themselves.
+  bool dangles = false;  ///< It ends in an escape, which is read as a wildcard.
+
+  JITFORM_INLINE like_segment(text pattern, int escape_byte)
+      : source{pattern}, escape{escape_byte} {
+    i64 at = 0;
+    while (at < pattern.size && (pattern.data[at] != '%' || escape == '%')) {
+      i64 const start = at;
+      int const wanted = take_step(at);
+      ++steps;
+      characters += wanted == wildcard || !continues_character(char(wanted));
+      plain += plain == start && at == start + 1 && wanted != wildcard;
+      dangles = at == start + 1 && u8(pattern.data[start]) == escape;
+    }
+    source.size = at;
+  }
+
+  /// The byte that the pattern asks for at `at`, or `wildcard`. Moves `at` on.
+  JITFORM_INLINE int take_step(i64& at) const {
+    u8 const byte = source.data[at++];
+    if (byte == escape) return at < source.size ? u8(source.data[at++]) : wildcard;
+    return byte == '_' ? wildcard : byte;
+  }
+};
+
+/// Where a match at the start of `s` ends.
+JITFORM_OUTLINE i64 end_of_match(text s, like_segment const& segment) {
+  i64 end = 0;
+  for (i64 at = 0; at < segment.source.size;) {
+    if (end >= s.size) return not_found;
+    int const wanted = segment.take_step(at);
+    if (wanted != like_segment::wildcard && wanted != u8(s.data[end])) return not_found;
+    end += wanted == like_segment::wildcard ? first_character(from(s, end)).size : 1;
+  }
+  return end;
+}
+
+/// Where the first match ends, by following all partial matches at once, a bit for each step.
+JITFORM_OUTLINE i64 end_by_automaton(scratch& memory, text s, like_segment const& segment) {
+  i64 const words = (segment.steps + 63) / 64;
+  i64 const all_words = (256 + 2) * words;
+  char* const room = reserve(memory, 8 * all_words + 8);
+  if (room == nullptr) return not_found;
+  u64* const steps_of_byte = reinterpret_cast<u64*>(room + (-reinterpret_cast<u64>(room) & 7));
+  u64* const wildcards = steps_of_byte + 256 * words;
+  u64* const reached = wildcards + words;
+  for (i64 i = 0; i < all_words; ++i) steps_of_byte[i] = 0;
+  for (i64 at = 0, step = 0; at < segment.source.size; ++step) {
+    int const wanted = segment.take_step(at);
+    u64* const set = wanted == like_segment::wildcard ? wildcards : steps_of_byte + wanted * words;
+    set[step / 64] |= u64{1} << (step % 64);
+  }
+
+  for (i64 at = 0; at < s.size; ++at) {
+    // A wildcard is entered on the first byte of a character, and stays for the others.
+    u64 const stays = continues_character(s.data[at]) ? ~u64{0} : 0;
+    u64 const* const allowed = steps_of_byte + u8(s.data[at]) * words;
+    u64 carry = 1;
+    for (i64 i = 0; i < words; ++i) {
+      u64 const old = reached[i];
+      reached[i] = ((old << 1 | carry) & (allowed[i] | (wildcards[i] & ~stays))) |
+                   (old & wildcards[i] & stays);
+      carry = old >> 63;
+    }
+    if ((reached[words - 1] >> ((segment.steps - 1) % 64) & 1) != 0) {
+      return at + first_character(from(s, at)).size;
+    }
+  }
+  return not_found;
+}
+
+/// Where the first match ends. It tries likely places until that proves slow.
+JITFORM_INLINE i64 end_of_first_match(scratch& memory, text s, like_segment const& segment) {
+  i64 at = 0;
+  for (i64 budget = 4 * s.size + 1024; budget > 0; budget -= segment.steps) {
+    i64 const skipped = find_part(from(s, at), before(segment.source, segment.plain));
+    if (skipped == not_found) return not_found;
+    at += skipped;
+    if (segment.plain == segment.source.size) return at + segment.plain;
+    if (s.size - at < segment.steps) return not_found;
+    if (i64 const size = end_of_match(from(s, at), segment); size != not_found) return at + size;
+    at += first_character(from(s, at)).size;
+  }
+  i64 const size = end_by_automaton(memory, from(s, at), segment);
+  return size == not_found ? not_found : at + size;
+}
+
+JITFORM_OUTLINE result<bool> like(scratch& memory, text s, text pattern, text escape = {}) {
+  if (escape.size > 1) return {.invalid = true};
+  int const escape_byte = escape.size == 1 ? u8(escape.data[0]) : like_segment::no_escape;
+  for (bool is_first = true;; is_first = false) {
+    like_segment const segment{pattern, escape_byte};
+    bool const is_last = segment.source.size >= pattern.size;
+    bool const at_end = is_last && !segment.dangles;
+    if (at_end && !is_first) s = from(s, start_of_last(s, segment.characters));
+    i64 const end =
+        is_first || at_end ? end_of_match(s, segment) : end_of_first_match(memory, s, segment);
+    if (end == not_found) return {.value = false};
+    // As in DuckDB, an escape with nothing after it fails only the rows that get as far.
+    if (is_last) return {.value = end == s.size, .invalid = segment.dangles};
+    s = from(s, end);
+    pattern = from(pattern, segment.source.size + 1);
+  }
+}
+
+}  // namespace jitform::rt

@@ -1,0 +1,47 @@
+// Upper and lower case: ASCII a chunk at a time, and the rest through a table.
+#pragma once
+
+#include "text/case_table.hpp"
+#include "text/utf8.hpp"
+#include "text/writing.hpp"
+
+namespace jitform::rt {
+
+JITFORM_OUTLINE text mapped_by_table(scratch& memory, u16 const* table, text s) {
+  char* out = reserve(memory, s.size + s.size / 2);  // At worst, two bytes become three.
+  if (out == nullptr) return {};
+  while (s.size > 0) {
+    text const character = first_character(s);
+    if (u32 const code = code_of(character); code < case_table::end) {
+      u32 const page = table[code / case_table::page_size];
+      out = put_code(out, code ^ table[page + code % case_table::page_size]);
+    } else {
+      out = put_text(out, character);
+    }
+    s = from(s, character.size);
+  }
+  return keep_until(memory, out);
+}
+
+JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s, char first) {
+  char* const out = s.size > 0 ? reserve(memory, s.size) : nullptr;
+  if (out == nullptr) return {};
+  for (i64 at = 0; at < s.size; at += chunk::width) {
+    chunk bytes{s.data + at, s.size - at};
+    if (bytes.beyond_ascii() != 0)
+      return mapped_by_table(memory, static_cast<u16 const*>(table), s);
+    bytes.flip_case(first);
+    bytes.store(out + at);
+  }
+  return keep_until(memory, out + s.size);
+}
+
+JITFORM_INLINE text upper(scratch& memory, void const* table, text s) {
+  return with_case_flipped(memory, table, s, 'a');
+}
+
+JITFORM_INLINE text lower(scratch& memory, void const* table, text s) {
+  return with_case_flipped(memory, table, s, 'A');
+}
+
+}  // namespace jitform::rt

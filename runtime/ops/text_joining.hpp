@@ -1,0 +1,79 @@
+// Text made by putting others end to end. Each function reserves its result once, at its full size.
+#pragma once
+
+#include "text/utf8.hpp"
+#include "text/writing.hpp"
+
+namespace jitform::rt {
+
+/// The type rules keep the number of parts small.
+template <class... Parts>
+JITFORM_INLINE text concatenate(scratch& memory, Parts... parts) {
+  char* out = reserve(memory, ((parts.size > 0 ? parts.size : 0) + ...));
+  if (out == nullptr) return {};
+  ((out = put_text(out, parts)), ...);
+  return keep_until(memory, out);
+}
+
+JITFORM_OUTLINE text separated(scratch& memory, text separator, maybe<text> const* parts,
+                               int count) {
+  i64 size = 0;
+  for (int i = 0; i < count; ++i) {
+    if (parts[i].valid) size += i64(magnitude(parts[i].value.size) + magnitude(separator.size));
+  }
+  char* out = reserve(memory, size);
+  if (out == nullptr) return {};
+  text between;
+  for (int i = 0; i < count; ++i) {
+    if (!parts[i].valid) continue;
+    out = put_text(put_text(out, between), parts[i].value);
+    between = separator;
+  }
+  return keep_until(memory, out);
+}
+
+template <class... Parts>
+JITFORM_INLINE result<text> join_valid(scratch& memory, maybe<text> separator, Parts... parts) {
+  if (!separator.valid) return {.valid = false};
+  maybe<text> const all[] = {parts...};
+  return {.value = separated(memory, separator.value, all, sizeof...(parts))};
+}
+
+JITFORM_INLINE text repeat(scratch& memory, text s, i64 count) {
+  if (count <= 0 || s.size <= 0) return {};
+  i64 const size = size_of_copies(s.size, count);
+  char* const out = reserve(memory, size);
+  return out == nullptr ? text{} : keep_until(memory, put_cycle(out, s, size));
+}
+
+template <bool OnLeft>
+JITFORM_INLINE result<text> padded(scratch& memory, text s, i64 length, text filler) {
+  i64 const missing = length - count_characters(s);
+  if (missing <= 0 || s.size < 0) return {.value = before(s, end_of_first(s, length))};
+  if (filler.size <= 0) return {.invalid = true};
+  i64 fill = missing;
+  if (filler.size > 1) {
+    i64 const each = 1 + count_characters(from(filler, 1));
+    fill = size_of_copies(filler.size, missing / each) + end_of_first(filler, missing % each);
+  }
+  char* const out = reserve(memory, s.size + fill);
+  if (out == nullptr) return {};
+  return {.value = keep_until(memory, OnLeft ? put_text(put_cycle(out, filler, fill), s)
+                                             : put_cycle(put_text(out, s), filler, fill))};
+}
+
+JITFORM_INLINE result<text> lpad(scratch& memory, text s, i64 length, text filler) {
+  return padded<true>(memory, s, length, filler);
+}
+
+JITFORM_INLINE result<text> rpad(scratch& memory, text s, i64 length, text filler) {
+  return padded<false>(memory, s, length, filler);
+}
+
+JITFORM_INLINE result<text> chr(scratch& memory, i64 code) {
+  if (!is_scalar_value(u32(code))) return {.invalid = true};
+  char* const out = reserve(memory, 4);
+  return {.value = out == nullptr ? text{} : keep_until(memory, put_code(out, u32(code)))};
+}
+
+}  // namespace jitform::rt

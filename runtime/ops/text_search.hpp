@@ -1,0 +1,58 @@
+// Whether and where one text occurs in another, and the parts between separators.
+#pragma once
+
+#include "text/search.hpp"
+#include "text/utf8.hpp"
+
+namespace jitform::rt {
+
+JITFORM_INLINE bool starts_with(text s, text part) {
+  return s.size >= part.size && compare_bytes(s.data, part.data, part.size) == 0;
+}
+
+JITFORM_INLINE bool ends_with(text s, text part) {
+  return s.size >= part.size &&
+         compare_bytes(s.data + (s.size - part.size), part.data, part.size) == 0;
+}
+
+JITFORM_INLINE bool contains(text s, text part) { return find_part(s, part) != not_found; }
+
+JITFORM_INLINE i64 strpos(text s, text part) {
+  i64 const at = find_part(s, part);
+  return at == not_found ? 0 : 1 + count_characters(before(s, at));
+}
+
+/// Moves the start of `s` past the first `part`, if there is one.
+JITFORM_INLINE bool skip_past(text& s, text part) {
+  i64 const at = find_part(s, part);
+  if (at == not_found) return false;
+  s = from(s, at + part.size);
+  return true;
+}
+
+/// LIKE 'prefix%part%part%suffix'.
+template <class... Parts>
+JITFORM_INLINE bool contains_in_order(text s, text prefix, text suffix, Parts... parts) {
+  if (!starts_with(s, prefix)) return false;
+  s = from(s, prefix.size);
+  if (!ends_with(s, suffix)) return false;
+  s.size -= suffix.size;
+  return (skip_past(s, parts) && ...);
+}
+
+JITFORM_INLINE text split_part(text s, text separator, i64 place) {
+  bool const by_character = separator.size <= 0;
+  if (place < 0) place += 1 + (by_character ? count_characters(s) : 1 + count_parts(s, separator));
+  if (place <= 0) return {};
+  if (by_character) {
+    s = from(s, end_of_first(s, place - 1));
+    return s.size > 0 ? first_character(s) : s;
+  }
+  for (; place > 1; --place) {
+    if (!skip_past(s, separator)) return {};
+  }
+  i64 const end = find_part(s, separator);
+  return end == not_found ? s : before(s, end);
+}
+
+}  // namespace jitform::rt

@@ -1,0 +1,92 @@
+// Sizes of text, and the functions whose result is a view of their operand.
+#pragma once
+
+#include "text/search.hpp"
+#include "text/utf8.hpp"
+
+namespace jitform::rt {
+
+JITFORM_INLINE i64 text_length(text s) { return count_characters(s); }
+JITFORM_INLINE i64 text_bytes(text s) { return s.size; }
+
+/// As in DuckDB, a position or a length is from minus this to one less than this.
+inline constexpr i64 position_bound = i64{1} << 32;
+
+JITFORM_INLINE bool is_position(i64 x) { return x >= -position_bound && x < position_bound; }
+
+JITFORM_INLINE result<text> substring(text s, i64 start, i64 length = position_bound - 1) {
+  if (!is_position(start) || !is_position(length)) return {.invalid = true};
+  // In characters from the start of the text, or for a negative `start` from its end.
+  i64 const anchor = start < 0 ? start : start - 1;
+  i64 const first = length < 0 ? anchor + length : anchor;
+  i64 const last = length < 0 ? anchor : anchor + length;
+  if (start < 0) {
+    s = before(s, start_of_last(s, -last));
+    return {.value = from(s, start_of_last(s, (last < 0 ? last : 0) - first))};
+  }
+  s = from(s, end_of_first(s, first));
+  i64 const count = last - (first > 0 ? first : 0);
+  return {.value = count >= s.size ? s : before(s, end_of_first(s, count))};
+}
+
+/// Minus `x`, or near enough for a count of characters.
+JITFORM_INLINE i64 opposite_count(i64 x) { return x == min_of<i64> ? max_of<i64> : -x; }
+
+JITFORM_INLINE result<text> text_left(text s, i64 count) {
+  i64 const end = count < 0 ? start_of_last(s, opposite_count(count)) : end_of_first(s, count);
+  return {.value = before(s, end), .invalid = count >= position_bound};
+}
+
+JITFORM_INLINE text text_right(text s, i64 count) {
+  return from(s, count < 0 ? end_of_first(s, opposite_count(count)) : start_of_last(s, count));
+}
+
+/// Unicode's category Zs.
+JITFORM_OUTLINE bool is_space_separator(text character) {
+  u32 const code = code_of(character);
+  return code == 0x20 || code == 0xA0 || code == 0x1680 || (code >= 0x2000 && code <= 0x200A) ||
+         code == 0x202F || code == 0x205F || code == 0x3000;
+}
+
+JITFORM_INLINE bool is_trimmed(text character) {
+  return character.size == 1 ? character.data[0] == ' ' : is_space_separator(character);
+}
+
+JITFORM_INLINE bool is_trimmed(text character, text set) {
+  return find_part(set, character) != not_found;
+}
+
+template <class... Set>
+JITFORM_INLINE text ltrim(text s, Set... set) {
+  while (s.size > 0) {
+    text const character = first_character(s);
+    if (!is_trimmed(character, set...)) break;
+    s = from(s, character.size);
+  }
+  return s;
+}
+
+template <class... Set>
+JITFORM_INLINE text rtrim(text s, Set... set) {
+  while (s.size > 0) {
+    text const character = last_character(s);
+    if (!is_trimmed(character, set...)) break;
+    s.size -= character.size;
+  }
+  return s;
+}
+
+template <class... Set>
+JITFORM_INLINE text trim(text s, Set... set) {
+  return rtrim(ltrim(s, set...), set...);
+}
+
+JITFORM_INLINE i32 first_code(text s) {
+  if (s.size <= 0) return -1;
+  u32 const code = code_of(first_character(s));
+  return code == ill_formed ? 0xFFFD : i32(code);
+}
+
+JITFORM_INLINE i32 first_code_or_zero(text s) { return s.size <= 0 ? 0 : first_code(s); }
+
+}  // namespace jitform::rt

@@ -1,0 +1,103 @@
+// Finding one text in another, in time linear in their sizes and with no memory.
+#pragma once
+
+#include "bytes.hpp"
+#include "text/views.hpp"
+
+namespace jitform::rt {
+
+inline constexpr i64 not_found = -1;
+
+JITFORM_INLINE i64 find_byte(text s, char wanted) {
+  for (i64 at = 0; at < s.size; at += chunk::width) {
+    byte_mask const found = chunk{s.data + at, s.size - at}.equal_to(wanted);
+    if (found != 0) return at + first_in(found);
+  }
+  return not_found;
+}
+
+struct periodic_suffix {
+  i64 start;
+  i64 period;
+};
+
+/// The suffix that sorts last once every byte is XORed with `flip`.
+JITFORM_OUTLINE periodic_suffix greatest_suffix(text s, u8 flip) {
+  periodic_suffix best{0, 1};
+  for (i64 rival = 1, same = 0; rival + same < s.size;) {
+    int const order = (u8(s.data[rival + same]) ^ flip) - (u8(s.data[best.start + same]) ^ flip);
+    if (order > 0) {
+      best = {rival++, 1};
+      same = 0;
+    } else if (order < 0 || same + 1 == best.period) {
+      rival += same + 1;
+      if (order < 0) best.period = rival - best.start;
+      same = 0;
+    } else {
+      ++same;
+    }
+  }
+  return best;
+}
+
+/// Crochemore and Perrin's two-way search.
+JITFORM_OUTLINE i64 find_long(text s, text part) {
+  periodic_suffix const rising = greatest_suffix(part, 0);
+  periodic_suffix const falling = greatest_suffix(part, 0xFF);
+  auto const [cut, period] = rising.start > falling.start ? rising : falling;
+  bool const repeats = compare_bytes(part.data, part.data + period, cut) == 0;
+  i64 const leap = repeats ? period : (cut > part.size - cut ? cut : part.size - cut) + 1;
+
+  i64 known = 0;  // This much of the start matches already.
+  for (i64 at = 0; at + part.size <= s.size;) {
+    i64 i = cut > known ? cut : known;
+    while (i < part.size && part.data[i] == s.data[at + i]) ++i;
+    if (i < part.size) {
+      at += i - cut + 1;
+      known = 0;
+      continue;
+    }
+    i = cut;
+    while (i > known && part.data[i - 1] == s.data[at + i - 1]) --i;
+    if (i <= known) return at;
+    at += leap;
+    known = repeats ? part.size - period : 0;
+  }
+  return not_found;
+}
+
+/// Where `part` first starts in `s`.
+JITFORM_INLINE i64 find_part(text s, text part) {
+  if (part.size <= 0) return 0;
+  if (part.size == 1) return find_byte(s, part.data[0]);
+  i64 const places = s.size - part.size + 1;
+  if (part.size > 64) return places > 0 ? find_long(s, part) : not_found;
+
+  // Three bytes of the part rule out nearly every place, a chunk of places at a time.
+  for (i64 at = 0; at < places; at += chunk::width) {
+    auto const agree = [&](i64 i) JITFORM_LAMBDA {
+      return chunk{s.data + at + i, places - at}.equal_to(part.data[i]);
+    };
+    for (byte_mask left = agree(0) & agree(part.size / 2) & agree(part.size - 1); left != 0;
+         left &= left - 1) {
+      i64 const place = at + first_in(left);
+      if (compare_bytes(s.data + place, part.data, part.size) == 0) return place;
+    }
+  }
+  return not_found;
+}
+
+/// How often a part that is not empty occurs, from the left and without overlap.
+JITFORM_INLINE i64 count_parts(text s, text part) {
+  i64 count = 0;
+  if (part.size == 1) {
+    for (i64 at = 0; at < s.size; at += chunk::width) {
+      count += count_in(chunk{s.data + at, s.size - at}.equal_to(part.data[0]));
+    }
+    return count;
+  }
+  for (i64 at = 0; (at = find_part(s, part)) != not_found; s = from(s, at + part.size)) ++count;
+  return count;
+}
+
+}  // namespace jitform::rt

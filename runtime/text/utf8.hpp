@@ -1,0 +1,90 @@
+// Counting and stepping over characters. A character is a byte with all the continuation bytes
+// after it, so invalid UTF-8 has characters too, and no byte is trusted to say how many follow.
+#pragma once
+
+#include "bytes.hpp"
+#include "text/views.hpp"
+
+namespace jitform::rt {
+
+JITFORM_INLINE bool continues_character(char byte) { return (u8(byte) & 0xC0) == 0x80; }
+
+JITFORM_INLINE i64 count_characters(text s) {
+  i64 count = 0;
+  for (i64 at = 0; at < s.size; at += chunk::width) {
+    count += count_in(chunk{s.data + at, s.size - at}.character_starts());
+  }
+  return count;
+}
+
+/// The place of the bit that has `earlier` bits below it.
+JITFORM_INLINE i64 nth_in(byte_mask mask, i64 earlier) {
+  if ((mask & byte_mask(mask + 1)) == 0) return earlier;  // No gaps, as in ASCII.
+  for (; earlier > 0; --earlier) mask &= mask - 1;
+  return first_in(mask);
+}
+
+/// Where the first `count` characters end.
+JITFORM_INLINE i64 end_of_first(text s, i64 count) {
+  if (count <= 0) return 0;
+  for (i64 at = 0; at < s.size; at += chunk::width) {
+    byte_mask const starts = chunk{s.data + at, s.size - at}.character_starts();
+    if (count < count_in(starts)) return at + nth_in(starts, count);
+    count -= count_in(starts);
+  }
+  return s.size;
+}
+
+/// Where the last `count` characters start.
+JITFORM_INLINE i64 start_of_last(text s, i64 count) {
+  if (count <= 0) return s.size;
+  for (i64 end = s.size; end > 0; end -= chunk::width) {
+    i64 const at = end > chunk::width ? end - chunk::width : 0;
+    byte_mask const starts = chunk{s.data + at, end - at}.character_starts();
+    if (count <= count_in(starts)) return at + nth_in(starts, count_in(starts) - count);
+    count -= count_in(starts);
+  }
+  return 0;
+}
+
+/// Of text that is not empty.
+JITFORM_INLINE text first_character(text s) {
+  i64 size = 1;
+  while (size < s.size && continues_character(s.data[size])) ++size;
+  return before(s, size);
+}
+
+JITFORM_INLINE text last_character(text s) {
+  i64 at = s.size - 1;
+  while (at > 0 && continues_character(s.data[at])) --at;
+  return from(s, at);
+}
+
+JITFORM_INLINE bool is_scalar_value(u32 code) { return code <= 0x10FFFF && code >> 11 != 0x1B; }
+JITFORM_INLINE int encoded_size(u32 code) {
+  return 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+}
+
+inline constexpr u32 ill_formed = ~0U;
+
+/// The code point of one character, or `ill_formed`.
+JITFORM_INLINE u32 code_of(text character) {
+  u32 code = u8(character.data[0]);
+  if (character.size == 1) return code < 0x80 ? code : ill_formed;
+  if (character.size > 4 || code >> (7 - character.size) != (2U << character.size) - 2) {
+    return ill_formed;
+  }
+  code &= 0x7F >> character.size;
+  for (i64 i = 1; i < character.size; ++i) code = code << 6 | (character.data[i] & 0x3F);
+  return is_scalar_value(code) && encoded_size(code) == character.size ? code : ill_formed;
+}
+
+/// Returns the end of what it wrote.
+JITFORM_INLINE char* put_code(char* out, u32 code) {
+  int const size = encoded_size(code);
+  for (int i = size - 1; i > 0; --i, code >>= 6) out[i] = char(0x80 | (code & 0x3F));
+  out[0] = char(size == 1 ? code : 0xFF00 >> size | code);
+  return out + size;
+}
+
+}  // namespace jitform::rt

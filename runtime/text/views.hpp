@@ -1,0 +1,19 @@
+// Parts of a text by byte position, which cost nothing to make.
+#pragma once
+
+#include "text.hpp"
+
+namespace jitform::rt {
+
+JITFORM_INLINE text before(text s, i64 end) { return {s.data, end}; }
+JITFORM_INLINE text from(text s, i64 start) { return {s.data + start, s.size - start}; }
+
+/// Without the ASCII blanks that may surround a number.
+JITFORM_INLINE text without_blanks(text s) {
+  auto const is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (s.size > 0 && is_blank(s.data[0])) s = from(s, 1);
+  while (s.size > 0 && is_blank(s.data[s.size - 1])) --s.size;
+  return s;
+}
+
+}  // namespace jitform::rt

@@ -1,0 +1,191 @@
+// Regular expressions. Sugar reads the options into the attribute `flags`, and moves a constant
+// pattern into the attribute `pattern`, from which it is compiled once.
+#include "host/regex.hpp"
+#include "graph/bind.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/text_rules.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace jitform::ops {
+namespace {
+
+using namespace kind;
+
+namespace flag = host::regex_flag;
+
+// DuckDB's letters, of which a later one overrides an earlier.
+std::int64_t flags_of(operand_list operands, std::size_t place, bool can_be_global = false) {
+  if (place >= operands.size()) return 0;
+  auto const options = constant_text(operands[place]);
+  if (!options) {
+    fail(error_code::type, "a regular expression's options must be constant text, got `{}`",
+         to_string(operands[place]));
+  }
+  std::int64_t flags = 0;
+  for (char const letter : *options) {
+    switch (letter) {
+      case 'c': flags &= ~flag::ignore_case; break;
+      case 'i': flags |= flag::ignore_case; break;
+      case 'l': flags |= flag::literal; break;
+      case 's': flags |= flag::dot_matches_newline; break;
+      case 'm':
+      case 'n':
+      case 'p': flags &= ~flag::dot_matches_newline; break;
+      case ' ':
+      case '\t':
+      case '\n': break;
+      default:
+        if (letter != 'g' || !can_be_global) {
+          fail(error_code::syntax,
+               "a regular expression's options are c, i, l, m, n, p and s, and for "
+               "`regexp_replace` g; got `{}`",
+               to_string(operands[place]));
+        }
+        flags |= flag::every_match;
+    }
+  }
+  return flags;
+}
+
+prepared_data compiled(attribute_map const& attributes) {
+  return host::compiled_regex(get_attribute<std::string>(attributes, "pattern"),
+                              get_attribute<std::int64_t>(attributes, "flags"));
+}
+
+// The second of `operands` is the pattern.
+expr bind_regex(std::string const& primitive, std::vector<expr> operands, std::int64_t flags) {
+  attribute_map attributes{{"flags", flags}};
+  auto const pattern = constant_text(operands[1]);
+  if (!pattern) return jitform::bind("varying_" + primitive, operands, attributes)[0];
+  attributes.emplace("pattern", std::string{*pattern});
+  compiled(attributes);  // So that a bad one is refused here, at its place in the source.
+  operands.erase(operands.begin() + 1);
+  return jitform::bind(primitive, operands, attributes)[0];
+}
+
+template <std::int64_t Flags>
+std::optional<expr> matches(operand_list operands, attribute_map const&) {
+  if (!std::ranges::all_of(operands, is_text_operand)) return std::nullopt;
+  return bind_regex("regex_matches", {operands[0], operands[1]}, Flags | flags_of(operands, 2));
+}
+
+std::optional<expr> extract(operand_list operands, attribute_map const&) {
+  if (!std::ranges::all_of(operands.first(2), is_text_operand)) return std::nullopt;
+  expr group = operands.size() > 2 ? operands[2] : expr{0};
+  scalar const* const number = constant_of(group);
+  if (number != nullptr && number->is_null()) {
+    group = -1;  // No such group, which gives empty text as DuckDB does.
+  } else if (number == nullptr || !is_integer(number->type()) || number->count() < 0 ||
+             number->count() > 9) {
+    fail(error_code::type, "the group of `regexp_extract` is a constant from 0 to 9, got `{}`",
+         to_string(group));
+  }
+  return bind_regex("regex_extract", {operands[0], operands[1], group}, flags_of(operands, 3));
+}
+
+std::optional<expr> replace(operand_list operands, attribute_map const&) {
+  if (!std::ranges::all_of(operands, is_text_operand)) return std::nullopt;
+  return bind_regex("regex_replace", {operands[0], operands[1], operands[2]},
+                    flags_of(operands, 3, /*can_be_global=*/true));
+}
+
+template <type_rule Rule>
+std::optional<signature> varying(operand_list operands, attribute_map const& attributes) {
+  auto typed = fallible<Rule>(operands, attributes);
+  if (typed) typed->template_arguments = {get_attribute<std::int64_t>(attributes, "flags")};
+  return typed;
+}
+
+constexpr operation rows[] = {
+    {.name = "regexp_matches",
+     .spellings = "regexp_matches",
+     .operands = {2, 3},
+     .expand = matches<0>,
+     .needs_host = true,
+     .takes = "text, a pattern, and optionally constant options",
+     .doc = "Whether the pattern, in RE2's syntax, matches somewhere. Options: `i` ignores case, "
+            "`l` takes the pattern literally, `s` lets `.` match a line end.",
+     .example = "regexp_matches('order 66', '[0-9]+$')"},
+    {.name = "regexp_full_match",
+     .spellings = "regexp_full_match",
+     .operands = {2, 3},
+     .expand = matches<flag::whole_text>,
+     .needs_host = true,
+     .takes = "text, a pattern, and optionally constant options",
+     .doc = "Whether the pattern matches all of the text.",
+     .example = "regexp_full_match('ABC', 'a.c', 'i')"},
+    {.name = "regexp_extract",
+     .spellings = "regexp_extract",
+     .operands = {2, 4},
+     .expand = extract,
+     .needs_host = true,
+     .takes = "text, a pattern, and optionally a constant group and options",
+     .doc = "The first match, or its group of that number; empty if there is none.",
+     .example = "regexp_extract('k=v', '(.)=(.)', 2) = 'v'"},
+    {.name = "regexp_replace",
+     .spellings = "regexp_replace",
+     .operands = {3, 4},
+     .expand = replace,
+     .needs_host = true,
+     .takes = "text, a pattern, a substitute, and optionally constant options",
+     .doc = "With the first match replaced, or with option `g` every one. In the substitute, `\\0` "
+            "is the match, `\\1` to `\\9` are its groups and `\\\\` is a backslash.",
+     .example = R"(regexp_replace('a1b22', '[0-9]+', '<\0>', 'g') = 'a<1>b<22>')"},
+    {.name = "regex_matches",
+     .operands = {1},
+     .rule = fixed<truth, text>,
+     .prepare = compiled,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = one_text},
+    {.name = "regex_extract",
+     .operands = {2},
+     .rule = fixed<text, text, integer>,
+     .prepare = compiled,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = "text and a group"},
+    {.name = "regex_replace",
+     .operands = {2},
+     .rule = fixed<text, text, text>,
+     .prepare = compiled,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = two_texts},
+    {.name = "varying_regex_matches",
+     .operands = {2},
+     .rule = varying<fixed<truth, text, text>>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = two_texts,
+     .invalid = "the regular expression is not valid"},
+    {.name = "varying_regex_extract",
+     .operands = {3},
+     .rule = varying<fixed<text, text, text, integer>>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = "text, a pattern and a group",
+     .invalid = "the regular expression is not valid"},
+    {.name = "varying_regex_replace",
+     .operands = {3},
+     .rule = varying<fixed<text, text, text, text>>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = "text, a pattern and a substitute",
+     .invalid = "the regular expression is not valid"},
+};
+
+}  // namespace
+
+constinit operation_group const regex{
+    .title = "Patterns", .runtime_file = "ops/regex.hpp", .rows = rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,169 @@
+// Casts between text and booleans, numbers and binary data, and the functions of binary data.
+#include "graph/ops/groups.hpp"
+#include "graph/ops/text_rules.hpp"
+
+namespace jitform::ops {
+namespace {
+
+using namespace kind;
+
+using family = bool (*)(data_type const&);
+
+bool is_exact_number(data_type const& type) { return is_integer(type) || is_decimal(type); }
+
+template <family From>
+std::optional<signature> printing(operand_list operands, attribute_map const& attributes) {
+  data_type const from = logical_type(operands[0]);
+  if (!From(from) || !is_text(get_attribute<data_type>(attributes, "to"))) return std::nullopt;
+  signature typed{.operands = {from}, .results = {string}};
+  if (is_exact_number(from)) {
+    typed.template_arguments = {as_decimal(from).precision(), as_decimal(from).scale()};
+  }
+  return typed;
+}
+
+template <family To>
+std::optional<signature> parsing(operand_list operands, attribute_map const& attributes) {
+  data_type const to = logical_type(get_attribute<data_type>(attributes, "to"));
+  if (!is_text(logical_type(operands[0])) || !To(to)) return std::nullopt;
+  signature typed{.operands = {string}, .results = {to}, .fails = cast_failure(attributes)};
+  if (is_number(to)) typed.template_arguments = {to};
+  if (is_decimal(to)) typed.template_arguments = {to, to.precision(), to.scale()};
+  return typed;
+}
+
+constexpr operation number_rows[] = {
+    {.name = "boolean_to_text",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = printing<is_boolean>,
+     .takes = "a boolean, to text",
+     .doc = "`true` or `false`.",
+     .example = "CAST(1 < 2 AS VARCHAR) = 'true'"},
+    {.name = "number_to_text",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = printing<is_exact_number>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "an integer or a decimal, to text",
+     .doc = "A decimal shows all its places.",
+     .example = "CAST(-1.50 AS VARCHAR) = '-1.50'"},
+    {.name = "text_to_boolean",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = parsing<is_boolean>,
+     .is_costly = true,
+     .takes = "text, to a boolean",
+     .invalid = "the text is not true, t, yes, y, 1, false, f, no, n or 0",
+     .doc = "`true`, `t`, `yes`, `y` or `1`; `false`, `f`, `no`, `n` or `0`; in either case.",
+     .example = "CAST('Yes' AS BOOLEAN)"},
+    {.name = "text_to_integer",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = parsing<is_integer>,
+     .is_costly = true,
+     .takes = "text, to an integer",
+     .invalid = "the text is not a whole number",
+     .doc = "An optional sign and digits, with blanks around them and nothing else.",
+     .example = "CAST(' +12 ' AS INTEGER) = 12"},
+    {.name = "text_to_decimal",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = parsing<is_decimal>,
+     .is_costly = true,
+     .takes = "text, to a decimal",
+     .invalid = "the text is not a number",
+     .doc = "It may have an exponent. Dropped places round half away from zero.",
+     .example = "CAST('1.25e1' AS DECIMAL(4, 0)) = 13"},
+};
+
+constexpr operation float_rows[] = {
+    {.name = "float_to_text",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = printing<is_float>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .takes = "a float, to text",
+     .doc = "The fewest digits that read back the same, laid out as Python's `repr` does it.",
+     .example = "CAST(1e16 AS VARCHAR) = '1e+16'"},
+    {.name = "text_to_float",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = parsing<is_float>,
+     .is_costly = true,
+     .needs_host = true,
+     .takes = "text, to a float",
+     .invalid = "the text is not a number",
+     .doc = "Correctly rounded, to infinity if it is too large. `inf`, `infinity` and `nan` are "
+            "numbers.",
+     .example = "CAST('2.5e-1' AS DOUBLE) = 0.25"},
+};
+
+constexpr operation blobs_rows[] = {
+    {.name = "binary_to_text",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = printing<is_binary>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "binary data, to text",
+     .doc = "Printable ASCII stays, but for quotes and the backslash; other bytes become `\\xAB`.",
+     .example = R"(CAST(encode('aé') AS VARCHAR) = 'a\xC3\xA9')"},
+    {.name = "text_to_binary",
+     .spellings = "cast",
+     .form = "CAST({} AS type)",
+     .operands = {1},
+     .rule = parsing<is_binary>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "text, to binary data",
+     .invalid = "the text is not ASCII, or a backslash does not start a byte such as \\xAB. "
+                "`encode` gives the bytes of any text",
+     .doc = R"(ASCII, in which `\xAB` is a byte.)",
+     .example = R"(CAST('\x41b' AS BLOB) = encode('Ab'))"},
+    {.name = "octet_length",
+     .spellings = "octet_length",
+     .operands = {1},
+     .rule = fixed<bigint, blob>,
+     .takes = "binary data (`strlen` takes text)",
+     .doc = "The number of bytes.",
+     .example = "octet_length(encode('é')) = 2"},
+    {.name = "encode_utf8",
+     .spellings = "encode",
+     .operands = {1},
+     .rule = fixed<blob, text>,
+     .takes = one_text,
+     .doc = "Its bytes, in UTF-8.",
+     .example = R"(encode('é') = CAST('\xC3\xA9' AS BLOB))"},
+    {.name = "decode_utf8",
+     .spellings = "decode",
+     .operands = {1},
+     .rule = fallible<fixed<text, blob>>,
+     .is_costly = true,
+     .takes = "binary data",
+     .invalid = "the bytes are not UTF-8",
+     .doc = "The text that these bytes are in UTF-8.",
+     .example = R"(decode(CAST('\xC3\xA9' AS BLOB)) = 'é')"},
+};
+
+}  // namespace
+
+constinit operation_group const number_text{
+    .title = "Casts of text", .runtime_file = "ops/number_text.hpp", .rows = number_rows};
+constinit operation_group const float_text{
+    .title = "Casts of text", .runtime_file = "ops/float_text.hpp", .rows = float_rows};
+constinit operation_group const blobs{
+    .title = "Binary data", .runtime_file = "ops/blobs.hpp", .rows = blobs_rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,198 @@
+// The functions that make new text, which they write into scratch memory.
+#include "graph/bind.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/text_rules.hpp"
+#include "host/case_tables.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace jitform::ops {
+namespace {
+
+using namespace kind;
+
+// Each part costs the kernel a copy of the code that moves it.
+constexpr int most_parts = 16;
+
+std::optional<signature> parts_rule(operand_list operands, attribute_map const&) {
+  data_type const type = logical_type(operands[0]);
+  auto const is_alike = [&](expr const& part) { return logical_type(part) == type; };
+  if (!is_bytes(type) || !std::ranges::all_of(operands, is_alike)) return std::nullopt;
+  return all_of_type(operands, type);
+}
+
+expr concatenated(operand_list parts) {
+  if (parts.size() == 1) return parts[0];
+  if (parts.size() <= most_parts) return jitform::bind("concatenate", parts)[0];
+  std::size_t const half = parts.size() / 2;
+  return concatenated(
+      std::array{concatenated(parts.first(half)), concatenated(parts.subspan(half))});
+}
+
+// A chain of `||` becomes one call, so that each byte is copied once.
+std::optional<expr> concat_operator(operand_list operands, attribute_map const&) {
+  bool const are_binary =
+      is_binary(logical_type(operands[0])) && is_binary(logical_type(operands[1]));
+  std::vector<expr> parts;
+  for (expr const& operand : operands) {
+    expr const side = convert(operand, are_binary ? binary : string);
+    bool const is_open =
+        side.primitive() == "concatenate" && side.operands().size() <= most_parts / 2;
+    std::ranges::copy(is_open ? side.operands() : std::vector{side}, std::back_inserter(parts));
+  }
+  return concatenated(parts);
+}
+
+std::optional<expr> concat_valid(operand_list operands, attribute_map const&) {
+  std::vector<expr> parts;
+  for (expr const& operand : operands) {
+    parts.push_back(call("coalesce", {convert(operand, string), scalar{std::string_view{}}}));
+  }
+  return concatenated(parts);
+}
+
+std::optional<signature> join_rule(operand_list operands, attribute_map const&) {
+  if (!is_text_operand(operands[0])) return std::nullopt;
+  return all_of_type(operands, string);
+}
+
+std::optional<signature> repeat_rule(operand_list operands, attribute_map const& attributes) {
+  return is_text(logical_type(operands[0])) ? fixed<text, text, bigint>(operands, attributes)
+                                            : fixed<blob, blob, bigint>(operands, attributes);
+}
+
+std::optional<signature> pad_rule(operand_list operands, attribute_map const& attributes) {
+  auto typed = fixed<text, text, integer, text>(operands, attributes);
+  if (typed) typed->fails = raised_if(constant_text(operands[2]).value_or("").empty());
+  return typed;
+}
+
+constexpr operation case_rows[] = {
+    {.name = "upper",
+     .spellings = "upper,ucase",
+     .operands = {1},
+     .rule = fixed<text, text>,
+     .prepare = [](attribute_map const&) { return host::upper_case_table(); },
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = one_text,
+     .doc = "In upper case, one code point for one.",
+     .example = "upper('héllo') = 'HÉLLO'"},
+    {.name = "lower",
+     .spellings = "lower,lcase",
+     .operands = {1},
+     .rule = fixed<text, text>,
+     .prepare = [](attribute_map const&) { return host::lower_case_table(); },
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = one_text,
+     .doc = "In lower case, one code point for one.",
+     .example = "lower('HÉLLO') = 'héllo'"},
+};
+
+constexpr operation joining_rows[] = {
+    {.name = "concat_operator",
+     .spellings = "||",
+     .form = "{} || {}",
+     .operands = {2},
+     .expand = concat_operator,
+     .takes = "two values",
+     .doc = "Both as text, end to end; null if either is. Of two binary values, binary.",
+     .example = "'row ' || 7 = 'row 7'"},
+    {.name = "concat",
+     .spellings = "concat",
+     .operands = {1, arity::many},
+     .expand = concat_valid,
+     .takes = "any values",
+     .doc = "Those that are not null, as text, end to end.",
+     .example = "concat('a', NULL, 1.5) = 'a1.5'"},
+    {.name = "concatenate",
+     .operands = {2, most_parts},
+     .rule = parts_rule,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "texts, or binary values"},
+    {.name = "join_valid",
+     .spellings = "concat_ws",
+     .operands = {2, arity::many},
+     .rule = join_rule,
+     .nulls = null_rule::some_operand,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "a separator, and any values",
+     .doc = "Those that are not null, as text, with the separator between. Null if that is.",
+     .example = "concat_ws(', ', 'a', NULL, 2) = 'a, 2'"},
+    {.name = "repeat",
+     .spellings = "repeat",
+     .operands = {2},
+     .rule = repeat_rule,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "text or binary data, and a count",
+     .doc = "So many copies.",
+     .example = "repeat('ab', 3) = 'ababab'"},
+    {.name = "lpad",
+     .spellings = "lpad",
+     .operands = {3},
+     .rule = pad_rule,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "text, a length as an INTEGER, and the text to fill with",
+     .invalid = "the text is too short, and there is nothing to fill it with",
+     .doc = "Filled on the left to that many characters, or cut to the first of them.",
+     .example = "lpad('7', 3, '0') = '007'"},
+    {.name = "rpad",
+     .spellings = "rpad",
+     .operands = {3},
+     .rule = pad_rule,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "text, a length as an INTEGER, and the text to fill with",
+     .invalid = "the text is too short, and there is nothing to fill it with",
+     .doc = "Filled on the right to that many characters, or cut to the first of them.",
+     .example = "rpad('a', 4, '.-') = 'a.-.'"},
+    {.name = "chr",
+     .spellings = "chr",
+     .operands = {1},
+     .rule = fallible<fixed<text, integer>>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "an INTEGER",
+     .invalid = "it is negative, a surrogate or above 1114111",
+     .doc = "The character with that code point.",
+     .example = "chr(233) = 'é'"},
+};
+
+constexpr operation replacing_rows[] = {
+    {.name = "replace",
+     .spellings = "replace",
+     .operands = {3},
+     .rule = fixed<text, text, text, text>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "text, a part and its substitute",
+     .doc = "With every occurrence of the part replaced, from the left.",
+     .example = "replace('a-b-c', '-', ', ') = 'a, b, c'"},
+    {.name = "translate",
+     .spellings = "translate",
+     .operands = {3},
+     .rule = fixed<text, text, text, text>,
+     .is_costly = true,
+     .uses_scratch = true,
+     .takes = "text, characters and their substitutes",
+     .doc = "With each of the characters replaced by the substitute in the same place, or dropped "
+            "if there is none.",
+     .example = "translate('1.234,5', ',.', '.') = '1234.5'"},
+};
+
+}  // namespace
+
+constinit operation_group const text_case{
+    .title = "Text", .runtime_file = "ops/text_case.hpp", .rows = case_rows};
+constinit operation_group const text_joining{
+    .title = "Text", .runtime_file = "ops/text_joining.hpp", .rows = joining_rows};
+constinit operation_group const text_replacing{
+    .title = "Text", .runtime_file = "ops/text_replacing.hpp", .rows = replacing_rows};
+
+}  // namespace jitform::ops

@@ -1,0 +1,25 @@
+// Regular expressions for kernels, by RE2, whose search takes time linear in the text. This is the
+// side that programs are built with; runtime/host_text.hpp declares what kernels call.
+#pragma once
+
+#include "types/prepared_data.hpp"
+
+#include <cstdint>
+#include <string_view>
+
+namespace jitform::host {
+
+/// Bits of a regular expression's flags. Saved programs hold them, so they keep their values.
+namespace regex_flag {
+inline constexpr std::int64_t ignore_case = 1;
+inline constexpr std::int64_t literal = 2;
+inline constexpr std::int64_t dot_matches_newline = 4;
+inline constexpr std::int64_t every_match = 8;
+inline constexpr std::int64_t whole_text = 16;
+}  // namespace regex_flag
+
+/// A `syntax` error for a bad pattern. Asking again soon for the same one does not compile it
+/// again.
+prepared_data compiled_regex(std::string_view pattern, std::int64_t flags);
+
+}  // namespace jitform::host
