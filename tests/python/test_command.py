@@ -1,0 +1,95 @@
+"""The `jitform` program itself."""
+
+import json
+import shutil
+import subprocess
+
+import jitform as jf
+import pytest
+
+PROGRAM = ["--schema", "a INTEGER, $k DOUBLE", "--select", "a * $k AS scaled"]
+
+
+def test_version(command):
+    assert command("--version").stdout == f"jitform {jf.__version__}\n"
+
+
+@pytest.mark.parametrize("words", [[], ["explain"], ["compile"], ["run"], ["cache"]])
+def test_help_has_examples(command, words):
+    done = command(*words, "--help")
+    assert done.returncode == 0
+    assert "example" in done.stdout.lower()
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ([], 2, "Usage"),
+        (["explian"], 2, "explian"),
+        (["explain", "--schema", "a INTEGER"], 2, "--select"),
+        (["compile", "--select", "a"], 2, "--schema or --schema-from"),
+        (["compile", *PROGRAM, "--fast"], 2, "--fast"),
+        (["explain", "--schema", "price DOUBLE", "--select", "prise"], 1, "Did you mean `price`"),
+        (["compile", *PROGRAM, "--target", "abacus"], 1, "abacus"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_a_status(command, words, status, message):
+    done = command(*words)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert message in done.stderr
+
+
+def test_explain_shows_more_on_request(command):
+    plain = command("explain", *PROGRAM).stdout
+    full = command(
+        "explain", *PROGRAM, "--source", "--assembly", "--target", "cpu:x86-64-v3"
+    ).stdout
+    assert "scaled" in plain
+    assert "vmulpd" in full
+    assert "vmulpd" not in plain
+
+
+def test_compile_fills_the_cache_for_each_target(command):
+    first = command("compile", *PROGRAM, "--target", "cpu:x86-64-v2")
+    assert first.stdout == "cpu:x86-64-v2: compiled\n"
+    second = command("compile", *PROGRAM, "--target", "cpu:x86-64-v2", "--target", "cpu:x86-64-v4")
+    assert second.stdout == "cpu:x86-64-v2: already in the cache\ncpu:x86-64-v4: compiled\n"
+    assert len(json.loads(command("cache", "list", "--json").stdout)) == 2
+
+
+def test_compile_fails_where_the_cache_cannot_keep_the_code(command, tmp_path):
+    (tmp_path / "file").touch()
+    done = command("compile", *PROGRAM, env={"JITFORM_CACHE_DIR": str(tmp_path / "file/cache")})
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "could not keep the code" in done.stderr
+
+
+def test_compiling_for_a_file_spares_its_run_the_compile(command, tmp_path):
+    data = tmp_path / "in.csv"
+    data.write_text("name;a\nx;1,250\n")
+    program = ["--select", "a * $k AS c", "--set", "k=2", "--decimal", ","]
+    assert command("compile", "--schema-from", data, *program).stdout == "cpu: compiled\n"
+    done = command("run", data, *program, "--stats")
+    assert done.stdout == "c\n2.5\n"
+    assert "compiles: 0" in done.stderr.splitlines()
+
+
+def test_run_says_what_is_missing_without_the_python_package(tmp_path):
+    alone = shutil.copy(shutil.which("jitform"), tmp_path)
+    done = subprocess.run(
+        [alone, "run", "x"],
+        env={"PATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 1
+    assert "Install the jitform Python package" in done.stderr
+
+
+def test_the_function_reference_is_up_to_date(command, root):
+    page = (root / "docs/functions.md").read_text()
+    assert page == command("functions").stdout, (
+        "run: tools/dev exec jitform functions > docs/functions.md"
+    )
+    assert all(row.doc.replace("|", r"\|") in page for row in jf.operations())
