@@ -15,7 +15,8 @@ std::string all_of(std::vector<std::string> const& terms) {
   return text;
 }
 
-std::string kernel_text::fresh_name(char prefix) { return fmt::format("{}{}", prefix, names_++); }
+// Without the underscore, a variable would sooner or later hide a type such as `f32`.
+std::string kernel_text::fresh_name(char prefix) { return fmt::format("{}_{}", prefix, names_++); }
 
 void kernel_text::statement(bool hoisted, std::string_view text) {
   (hoisted ? before_ : within_) += fmt::format("{}{}\n", hoisted ? "  " : "    ", text);
