@@ -15,6 +15,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/VFABIDemangler.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -36,6 +38,18 @@ struct error_collector : llvm::DiagnosticHandler {
       report.print(printer);
     }
     return true;
+  }
+};
+
+// Leaves out the pass that shortens AVX-512 encodings, which has no switch. In LLVM 22 it deletes
+// a `vpmov*2m` whose mask is still in use, and one lane of each vector then takes the wrong branch.
+struct machine_passes : llvm::legacy::PassManager {
+  void add(llvm::Pass* next) override {
+    std::unique_ptr<llvm::Pass> pass{next};
+    llvm::PassInfo const* const info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    if (info == nullptr || info->getPassArgument() != "x86-compress-evex") {
+      PassManager::add(pass.release());
+    }
   }
 };
 
@@ -143,7 +157,7 @@ std::vector<std::byte> to_object(machine const& target, llvm::Module& module) {
 
   llvm::SmallVector<char, 0> object;
   llvm::raw_svector_ostream stream{object};
-  llvm::legacy::PassManager passes;
+  machine_passes passes;
   if (generator->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw error{error_code::internal, "LLVM cannot write an object for " + target.target};
   }
