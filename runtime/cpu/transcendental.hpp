@@ -14,13 +14,19 @@
 namespace jitform::rt::native {
 
 // clang-format off
-JITFORM_UNARY(sin) JITFORM_UNARY(cos) JITFORM_UNARY(tan)
+JITFORM_UNARY(sin) JITFORM_UNARY(cos)
 JITFORM_UNARY(asin) JITFORM_UNARY(acos) JITFORM_UNARY(atan) JITFORM_BINARY(atan2)
-JITFORM_UNARY(sinh) JITFORM_UNARY(cosh) JITFORM_UNARY(tanh)
-JITFORM_UNARY(asinh) JITFORM_UNARY(acosh) JITFORM_UNARY(atanh)
+JITFORM_UNARY(sinh) JITFORM_UNARY(cosh) JITFORM_UNARY(acosh)
 JITFORM_UNARY(exp) JITFORM_UNARY(exp2) JITFORM_UNARY(exp10) JITFORM_UNARY(expm1)
 JITFORM_UNARY(log) JITFORM_UNARY(log2) JITFORM_UNARY(log10) JITFORM_UNARY(log1p)
 JITFORM_UNARY(cbrt) JITFORM_BINARY(pow) JITFORM_UNARY(erf)
+
+// Near zero these round to `x` itself. SLEEF's are over an ULP off there, or lose the sign.
+namespace unmended { JITFORM_UNARY(tan) JITFORM_UNARY(tanh) JITFORM_UNARY(asinh) JITFORM_UNARY(atanh) }
+#define JITFORM_MENDED(name) \
+  JITFORM_INLINE f32 name(f32 x) { return abs(x) < 0x1p-13F ? x : unmended::name(x); } \
+  JITFORM_INLINE f64 name(f64 x) { return abs(x) < 0x1p-27 ? x : unmended::name(x); }
+JITFORM_MENDED(tan) JITFORM_MENDED(tanh) JITFORM_MENDED(asinh) JITFORM_MENDED(atanh)
 
 // Only UDFs call these. Those that are not an instruction come from the C library.
 template <class T> JITFORM_INLINE T fmin(T a, T b) { return __builtin_elementwise_minnum(a, b); }
@@ -36,6 +42,7 @@ template <class T> JITFORM_INLINE f64 frexp(T x, int* exponent) { return __built
 
 }  // namespace jitform::rt::native
 
+#undef JITFORM_MENDED
 #undef JITFORM_BINARY
 #undef JITFORM_UNARY
 #undef JITFORM_REAL_FUNCTION
