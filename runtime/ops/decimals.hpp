@@ -131,7 +131,7 @@ JITFORM_INLINE result<R> decimal_divide(A a, B b, i32 /*scale*/) {
   } else {
     quotient.value = (scaled_up<Places>(size(magnitude(a))) + divisor / 2) / divisor;
   }
-  return {.value = R((a < 0) != (b < 0) ? -quotient.value : quotient.value),
+  return {.value = (a < 0) != (b < 0) ? decimal_negate(R(quotient.value)) : R(quotient.value),
           .valid = b != 0,
           .overflow = quotient.overflow && b != 0};
 }

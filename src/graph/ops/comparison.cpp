@@ -12,13 +12,14 @@ std::optional<signature> compared(operand_list operands, attribute_map const&) {
   if (!type) return std::nullopt;
   if (is_null(*type)) type = boolean;
   // Clamping is exact for a comparison: only the side with the smaller scale can need it, and it
-  // ends beyond every value of the other. Text and booleans are read as the type, and may fail.
-  bool const both_exact =
-      is_number(logical_type(operands[0])) && is_number(logical_type(operands[1]));
-  return signature{
-      .operands = {*type, *type},
-      .results = {boolean},
-      .saturates = both_exact && is_decimal(*type) && type->precision() == max_decimal_digits};
+  // ends beyond every value of the other. Text is read as the type, and may fail.
+  data_type const left = logical_type(operands[0]);
+  data_type const right = logical_type(operands[1]);
+  bool const can_outgrow = is_decimal(*type) && (type->precision() == max_decimal_digits ||
+                                                 is_boolean(left) || is_boolean(right));
+  return signature{.operands = {*type, *type},
+                   .results = {boolean},
+                   .saturates = can_outgrow && !is_text(left) && !is_text(right)};
 }
 
 std::optional<signature> extreme_rule(operand_list operands, attribute_map const&) {

@@ -79,10 +79,11 @@ std::optional<signature> remainder_rule(operand_list operands, attribute_map con
   return typed;
 }
 
-// DuckDB turns to doubles where the two sides have no decimal in common.
+// DuckDB turns to doubles where the two sides have no decimal in common. A zero divisor still
+// gives a null.
 std::optional<expr> float_remainder(operand_list operands, attribute_map const&) {
   if (!decimal_operands(operands)) return std::nullopt;
-  return cast(operands[0], float64) % operands[1];
+  return cast(operands[0], float64) % call("nullif", {cast(operands[1], float64), 0});
 }
 
 std::optional<signature> quotient_rule(operand_list operands, attribute_map const&) {
@@ -118,6 +119,7 @@ std::optional<signature> rounding_rule(operand_list operands, attribute_map cons
   if (TakesUint64 && type == uint64) type = wide_integer();
   if (!is_decimal(type)) return std::nullopt;
   int128 const wanted = operands.size() == 2 ? literal_count(operands[1], "a decimal's places") : 0;
+  if (!range_of(int32).holds(wanted)) return std::nullopt;
   auto const places =
       static_cast<int>(std::clamp<int128>(wanted, -whole_digits(type) - 1, type.scale()));
   data_type const result = decimal128(type.precision(), std::max(places, 0));

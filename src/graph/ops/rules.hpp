@@ -42,7 +42,9 @@ std::optional<signature> on_floats(operand_list operands, attribute_map const&) 
 /// An operand of BETWEEN or IN, all of whose operands meet in one type. Exact numbers are left to
 /// meet pair by pair, which gives the same answers and never needs more digits than there are.
 inline expr brought_to(expr const& operand, data_type const& type) {
-  return is_decimal(type) && is_number(logical_type(operand)) ? operand : convert(operand, type);
+  data_type const own = logical_type(operand);
+  if (is_decimal(type) && is_boolean(own)) return convert(operand, int8);
+  return is_decimal(type) && is_number(own) ? operand : convert(operand, type);
 }
 
 /// A cast's own failure, which TRY_CAST makes a null.
