@@ -1,0 +1,68 @@
+"""The operations that DuckDB lacks, in Python's exact arithmetic."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from oracle.values import (
+    FAILS,
+    counts_of,
+    exact,
+    fitted,
+    half_away,
+    nearest_float,
+    to_bytes,
+    types,
+)
+
+
+def evaluate(term, rows):
+    model = MODELS.get(term.row.name)
+    assert model, f"DuckDB has no `{term.row.name}`, so it needs a model in {__file__}"
+    if term.row.name == "bitcast":
+        rows = [row[:1] for row in rows]
+    return [None if None in row else model(term, *row) for row in rows]
+
+
+def _wrapped(count, type):
+    counts = counts_of(type)
+    return (count - counts.start) % (counts.stop - counts.start) + counts.start
+
+
+def _as_float(value, type, to):
+    return nearest_float(value if types.is_floating(type) else exact(value, type), to)
+
+
+def _fma(term, *operands):
+    a, b, c = map(_as_float, operands, term.operand_types, [term.type] * 3)
+    if not (math.isfinite(a) and math.isfinite(b)) or a == 0 or b == 0:
+        return a * b + c
+    if not math.isfinite(c):
+        return c
+    return nearest_float(Fraction(a) * Fraction(b) + Fraction(c), term.type)
+
+
+def _divide(term, a, b, scale):
+    if b == 0:
+        return None
+    left, right, _ = term.operand_types
+    return fitted(half_away(exact(a, left) / exact(b, right), scale), term.type)
+
+
+def _bitcast(term, x):
+    bits = to_bytes(x, term.operands[0].type)
+    return np.frombuffer(bits, term.type.to_pandas_dtype())[0].item()
+
+
+MODELS = {
+    "floor_div": lambda term, a, b: None if b == 0 else fitted(a // b, term.type),
+    "floor_mod": lambda term, a, b: None if b == 0 else a % b,
+    "wrapping_add": lambda term, a, b: _wrapped(a + b, term.type),
+    "wrapping_sub": lambda term, a, b: _wrapped(a - b, term.type),
+    "wrapping_mul": lambda term, a, b: _wrapped(a * b, term.type),
+    "wrapping_shl": lambda term, a, b: FAILS if b < 0 else _wrapped(a << min(b, 128), term.type),
+    "fma": _fma,
+    "decimal_divide": _divide,
+    "bitcast": _bitcast,
+}

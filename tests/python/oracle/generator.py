@@ -1,0 +1,135 @@
+"""Draws random expressions for the rows of the operation table.
+
+It knows no operation. It finds operands that a row takes by asking the type checker, and then
+swaps them for other columns, literals and expressions for as long as the row still takes them.
+"""
+
+import itertools
+import re
+from collections import defaultdict
+
+import pyarrow as pa
+
+from oracle import departures, literals, samples, terms
+from oracle.terms import Cast
+from oracle.values import types
+
+MOST_OPERANDS = 7
+MOST_NODES = 6
+CAST_TYPES = [*terms.SQL_TYPES, *samples.DECIMALS]
+
+
+def _name(type):
+    return re.sub(r"\W+", "_", "record" if types.is_struct(type) else str(type)).strip("_")
+
+
+# For each type, two columns with nulls, one that can have none, and a scalar.
+COLUMNS = pa.schema(
+    pa.field(f"{prefix}_{_name(type)}", type, nullable=prefix != "c" or types.is_null(type))
+    for prefix in "abc"
+    for type in [*samples.FLAT, samples.RECORD]
+)
+SCALARS = pa.schema((f"s_{_name(type)}", type) for type in samples.FLAT if type != pa.null())
+
+
+class Generator:
+    def __init__(self, random, inputs):
+        self.random = random
+        self.leaves = [terms.bound(name, inputs[name]) for name in COLUMNS.names]
+        self.leaves += [terms.bound(f"${name}", inputs[name]) for name in SCALARS.names]
+        self.literals = [
+            terms.literal(value)
+            for value in [*literals.NUMBERS, *literals.TEXTS, True, False, None]
+        ]
+        self.intervals = [
+            term
+            for text in literals.TOPICS["interval"]
+            if (term := terms.apply("interval", [terms.literal(text)]))
+        ]
+        # One column of each family, a zoned time, and the two integers that others widen to.
+        first = {leaf.family: leaf for leaf in reversed(self.leaves)}
+        further = [pa.int32(), pa.uint64(), pa.timestamp("us", samples.ZONE)]
+        self.probes = [leaf for leaf in first.values() if leaf.type != pa.null()]
+        self.probes += [next(leaf for leaf in self.leaves if leaf.type == t) for t in further]
+        self.probes += [terms.literal(1), *self.intervals[:1]]
+        self.drawn = []
+        self._seeds = {}
+
+    def draw(self, row, nested):
+        """An expression with `row` at its root, or None if it seems to take nothing."""
+        seeds = self.seeds(row)
+        if not seeds:
+            return None
+        term = self.random.choice(self.random.choice(seeds))
+        texts = [terms.literal(text) for text in literals.texts_for(row)]
+        for _ in range(8 * len(term.operands)):
+            operands = list(term.operands)
+            place = self.random.randrange(len(operands))
+            operands[place] = self._replacement(operands[place], texts, nested)
+            other = terms.apply(self._respelled(term), operands)
+            if self._is_usable(other, row) and _size(other) <= MOST_NODES:
+                term = other
+        if departures.is_determined(term):
+            self.drawn.append(term)
+        return term
+
+    def condition(self):
+        """A boolean that was drawn before, and is not the same in every row."""
+        usable = [term for term in self.drawn if term.type == pa.bool_()]
+        return self.random.choice([term for term in usable if re.search(r"\b[abc]_", term.sql)])
+
+    def seeds(self, row):
+        """Calls that the row takes, grouped by the number of operands and the result's family."""
+        if row.name not in self._seeds:
+            groups = defaultdict(list)
+            for spelling, operands in self._candidates(row):
+                term = terms.apply(spelling, operands)
+                if self._is_usable(term, row):
+                    groups[len(operands), term.family].append(term)
+            self._seeds[row.name] = list(groups.values())
+        return self._seeds[row.name]
+
+    def _candidates(self, row):
+        if "cast" in row.spellings:
+            yield from ((Cast(to), [x]) for to in CAST_TYPES for x in self.probes)
+            return
+        texts = literals.texts_for(row)[:4] or ["n"]
+        probes = self.probes + [terms.literal(text) for text in texts]
+        most = row.max_arguments if row.max_arguments <= MOST_OPERANDS else row.min_arguments + 3
+        for count in range(row.min_arguments, most + 1):
+            for first in itertools.product(probes, repeat=min(count, 2)):
+                # Further operands repeat the first two, or are all the same literal.
+                fills = [first, first[::-1], first[1:], *([x] for x in probes if x.is_literal)]
+                for fill in fills if count > 2 else [()]:
+                    yield row.spellings[0], [*first, *(list(fill) * count)][:count]
+
+    def _replacement(self, old, texts, nested):
+        if old.is_literal and texts and self.random.random() < 0.6:
+            return self.random.choice(texts)
+        if old.name == "interval" and self.random.random() < 0.7:
+            return self.random.choice(self.intervals)
+        pools = [self.leaves, self.literals, texts, self.drawn if nested else []]
+        pool = self.random.choices(pools, weights=[6, 2, 1, 6])[0]
+        if self.random.random() < 0.7:
+            pool = [term for term in pool if term.family == old.family]
+        # A null would stay for good, as every type can stand beside it.
+        if not pool or (types.is_null((new := self.random.choice(pool)).type) and self._mostly()):
+            return old
+        return new
+
+    def _mostly(self):
+        return self.random.random() < 0.7
+
+    def _respelled(self, term):
+        if not isinstance(term.spelling, Cast):
+            return self.random.choice(term.row.spellings)
+        to = term.spelling.to if self._mostly() else self.random.choice(CAST_TYPES)
+        return Cast(to, "CAST" if self._mostly() else "TRY_CAST")
+
+    @staticmethod
+    def _is_usable(term, row):
+        return term is not None and term.row == row and departures.is_comparable(term)
+
+
+def _size(term):
+    return sum(1 for part in term.walk() if part.operands)

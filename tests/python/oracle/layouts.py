@@ -1,0 +1,133 @@
+"""Arrow arrays as awkward as the format allows.
+
+There is garbage under nulls and before a slice, and each buffer is unaligned or touches a page that
+cannot be read, so a kernel that reads one byte too many crashes the test.
+"""
+
+import ctypes
+import mmap
+import struct
+
+import numpy as np
+import pyarrow as pa
+
+from oracle.values import counts_of, is_bytes, is_text, to_bytes, types
+
+PLACES = ["before a guard page", "after a guard page", "unaligned"]
+INDEX_TYPES = [pa.type_for_alias(f"{u}int{bits}") for bits in (8, 16, 32, 64) for u in ("", "u")]
+GARBAGE_TEXT = [b"", b"x", b"\xff\xf0", b"99999999999999999999999 and more \xe2"]
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+
+
+def plain_layouts(type):
+    if is_text(type):
+        return [pa.string(), pa.large_string(), pa.string_view()]
+    if is_bytes(type):
+        return [pa.binary(), pa.large_binary(), pa.binary_view()]
+    if types.is_decimal(type):
+        widths = [(pa.decimal128, 38), (pa.decimal64, 18), (pa.decimal32, 9)]
+        return [make(type.precision, type.scale) for make, most in widths if type.precision <= most]
+    return [type]
+
+
+def random_layout(random, type):
+    if types.is_struct(type):
+        return pa.struct([(field.name, random_layout(random, field.type)) for field in type])
+    layout = random.choice(plain_layouts(type))
+    if types.is_null(type) or random.random() < 0.8:
+        return layout
+    return pa.dictionary(random.choice(INDEX_TYPES), layout)
+
+
+def placed(data, place):
+    """A buffer that holds `data`, between two pages without access."""
+    page = mmap.PAGESIZE
+    room = (len(data) // page + 1) * page
+    memory = mmap.mmap(-1, room + 2 * page, flags=mmap.MAP_PRIVATE)
+    start = [page + room - len(data), page, page + 1][PLACES.index(place)]
+    memory[start : start + len(data)] = data
+    whole = pa.py_buffer(memory)
+    for guard in (0, page + room):
+        assert _libc.mprotect(whole.address + guard, page, 0) == 0, ctypes.get_errno()
+    return whole.slice(start, len(data))
+
+
+def build(random, values, type, offset=0):
+    """An array of `type` that holds `values`, and starts `offset` rows into its buffers."""
+    if types.is_null(type):
+        return pa.nulls(offset + len(values)).slice(offset)
+    rows = [None] * offset + list(values)
+    valid = [random.random() < 0.5 for _ in range(offset)] + [x is not None for x in values]
+    if types.is_dictionary(type):
+        return _dictionary(random, values, type, offset)
+    children = None
+    if types.is_struct(type):
+        # Fields stay valid under a null struct.
+        spare = next((row for row in rows if row), dict.fromkeys(type.names))
+        contents = []
+        children = [
+            build(random, [(row or spare)[field.name] for row in rows], field.type, offset=3)
+            for field in type
+        ]
+    elif types.is_boolean(type):
+        contents = [_bitmap([random.random() < 0.5 if x is None else x for x in rows])]
+    elif is_text(type) or is_bytes(type):
+        contents = _text(random, [x.encode() if isinstance(x, str) else x for x in rows], type)
+    else:
+        contents = [
+            b"".join(_garbage(random, type) if x is None else to_bytes(x, type) for x in rows)
+        ]
+    buffers = [placed(data, random.choice(PLACES)) for data in [_bitmap(valid), *contents]]
+    if None not in values and random.random() < 0.5:
+        buffers[0] = None
+    return pa.Array.from_buffers(type, len(values), buffers, offset=offset, children=children)
+
+
+def _bitmap(bits):
+    # The spare bits of the last byte are set.
+    return np.packbits(np.array(bits + [1] * (-len(bits) % 8), bool), bitorder="little").tobytes()
+
+
+def _garbage(random, type):
+    """Zero, -1, the extremes and noise: what traps a division or overflows a sum."""
+    rest = type.byte_width - 1
+    patterns = [b"\0" * rest + b"\0", b"\0" * rest + b"\x80", b"\xff" * rest + b"\x7f"]
+    return random.choice([*patterns, b"\xff" * (rest + 1), random.randbytes(rest + 1)])
+
+
+def _text(random, rows, type):
+    if type not in (pa.string_view(), pa.binary_view()):
+        rows = [random.choice(GARBAGE_TEXT) if row is None else row for row in rows]
+        width = 8 if type in (pa.large_string(), pa.large_binary()) else 4
+        offsets = np.cumsum([2, *map(len, rows)], dtype=f"i{width}")
+        return [offsets.tobytes(), b"".join([b"\xff\xff", *rows])]
+    views, stores = bytearray(), [bytearray(), bytearray()]
+    for row in rows:
+        if row is None:
+            views += struct.pack("<i4sii", 2**30, b"wild", 77, 2**30)
+        elif len(row) <= 12:
+            views += struct.pack("<i12s", len(row), row)
+        else:
+            store = random.randrange(len(stores))
+            views += struct.pack("<i4sii", len(row), row[:4], store, len(stores[store]))
+            stores[store] += row
+    return [views, *stores]
+
+
+def _dictionary(random, values, type, offset):
+    """Some nulls are indices and some are entries, and one entry that no row uses is extreme."""
+    entries = {repr(value): value for value in [*values, None]}
+    if is_text(type.value_type):
+        entries["unused"] = "not a number"
+    elif types.is_integer(type.value_type) or types.is_decimal(type.value_type):
+        entries["unused"] = counts_of(type.value_type)[-1]
+    keys = random.sample(list(entries), len(entries))
+    places = {key: index for index, key in enumerate(keys)}
+    indices = [None if x is None and random.random() < 0.5 else places[repr(x)] for x in values]
+    return pa.DictionaryArray.from_arrays(
+        build(random, indices, type.index_type, offset),
+        build(random, [entries[key] for key in keys], type.value_type, random.choice([0, 5])),
+        safe=False,
+    )

@@ -1,0 +1,45 @@
+"""The literals that random expressions draw on."""
+
+import re
+from decimal import Decimal
+
+# fmt: off
+NUMBERS = [
+    0, 1, -1, 2, -2, 3, 7, 10, 31, 64, 127, 128, -129, 1000, 2**31 - 1, -(2**31), 2**31, 2**63 - 1,
+    2**63, *map(Decimal, ["0.0", "0.1", "1.0", "-2.5", "0.05", "99.995", "1234567890.123456789"]),
+    0.0, 0.5, -1.5, 1e10, 1e300,
+]
+TEXTS = ["", "a", "ab", ",", " ", "é", "1", "2.5", "true", "thirteen byte", "n", "s", "2024-02-29"]
+
+# Text that only some operations give a meaning, by a pattern for their spellings.
+TOPICS = {
+    "like": ["%", "a%", "%c", "%b%", "a_c", "_", "a%b%c", "%É%", "a\\%b", "%e__", "abc", "\\", "b"],
+    "regexp": [
+        "a+", "^a.c$", "(a)(b)?", "[0-9]+", "\\d*", "(\\w+)@(\\w+)", "é|b", "", "<\\0>", "\\1", "g",
+        "i",
+    ],
+    "str[fp]time": [
+        "%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%d/%m/%y %I:%M %p", "%H:%M:%S", "%a %A %b %B", "%j %%",
+        "%Y-%m-%dT%H:%M:%S.%f", "%-d.%-m.%Y", "%G-%V-%u", "%U %W %w", "%S.%g", "%Y",
+    ],
+    "date_?(part|trunc|diff)": [
+        "millennium", "century", "decade", "year", "isoyear", "quarter", "month", "week", "day",
+        "dow", "isodow", "doy", "yearweek", "era", "hour", "minute", "second", "millisecond",
+        "microsecond", "epoch",
+    ],
+    "timezone": ["UTC", "America/New_York", "Asia/Kolkata", "Australia/Lord_Howe"],
+    "interval": [
+        "1 day", "-90 days", "1 month", "-13 months", "1 year", "2 weeks", "36 hours",
+        "-1.5 seconds", "1 microsecond", "1 month 2 days 3 hours",
+    ],
+}
+# fmt: on
+
+
+def texts_for(row):
+    """The text that suits a row of the operation table: its example's, and its topic's."""
+    quoted = [text.replace("''", "'") for text in re.findall(r"'((?:[^']|'')*)'", row.example)]
+    for pattern, texts in TOPICS.items():
+        if any(re.search(pattern, spelling) for spelling in row.spellings):
+            quoted += texts
+    return list(dict.fromkeys(quoted))

@@ -1,0 +1,132 @@
+"""What a random expression must give in each row.
+
+DuckDB evaluates one operation at a time, on the values that its operands must have. So a departure
+replaces one operation's result in the rows that it covers, and all around it is still compared.
+Where no departure applies, DuckDB also evaluates the expression as a whole, which checks the rules
+below for where a failure counts.
+"""
+
+import re
+from decimal import Decimal
+
+from oracle import departures, duck, extensions
+from oracle.samples import ROWS
+from oracle.terms import written
+from oracle.values import FAILS, agree, exact, fitted, nearest_float
+
+
+class Reference:
+    def __init__(self, inputs):
+        """`inputs` has each column's values, and each scalar's repeated, by their names in SQL."""
+        self._values = dict(inputs)
+        self._departing = set()
+
+    def values(self, term):
+        if term.sql not in self._values:
+            self._values[term.sql] = self._evaluate(term)
+        return self._values[term.sql]
+
+    def confirm_whole(self, term):
+        """Whether DuckDB could be asked about the whole expression. If so, it has agreed."""
+        wanted = self.values(term)
+        if any(part.sql in self._departing for part in term.walk()):
+            return False
+        leaves = [part for part in term.walk() if part.spelling is None and not part.is_literal]
+        columns = {leaf.sql.lstrip("$"): (leaf.type, self.values(leaf)) for leaf in leaves}
+        type, theirs = duck.evaluate(re.sub(r"\$(?=s_)", "", term.sql), columns, ROWS)
+        theirs = departures.in_our_type(theirs, type, term.type)
+        # It drops some failures that count here, so only what TRY gives is compared.
+        for row, pair in enumerate(zip(theirs, wanted, strict=True)):
+            whole, by_parts = (None if value is FAILS else value for value in pair)
+            assert pair[1] is FAILS or agree(whole, by_parts, term.type), (term.sql, row, pair)
+        return True
+
+    def _evaluate(self, term):
+        if term.is_literal:
+            is_decimal = isinstance(term.literal, Decimal)
+            return [fitted(term.literal, term.type) if is_decimal else term.literal] * ROWS
+        columns = [self.values(operand) for operand in term.operands]
+        rows = list(zip(*columns, strict=True)) or [()] * ROWS
+        # An operand that fails is a null to the operation, and so is every later one.
+        ends = [row.index(FAILS) if FAILS in row else len(row) for row in rows]
+        if term.name in ("case", "if"):
+            shown = [tuple(None if x is FAILS else x for x in row) for row in rows]
+        else:
+            shown = [row[:n] + (None,) * (len(row) - n) for row, n in zip(rows, ends, strict=True)]
+        results = self._apply(term, shown)
+        return [
+            FAILS if FAILS in row and _failure_counts(term.name, row, result) else result
+            for row, result in zip(rows, results, strict=True)
+        ]
+
+    def _apply(self, term, rows):
+        if term.row and not term.row.in_duckdb:
+            self._departing.add(term.sql)
+            return extensions.evaluate(term, rows)
+        ours = [departures.value(term, row) for row in rows]
+        type, theirs = self._ask(term, term.operand_types, rows)
+        assert departures.has_expected_type(term, type), f"{term.sql}: {term.type}, not {type}"
+        plain = departures.in_our_type(theirs, type, term.type)
+        results = self._with_exact_conversions(term, rows, plain)
+        results = [y if x is NotImplemented else x for x, y in zip(ours, results, strict=True)]
+        if type != term.type or not all(map(agree, results, plain, [term.type] * ROWS)):
+            self._departing.add(term.sql)
+        return results
+
+    def _with_exact_conversions(self, term, rows, results):
+        """Asks again about the rows in which DuckDB would turn a number into another float."""
+        to = departures.float_conversion(term)
+        if to is None:
+            return results
+        converts = [departures.converts_to_float(term, i) for i in range(len(term.operands))]
+        operands = list(zip(term.operand_types, converts, strict=True))
+        redone = [
+            any(
+                does and x is not None and departures.converts_differently(term, x, type, to)
+                for x, (type, does) in zip(row, operands, strict=True)
+            )
+            for row in rows
+        ]
+        if not any(redone):
+            return results
+        converted = [
+            tuple(
+                nearest_float(exact(x, type), to) if does and x is not None else x
+                for x, (type, does) in zip(row, operands, strict=True)
+            )
+            for row in rows
+        ]
+        type, again = self._ask(term, [to if does else t for t, does in operands], converted)
+        again = departures.in_our_type(again, type, term.type)
+        if term.name == "nullif":  # It compares as floats, and gives its first operand as it is.
+            again = [None if x is None else row[0] for x, row in zip(again, rows, strict=True)]
+        if term.name == "%":  # Of decimals, a zero divisor gives a null even as a float.
+            again = [None if x is None else y for x, y in zip(results, again, strict=True)]
+        return [y if redo else x for x, y, redo in zip(results, again, redone, strict=True)]
+
+    @staticmethod
+    def _ask(term, operand_types, rows):
+        texts, columns = [], {}
+        for i, (operand, type) in enumerate(zip(term.operands, operand_types, strict=True)):
+            if (operand.is_literal or operand.name == "interval") and type == operand.type:
+                texts.append(operand.sql)
+            else:
+                texts.append(f"x{i}")
+                columns[f"x{i}"] = type, [row[i] for row in rows]
+        return duck.evaluate(written(term.spelling, texts), columns, ROWS)
+
+
+def _failure_counts(name, operands, result):
+    """Whether a row fails with one of its operands, given its result with nulls in their place."""
+    if name in ("case", "if"):
+        for condition, value in zip(operands[::2], operands[1::2], strict=False):
+            if condition is FAILS or condition:
+                return FAILS in (condition, value)
+        return len(operands) % 2 == 1 and operands[-1] is FAILS
+    if name in ("and", "between"):
+        return result is not False
+    if name in ("or", "in"):
+        return result is not True
+    if name in ("coalesce", "ifnull"):
+        return result is None or result is FAILS
+    return name != "try"

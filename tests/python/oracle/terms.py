@@ -1,0 +1,159 @@
+"""Expression trees, which can be written as SQL and bound through the builder."""
+
+import functools
+import math
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+import jitform as jf
+import pyarrow as pa
+
+from oracle.values import family, logical_type, types
+
+# fmt: off
+SQL_TYPES = {
+    pa.bool_(): "BOOLEAN", pa.float32(): "FLOAT", pa.float64(): "DOUBLE",
+    pa.int8(): "TINYINT", pa.int16(): "SMALLINT", pa.int32(): "INTEGER", pa.int64(): "BIGINT",
+    pa.uint8(): "UTINYINT", pa.uint16(): "USMALLINT", pa.uint32(): "UINTEGER",
+    pa.uint64(): "UBIGINT", pa.string(): "VARCHAR", pa.binary(): "BLOB", pa.date32(): "DATE",
+    pa.time64("us"): "TIME", pa.timestamp("s"): "TIMESTAMP_S", pa.timestamp("ms"): "TIMESTAMP_MS",
+    pa.timestamp("us"): "TIMESTAMP", pa.timestamp("ns"): "TIMESTAMP_NS",
+}
+# fmt: on
+
+# Operations that SQL writes with keywords. `{rest}` is every operand after the first.
+KEYWORD_FORMS = {
+    "and": "{0} AND {1}",
+    "or": "{0} OR {1}",
+    "not": "NOT {0}",
+    "between": "{0} BETWEEN {1} AND {2}",
+    "in": "{0} IN ({rest})",
+    "like": "{0} LIKE {1}",
+    "ilike": "{0} ILIKE {1}",
+    "interval": "INTERVAL {0}",
+}
+
+
+@dataclass(frozen=True)
+class Cast:
+    """What stands for a spelling in a cast."""
+
+    to: pa.DataType
+    keyword: str = "CAST"
+
+
+@dataclass(eq=False)
+class Term:
+    sql: str
+    type: pa.DataType
+    expr: jf.Expr = field(repr=False)
+    """Usable only in the trace that made it."""
+    spelling: str | Cast | None = None
+    operands: tuple["Term", ...] = ()
+    row: jf.Operation | None = None
+    """The row of the operation table that took the operands. A cast to the same type has none."""
+    is_literal: bool = False
+    literal: object = None
+
+    @property
+    def name(self):
+        """The usual spelling of its operation, or "" for a leaf."""
+        return (
+            "cast" if isinstance(self.spelling, Cast) else self.row.spellings[0] if self.row else ""
+        )
+
+    @functools.cached_property
+    def family(self):
+        return family(self.type)
+
+    @functools.cached_property
+    def operand_types(self):
+        return [operand.type for operand in self.operands]
+
+    def walk(self):
+        yield self
+        for operand in self.operands:
+            yield from operand.walk()
+
+
+def bound(sql, expr, **rest):
+    return Term(sql, logical_type(expr.type), expr, **rest)
+
+
+def traced(schema, scalars, work):
+    """What `work(inputs)` returns, where it can make terms. Nothing is compiled."""
+    results = []
+
+    def select(inputs):
+        results.append(work(inputs))
+        return {"unused": 0}
+
+    jf.infer_schema(schema, select, scalars=scalars, limits={"nodes": 10**7})
+    return results[0]
+
+
+@functools.cache
+def rows_taking(spelling, count):
+    return [
+        row
+        for row in jf.operations()
+        if spelling in row.spellings and row.min_arguments <= count <= row.max_arguments
+    ]
+
+
+def literal(value):
+    if isinstance(value, str):
+        sql = "'" + value.replace("'", "''") + "'"
+    elif isinstance(value, float):
+        assert math.isfinite(value)
+        sql = repr(value) if "e" in repr(value) else f"{value}e0"
+    else:
+        sql = "NULL" if value is None else f"{value:f}" if type(value) is Decimal else str(value)
+    sql = f"({sql})" if sql.startswith("-") else sql
+    return bound(sql, jf.literal(value), is_literal=True, literal=value)
+
+
+def apply(spelling, operands):
+    """The operation on those terms, or None if the type checker refuses them."""
+    exprs = [operand.expr for operand in operands]
+    try:
+        if isinstance(spelling, Cast):
+            convert = exprs[0].cast if spelling.keyword == "CAST" else exprs[0].try_cast
+            expr = convert(spelling.to)
+        else:
+            expr = jf.call(spelling, *exprs)
+    except jf.Error as error:
+        assert error.code != "internal", error
+        return None
+    sql = written(spelling, [operand.sql for operand in operands])
+    rows = rows_taking("cast" if isinstance(spelling, Cast) else spelling, len(operands))
+    # Sugar leaves no node of its own, so it is known by the absence of the other rows.
+    rows = [row for row in rows if row.name == expr.primitive] or [r for r in rows if r.is_sugar]
+    return bound(sql, expr, spelling=spelling, operands=tuple(operands), row=next(iter(rows), None))
+
+
+def sql_type(type):
+    if types.is_decimal(type):
+        return f"DECIMAL({type.precision}, {type.scale})"
+    return SQL_TYPES[type]
+
+
+def written(spelling, operands):
+    """SQL that both jitform and DuckDB read, in parentheses unless it is a call."""
+    if isinstance(spelling, Cast):
+        return f"{spelling.keyword}({operands[0]} AS {sql_type(spelling.to)})"
+    if spelling == "case":
+        pairs = zip(operands[::2], operands[1::2], strict=False)
+        otherwise = f" ELSE {operands[-1]}" if len(operands) % 2 else ""
+        return f"CASE {' '.join(f'WHEN {c} THEN {v}' for c, v in pairs)}{otherwise} END"
+    if spelling in KEYWORD_FORMS:
+        escape = f" ESCAPE {operands[2]}" if "like" in spelling and len(operands) == 3 else ""
+        return (
+            f"({KEYWORD_FORMS[spelling].format(*operands, rest=', '.join(operands[1:]))}{escape})"
+        )
+    if spelling.startswith("is "):
+        return f"({' '.join([operands[0], spelling.upper(), *operands[1:]])})"
+    if re.fullmatch(r"\w+", spelling):
+        return f"{spelling}({', '.join(operands)})"
+    return f"({' '.join([*operands[:-1], spelling, operands[-1]])})"

@@ -1,0 +1,106 @@
+"""One example of each departure: what jitform gives, and that DuckDB does give something else."""
+
+import functools
+import math
+from decimal import Decimal
+
+import duckdb
+import jitform as jf
+import pyarrow as pa
+import pytest
+
+from oracle import duck
+
+
+class Code(str):
+    """The code of an error, as an outcome."""
+
+
+OVERFLOW, INVALID, TYPE = Code("overflow"), Code("invalid_value"), Code("type")
+# Stands for any error of DuckDB's.
+RAISES = Code("raises")
+WIDE = "1000000000000000000000000000000::DECIMAL(38, 0)"
+FINE = "1.5::DECIMAL(38, 20)"
+INPUT = pa.table({"no_decimal": pa.nulls(1, pa.decimal128(38, 20))})
+
+# An expression, its outcome in jitform, and its outcome in DuckDB.
+DEPARTURES = [
+    ("999999999999999.99 * 100.0", Decimal("99999999999999999.000"), RAISES),
+    ("(-2147483648)::INTEGER % -1", 0, RAISES),
+    ("round(2147483647, -1)", OVERFLOW, -2147483646),
+    ("-(1::UTINYINT)", OVERFLOW, 255),
+    ("CAST(2147483647.5e0 AS INTEGER)", OVERFLOW, -2147483648),
+    ("CAST(true AS DECIMAL(3, 3))", OVERFLOW, Decimal("0.001")),
+    ("round(999::DECIMAL(3, 0), -1)", OVERFLOW, Decimal("1000")),
+    ("15e18::UBIGINT * 9e18::BIGINT", OVERFLOW, Decimal(135 * 10**36)),
+    ("-8 >> 32", -1, 0),
+    ("8 >> -1", INVALID, 0),
+    ("7.5 // 2", TYPE, 3.75),
+    (f"{WIDE} > {FINE}", True, RAISES),
+    (f"coalesce({FINE}, {WIDE})", TYPE, Decimal("2")),
+    (f"no_decimal + {WIDE}", None, RAISES),
+    ("sqrt(2::FLOAT)", 1.4142135381698608, math.sqrt(2)),
+    ("CAST(1.5::FLOAT AS DECIMAL(18, 10))", Decimal("1.5000000000"), Decimal("1.5000000512")),
+    ("CAST(9007199254740993.5 AS DOUBLE)", 9007199254740994.0, 9007199254740992.0),
+    ("least(-(0::FLOAT), 1)", -0.0, 0.0),
+    ("atanh(-1)", -math.inf, math.inf),
+    ("round(1 / 0, -1)", math.inf, 0.0),
+    ("round(1.7e308, -308)", math.inf, 0.0),
+    ("trunc(1.5e0, -400)", 0.0, 1.5),
+    ("round(99.9, -2)", Decimal("100"), Decimal("0")),
+    ("round(5e18::BIGINT, -19)", OVERFLOW, 0),
+]
+
+# These look as if they might be departures, and are not.
+AGREEMENTS = [
+    ("5e0 % 0", math.nan),
+    (f"{WIDE} % ({FINE} - 1.5)", None),
+    ("0.5::DECIMAL(3, 3) = true", False),
+    ("true IN (0.5::DECIMAL(3, 3), 1)", True),
+    ("round(1.5, 2147483648)", TYPE),
+]
+
+# What only jitform has, where the generator seldom reaches.
+EXTENSIONS = [
+    ("divide(-1::DECIMAL(9, 0), 3::DECIMAL(9, 0), 9)", Decimal("-0.333333333")),
+]
+
+EXPRESSIONS = [sql for sql, ours, *_ in DEPARTURES + AGREEMENTS + EXTENSIONS if ours is not TYPE]
+
+
+@functools.cache
+def program():
+    select = ", ".join(f"if($pick = {i}, {sql}, NULL)" for i, sql in enumerate(EXPRESSIONS))
+    return jf.TransformProgram(INPUT.schema, select, scalars={"pick": pa.int32()})
+
+
+def our_outcome(sql):
+    try:
+        jf.infer_schema(INPUT.schema, sql)
+        pick = EXPRESSIONS.index(sql)
+        return program().run(INPUT, pick=pick)[pick][0].as_py()
+    except jf.Error as error:
+        return Code(error.code)
+
+
+def duckdb_outcome(sql):
+    try:
+        return duck.query(INPUT, sql)[0][0].as_py()
+    except duckdb.Error:
+        return RAISES
+
+
+@pytest.mark.parametrize(("sql", "ours", "theirs"), DEPARTURES, ids=[row[0] for row in DEPARTURES])
+def test_departure(sql, ours, theirs):
+    assert (repr(our_outcome(sql)), repr(duckdb_outcome(sql))) == (repr(ours), repr(theirs))
+
+
+@pytest.mark.parametrize(("sql", "both"), AGREEMENTS, ids=[row[0] for row in AGREEMENTS])
+def test_agreement(sql, both):
+    theirs = RAISES if isinstance(both, Code) else both
+    assert (repr(our_outcome(sql)), repr(duckdb_outcome(sql))) == (repr(both), repr(theirs))
+
+
+@pytest.mark.parametrize(("sql", "ours"), EXTENSIONS, ids=[row[0] for row in EXTENSIONS])
+def test_extension(sql, ours):
+    assert repr(our_outcome(sql)) == repr(ours)

@@ -1,0 +1,104 @@
+"""Random expressions over every row of the operation table, against DuckDB.
+
+JITFORM_ORACLE_SEED picks other expressions and data. JITFORM_ORACLE_ROUNDS sets how many
+expressions have each row at their root; from the second round on, they nest.
+"""
+
+import math
+import os
+from random import Random
+from types import SimpleNamespace
+
+import jitform as jf
+import pytest
+
+from oracle import samples, terms
+from oracle.generator import COLUMNS, SCALARS, Generator
+from oracle.reference import Reference
+from oracle.trial import Output, Trial
+from oracle.values import FAILS
+
+SEED = os.environ.get("JITFORM_ORACLE_SEED", "1")
+ROUNDS = int(os.environ.get("JITFORM_ORACLE_ROUNDS", "3"))
+NUMERIC = [
+    "Structs",
+    "Arithmetic",
+    "Bits",
+    "Comparison",
+    "Logic and nulls",
+    "Casts",
+    "Rounding",
+    "Math",
+    "Decimals",
+]
+TABLE = [row for row in jf.operations() if row.group in NUMERIC]
+
+# Compiling costs much for a program and little for an expression.
+PER_PROGRAM = 10
+PER_FILTER = 4
+PROGRAMS = math.ceil(ROUNDS * len(TABLE) / PER_PROGRAM)
+FILTERS = 5 * ROUNDS
+
+
+@pytest.fixture(scope="module")
+def drawn():
+    random = Random(SEED)
+    inputs = {
+        field.name: samples.column(random, field.type, nulls=0.12 if field.nullable else 0)
+        for field in COLUMNS
+    }
+    for field in SCALARS:
+        inputs[f"${field.name}"] = samples.column(random, field.type)[:1] * samples.ROWS
+
+    def draw(columns):
+        generator = Generator(random, columns)
+        found = [generator.draw(row, nested=turn > 0) for turn in range(ROUNDS) for row in TABLE]
+        return [term for term in found if term], [generator.condition() for _ in range(FILTERS)]
+
+    expressions, conditions = terms.traced(COLUMNS, SCALARS, draw)
+    random.shuffle(expressions)
+    return SimpleNamespace(
+        reference=Reference(inputs), expressions=expressions, conditions=conditions
+    )
+
+
+def test_every_row_of_the_table_is_exercised(drawn):
+    roots = {term.row for term in drawn.expressions}
+    assert [row.name for row in TABLE if row not in roots] == []
+
+
+def test_duckdb_agrees_on_whole_expressions(drawn):
+    confirmed = sum(map(drawn.reference.confirm_whole, drawn.expressions))
+    assert confirmed > len(drawn.expressions) / 2, "departures have grown to hide the rule"
+
+
+@pytest.mark.parametrize("number", range(PROGRAMS))
+def test_values_and_failures(drawn, number):
+    outputs = []
+    for pick, term in enumerate(drawn.expressions[number::PROGRAMS]):
+        wanted = drawn.reference.values(term)
+        outputs.append(
+            Output(f"TRY({term.sql})", term, [None if x is FAILS else x for x in wanted])
+        )
+        if FAILS in wanted:  # One failure would hide all the other outputs.
+            outputs.append(Output(f"if($pick = {pick}, {term.sql}, NULL)", term, wanted, pick))
+        else:
+            outputs.append(Output(term.sql, term, wanted))
+    trial = Trial(Random(f"{SEED} program {number}"), drawn.reference, outputs)
+    trial.check_lengths()
+    for output in outputs:
+        if output.pick is not None:
+            trial.check_failures(output.pick)
+
+
+@pytest.mark.parametrize("number", range(FILTERS))
+def test_filters(drawn, number):
+    random = Random(f"{SEED} filter {number}")
+    chosen = random.sample(drawn.expressions, PER_FILTER)
+    outputs = [Output(term.sql, term, drawn.reference.values(term)) for term in chosen]
+    # Columns that pass through are compacted too.
+    passed = [part for term in chosen for part in term.walk() if part.sql in COLUMNS.names]
+    outputs += [Output(term.sql, term, drawn.reference.values(term)) for term in passed[:2]]
+    trial = Trial(random, drawn.reference, outputs, drawn.conditions[number])
+    trial.check_lengths()
+    trial.check_failures()

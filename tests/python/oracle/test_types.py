@@ -1,0 +1,95 @@
+"""Every type rule against DuckDB's, over all pairs of types. Nothing is compiled."""
+
+import itertools
+from decimal import Decimal
+
+import duckdb
+import jitform as jf
+import pyarrow as pa
+import pytest
+
+from oracle import departures, duck, literals, terms
+from oracle.generator import CAST_TYPES, COLUMNS
+from oracle.values import is_number, types
+
+SCHEMA = pa.schema(field for field in COLUMNS if field.name.startswith("a_"))
+LITERALS = [1, -1, 1000, 2**31, 2**63, Decimal("0.5"), 0.5, "1", None]
+PLAIN = ["a_bool", "a_int32", "a_uint64", "a_double", "a_decimal128_15_2", "1"]
+ROWS = {row.spellings[0]: row for row in reversed(jf.operations()) if row.in_duckdb}
+
+
+def calls(inputs, spelling):
+    """Pairs of a spelling and operands. Longer calls vary their last two operands."""
+    columns = [terms.bound(name, inputs[name]) for name in SCHEMA.names]
+    leaves = columns + [terms.literal(value) for value in LITERALS]
+    leaves += filter(None, [terms.apply("interval", [terms.literal("1 day")])])
+    if spelling == "cast":
+        return [(terms.Cast(to), [leaf]) for to in CAST_TYPES for leaf in leaves]
+    leaves += map(terms.literal, literals.texts_for(ROWS[spelling])[:1])
+    found = []
+    for count in range(4):
+        if not any(row.in_duckdb for row in terms.rows_taking(spelling, count)):
+            continue
+        lead = {"if": leaves[0], "case": leaves[0], "date_diff": leaves[-1]}.get(spelling)
+        for pair in itertools.product(leaves, repeat=min(count, 2)):
+            found.append((spelling, [lead or pair[0], *pair] if count == 3 else list(pair)))
+        if count >= 2 and ROWS[spelling].max_arguments > 100 and spelling != "case":
+            break
+    return found
+
+
+def duckdb_types(texts):
+    """The type of each, or None where DuckDB refuses it."""
+    if not texts:
+        return []
+    try:
+        return duck.query(SCHEMA.empty_table(), ", ".join(texts)).schema.types
+    except duckdb.Error:
+        half = len(texts) // 2
+        return duckdb_types(texts[:half]) + duckdb_types(texts[half:]) if half else [None]
+
+
+def outcomes(spelling):
+    """Each call, with its term if jitform takes it."""
+    return terms.traced(
+        SCHEMA, None, lambda inputs: [(c, terms.apply(*c)) for c in calls(inputs, spelling)]
+    )
+
+
+def is_refused_on_purpose(spelling, operands):
+    kinds = [operand.type for operand in operands]
+    if spelling == "//":
+        return not all(map(types.is_integer, kinds))
+    if spelling in ("round", "trunc") and len(operands) == 2:
+        return not operands[1].is_literal and (
+            types.is_decimal(kinds[0]) or kinds[0] == pa.uint64()
+        )
+    return False
+
+
+def summary(wrong):
+    return f"{len(wrong)} differ, such as:\n" + "\n".join(wrong[:: len(wrong) // 12 + 1])
+
+
+@pytest.mark.parametrize("spelling", ROWS)
+def test_types_are_duckdbs(spelling):
+    tried = outcomes(spelling)
+    taken = [term for _, term in tried if term and departures.is_comparable(term)]
+    wrong = [
+        f"{term.sql}: ours is {term.type}, and DuckDB's {theirs}"
+        for term, theirs in zip(taken, duckdb_types([term.sql for term in taken]), strict=True)
+        if not departures.has_expected_type(term, theirs)
+    ]
+    assert not wrong, summary(wrong)
+
+    # Of booleans and numbers, nothing is refused that DuckDB takes.
+    refused = [
+        terms.written(how, [operand.sql for operand in operands])
+        for (how, operands), term in tried
+        if term is None
+        and all(operand.sql in PLAIN for operand in operands)
+        and not (isinstance(how, terms.Cast) and not is_number(how.to))
+        and not is_refused_on_purpose(how, operands)
+    ]
+    wrong = [f"{sql} is a {theirs}" for sql in refused if (theirs := duckdb_types([sql])[0])]
+    assert not wrong, summary(wrong)
