@@ -14,8 +14,8 @@ using u32 = unsigned;
 using u64 = unsigned long;
 using f32 = float;
 using f64 = double;
-__extension__ using i128 = __int128;
-__extension__ using u128 = unsigned __int128;
+using i128 = __int128_t;
+using u128 = __uint128_t;
 
 /// One column, of any layout. Row `i` of a launch is element `offset + i`. Where a kernel writes
 /// bits, `offset` is 0.

@@ -50,7 +50,7 @@ JITFORM_INLINE bool operator<(text a, text b) {
 /// Room for `bytes`, and `scratch_slack` more that will not be kept; or null, and then the run ends
 /// in a `limit` error whatever the operation returns.
 JITFORM_INLINE char* reserve(scratch& memory, i64 bytes) {
-  if (memory.end - memory.next < bytes && !memory.refill(memory, bytes)) return nullptr;
+  if (memory.end - memory.next < bytes && !native::refill(memory, bytes)) return nullptr;
   return memory.next;
 }
 

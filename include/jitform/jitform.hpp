@@ -4,6 +4,7 @@
 #include <jitform/arrow.hpp>
 #include <jitform/column.hpp>
 #include <jitform/data_type.hpp>
+#include <jitform/device.hpp>
 #include <jitform/dlpack.hpp>
 #include <jitform/error.hpp>
 #include <jitform/expr.hpp>

@@ -39,6 +39,8 @@ template <class T> JITFORM_INLINE T fmod(T a, T b) { return __builtin_elementwis
 template <class T> JITFORM_INLINE int count_ones(T x) { return __builtin_popcountg(x); }
 // clang-format on
 
+JITFORM_INLINE bool refill(scratch& memory, i64 bytes) { return memory.refill(memory, bytes); }
+
 }  // namespace native
 
 JITFORM_INLINE int compare_bytes(char const* a, char const* b, i64 size) {

@@ -24,6 +24,8 @@ using uintptr_t = rt::u64;
 /// What a UDF may return. Ours are `overflow` and `invalid_value`.
 enum class errc : int8_t { SUCCESS, ARITHMETIC_OVERFLOW, DIVISION_BY_ZERO };
 
+// NVRTC declares two of these itself, and where a call could mean either, a template gives way.
+template <class = void>
 JITFORM_INLINE void* memcpy(void* to, void const* from, size_t size) {
   rt::copy_bytes(static_cast<char*>(to), static_cast<char const*>(from), rt::i64(size));
   return to;
@@ -33,6 +35,7 @@ JITFORM_INLINE int memcmp(void const* a, void const* b, size_t size) {
   return rt::compare_bytes(static_cast<char const*>(a), static_cast<char const*>(b), rt::i64(size));
 }
 
+template <class = void>
 JITFORM_INLINE void* memset(void* to, int byte, size_t size) {
   for (size_t i = 0; i < size; ++i) static_cast<char*>(to)[i] = char(byte);
   return to;

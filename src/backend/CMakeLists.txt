@@ -9,3 +9,4 @@ target_link_libraries(jitform_backend PRIVATE Clang::libraries)
 # These only call into LLVM, and optimising its headers doubles the time that they take to build.
 set_source_files_properties(cpu/frontend.cpp cpu/linker.cpp cpu/optimizer.cpp cpu/settle_nans.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
+include(gpu/sources.cmake)

@@ -2,14 +2,17 @@
 
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cpu/disassemble.hpp"
+#include "backend/gpu/gpu_backend.hpp"
 
 namespace jitform {
 
-std::vector<backend const*> backends_for(std::string_view target) {
+std::vector<backend const*> backends_for(std::string_view target, int device) {
+  if (gpu::kind_of(target) != device_kind::cpu) return gpu::backends_for(target, device);
   return cpu::backends_for(target);
 }
 
-std::string disassemble(std::string_view /*target*/, std::span<std::byte const> code) {
+std::string disassemble(std::string_view target, std::span<std::byte const> code) {
+  if (gpu::kind_of(target) != device_kind::cpu) return gpu::disassemble(code);
   return cpu::disassemble(code);
 }
 

@@ -19,7 +19,7 @@ namespace jitform {
 class loaded_code {
  public:
   virtual ~loaded_code() = default;
-  /// `launch_0`, `launch_1` and so on.
+  /// `launch_0`, `launch_1` and so on, if the host can call them.
   virtual std::span<rt::kernel const> kernels() const noexcept = 0;
 };
 
@@ -37,6 +37,8 @@ class backend {
   virtual std::string_view runtime_folder() const noexcept = 0;
   /// All that shapes the code but the source, as named parts of a cache key.
   virtual std::vector<std::pair<std::string_view, std::string>> identity() const = 0;
+  /// The compiler, where `identity` leaves it out. It is recorded with the code, and not compared.
+  virtual std::string unkeyed_compiler() const { return {}; }
 
   /// A `compile` error, with the compiler's own words, if the source is wrong.
   virtual std::vector<std::byte> compile(std::string_view source,
@@ -48,8 +50,8 @@ class backend {
 };
 
 /// The back end of a target, then those whose cached code would also do here, best first. An
-/// `unsupported` error if there is no such target.
-std::vector<backend const*> backends_for(std::string_view target);
+/// `unsupported` error if there is no such target. `device` says which GPU is to load the code.
+std::vector<backend const*> backends_for(std::string_view target, int device = 0);
 
 /// What `compile` gave, as assembly. It runs nothing.
 std::string disassemble(std::string_view target, std::span<std::byte const> code);

@@ -22,6 +22,14 @@ embedded_file const* find_file(std::string_view name) {
   return found == files.end() ? nullptr : &*found;
 }
 
+embedded_file const* find_from(std::string_view folder, std::string_view name) {
+  if (auto const* const file = find_file(std::string{folder} + "/" + std::string{name}))
+    return file;
+  std::size_t const slash = folder.rfind('/');
+  return slash == std::string_view::npos ? find_file(name)
+                                         : find_from(folder.substr(0, slash), name);
+}
+
 }  // namespace
 
 std::vector<embedded_file> runtime_files_for(std::string_view source, std::string_view folder) {
@@ -29,8 +37,7 @@ std::vector<embedded_file> runtime_files_for(std::string_view source, std::strin
   add_includes(source, names);
   std::vector<embedded_file> files;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    embedded_file const* file = find_file(std::string{folder} + "/" + std::string{names[i]});
-    if (file == nullptr) file = find_file(names[i]);
+    embedded_file const* const file = find_from(folder, names[i]);
     if (file == nullptr) continue;  // A UDF.
     files.push_back(*file);
     files.back().name.remove_prefix(file->name.size() - names[i].size());

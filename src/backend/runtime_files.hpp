@@ -9,8 +9,8 @@
 
 namespace jitform {
 
-/// What `source` includes, directly or not, in a fixed order. A file in `folder` is found by its
-/// bare name, and is returned under that.
+/// What `source` includes, directly or not, in a fixed order. A file in `folder`, or in a folder
+/// above it, is found by its bare name, and is returned under that.
 std::vector<embedded_file> runtime_files_for(std::string_view source, std::string_view folder);
 
 }  // namespace jitform

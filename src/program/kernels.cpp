@@ -101,6 +101,8 @@ std::shared_ptr<compiled_kernels const> obtain_kernels(
         cache::artifact compiled{.code = compilers.front()->compile(code.source, code.headers)};
         compiled.description = describe();
         compiled.description.push_back({"target", std::string{compilers.front()->target()}});
+        if (std::string by = compilers.front()->unkeyed_compiler(); !by.empty())
+          compiled.description.push_back({"compiler", std::move(by)});
         return compiled;
       }};
   if (!options.compile_only) {

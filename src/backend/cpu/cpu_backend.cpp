@@ -87,7 +87,7 @@ std::vector<backend const*> backends_for(std::string_view target) {
       chosen.push_back(&candidate);
   }
   if (chosen.empty()) {
-    fail(error_code::unsupported, "unknown target `{}`. The targets are {}", target,
+    fail(error_code::unsupported, "unknown target `{}`. The targets are {}, cuda and hip", target,
          fmt::join(known, ", "));
   }
   return chosen;

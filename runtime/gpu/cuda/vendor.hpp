@@ -1,0 +1,46 @@
+// All that differs between NVRTC and hiprtc, here for NVRTC: keywords, a wave's instructions, and
+// the name of the math library. Its -default-device option makes every function a device function.
+#pragma once
+
+#include "gpu_abi.hpp"
+
+#define JITFORM_INLINE __forceinline__
+#define JITFORM_LAMBDA
+#define JITFORM_FLATTEN
+#define JITFORM_OUTLINE __noinline__ inline
+#define JITFORM_GLOBAL extern "C" __global__ void __launch_bounds__(block_threads)
+
+/// Defines `name` for `f32` and `f64` as the math library's `function`.
+#define JITFORM_VENDOR_MATH(name, function, parameters, arguments)            \
+  JITFORM_INLINE f32 name parameters(f32) { return ::function##f arguments; } \
+  JITFORM_INLINE f64 name parameters(f64) { return ::function arguments; }
+
+namespace jitform::rt::native {
+
+inline constexpr int wave_lanes = 32;
+
+JITFORM_INLINE u32 thread_in_block() { return threadIdx.x; }
+JITFORM_INLINE u32 block_in_grid() { return blockIdx.x; }
+
+// Every lane of a wave must reach these two together.
+JITFORM_INLINE u64 ballot(bool vote) { return __ballot_sync(~0U, vote); }
+JITFORM_INLINE u32 word_of_lane(u32 word, int lane) { return __shfl_sync(~0U, word, lane); }
+
+using atomic_word = unsigned long long;
+JITFORM_INLINE u64 atomic_add(u64* at, u64 x) {
+  return atomicAdd(reinterpret_cast<atomic_word*>(at), atomic_word{x});
+}
+JITFORM_INLINE void atomic_min(u64* at, u64 x) {
+  atomicMin(reinterpret_cast<atomic_word*>(at), atomic_word{x});
+}
+JITFORM_INLINE void atomic_max(u64* at, u64 x) {
+  atomicMax(reinterpret_cast<atomic_word*>(at), atomic_word{x});
+}
+
+JITFORM_INLINE int count_ones(u32 x) { return __popc(x); }
+JITFORM_INLINE int count_ones(u64 x) { return __popcll(x); }
+/// These two give 64 for 0.
+JITFORM_INLINE int leading_zeros(u64 x) { return __clzll(x); }
+JITFORM_INLINE int trailing_zeros(u64 x) { return __popcll(~x & (x - 1)); }
+
+}  // namespace jitform::rt::native

@@ -1,0 +1,38 @@
+// The functions of CUDA's driver and of NVRTC that HIP has no twin of. A test holds them to the
+// real headers.
+#pragma once
+
+#include <cstddef>
+
+// Each row: our name, the symbol, and the parameters. All return a status.
+// clang-format off
+#define JITFORM_CUDA_CALLS(row)                                    \
+  row(error_name, cuGetErrorName, (int, char const**))             \
+  row(error_string, cuGetErrorString, (int, char const**))         \
+  row(get_device, cuDeviceGet, (int*, int))                        \
+  row(device_name, cuDeviceGetName, (char*, int, int))             \
+  row(device_attribute, cuDeviceGetAttribute, (int*, int, int))    \
+  row(device_memory, cuDeviceTotalMem_v2, (std::size_t*, int))     \
+  row(retain_context, cuDevicePrimaryCtxRetain, (void**, int))     \
+  row(push_context, cuCtxPushCurrent_v2, (void*))                  \
+  row(pop_context, cuCtxPopCurrent_v2, (void**))
+
+#define JITFORM_NVRTC_CALLS(row)                                                               \
+  row(version, nvrtcVersion, (int*, int*))                                                     \
+  row(create, nvrtcCreateProgram,                                                              \
+      (void**, char const*, char const*, int, char const* const*, char const* const*))         \
+  row(destroy, nvrtcDestroyProgram, (void**))                                                  \
+  row(compile, nvrtcCompileProgram, (void*, int, char const* const*))                          \
+  row(log_size, nvrtcGetProgramLogSize, (void*, std::size_t*))                                 \
+  row(get_log, nvrtcGetProgramLog, (void*, char*))                                             \
+  row(code_size, nvrtcGetCUBINSize, (void*, std::size_t*))                                     \
+  row(get_code, nvrtcGetCUBIN, (void*, char*))
+// clang-format on
+
+namespace jitform::cuda {
+
+inline constexpr int attribute_processors = 16;
+inline constexpr int attribute_major = 75;
+inline constexpr int attribute_minor = 76;
+
+}  // namespace jitform::cuda

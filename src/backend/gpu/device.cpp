@@ -1,0 +1,170 @@
+#include "backend/gpu/device.hpp"
+
+#include "runtime/gpu_abi.hpp"
+#include "threads/fork_guard.hpp"
+#include "types/fail.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace jitform::gpu {
+namespace {
+
+// Never destroyed, as results may be freed while the process exits. A failure is not remembered.
+struct registry {
+  std::recursive_mutex mutex;
+  std::map<device_kind, std::unique_ptr<driver>> drivers;
+  std::map<std::pair<device_kind, int>, std::unique_ptr<device>> devices;
+};
+
+registry& the_registry() {
+  static auto* const only = new registry;
+  return *only;
+}
+
+template <class Use>
+decltype(auto) with_registry(Use use) {
+  fork_guard const guard;
+  std::scoped_lock const lock{the_registry().mutex};
+  return use(the_registry());
+}
+
+}  // namespace
+
+ready_driver open_driver(device_kind kind) {
+  vendor const& maker = vendor_of(kind);
+  driver const& calls = with_registry([&](registry& known) -> driver const& {
+    std::unique_ptr<driver>& held = known.drivers[kind];
+    if (!held) held = maker.open_driver();
+    return *held;
+  });
+  int count = 0;
+  int status = calls.init(0);
+  if (status == 0) status = calls.count_devices(&count);
+  if (status != 0 || count == 0) {
+    fail(error_code::device, "the {} driver finds no device: {}", maker.name,
+         calls.status_text(status != 0 ? status : status_no_device));
+  }
+  return {calls, count};
+}
+
+device& device::open(device_id id) {
+  return with_registry([&](registry& known) -> device& {
+    std::pair const key{id.kind, id.index};
+    if (auto const found = known.devices.find(key); found != known.devices.end())
+      return *found->second;
+    auto const [calls, count] = open_driver(id.kind);
+    if (id.index < 0 || id.index >= count)
+      fail(error_code::device, "there is no {}: the driver finds {}", to_string(id), count);
+    std::unique_ptr<device> made{new device{calls, id}};
+    return *(known.devices[key] = std::move(made));
+  });
+}
+
+device::scope::scope(device const& entered) : driver_{entered.driver_} {
+  entered.check(driver_.enter(entered.id_.index, entered.context_, previous_), "starting work");
+}
+
+template <class Function, class... Arguments>
+int device::attempt(Function driver_calls::* function, Arguments... arguments) const noexcept {
+  int previous = 0;
+  if (int const status = driver_.enter(id_.index, context_, previous); status != 0) return status;
+  int const status = (driver_.*function)(arguments...);
+  driver_.leave(previous);
+  return status;
+}
+
+void device::check(int status, std::string_view doing) const {
+  if (status != 0) driver_.check(status, fmt::format("{} on {}", doing, to_string(id_)));
+}
+
+device::device(driver const& calls, device_id id)
+    : driver_{calls},
+      id_{id},
+      facts_{calls.facts_of(id.index)},
+      context_{calls.context_of(id.index)} {
+  // A pool gives its free memory back at each wait unless told otherwise, and the default pool's
+  // settings are the application's.
+  pool_properties const properties{.location_id = id.index};
+  std::uint64_t kept_bytes = facts_.memory_bytes / 4;
+  check(attempt(&driver::create_pool, &pool_, &properties), "making a memory pool");
+  check(attempt(&driver::set_pool, pool_, pool_release_threshold, &kept_bytes),
+        "making a memory pool");
+}
+
+void* device::allocate(std::size_t bytes, device_stream stream) {
+  void* memory = nullptr;
+  if (int const status = attempt(&driver::allocate, &memory, bytes, pool_, stream); status != 0)
+    check(status, fmt::format("allocating {} bytes", bytes));
+  return memory;
+}
+
+void device::deallocate(void* memory, std::size_t /*bytes*/, device_stream stream) noexcept {
+  attempt(&driver::free, memory, stream);
+}
+
+void device::upload(void* to, void const* from, std::size_t bytes, device_stream stream) const {
+  if (bytes > 0) check(attempt(&driver::upload, to, from, bytes, stream), "a copy from the host");
+}
+
+void device::download(void* to, void const* from, std::size_t bytes, device_stream stream) const {
+  if (bytes > 0) check(attempt(&driver::download, to, from, bytes, stream), "a copy to the host");
+}
+
+void device::copy(void* to, void const* from, std::size_t bytes, device_stream stream) const {
+  if (bytes > 0) check(attempt(&driver::copy, to, from, bytes, stream), "a copy");
+}
+
+void device::clear(void* memory, std::size_t bytes, device_stream stream) const {
+  if (bytes > 0)
+    check(attempt(&driver::fill, memory, std::uint8_t{0}, bytes, stream), "clearing memory");
+}
+
+void device::launch(void* function, std::int64_t blocks, void const* job,
+                    device_stream stream) const {
+  std::int64_t threads = blocks * rt::block_threads;
+  void* parameters[] = {const_cast<void*>(job), &threads};
+  check(attempt(&driver::launch, function, static_cast<unsigned>(blocks), 1U, 1U,
+                unsigned{rt::block_threads}, 1U, 1U, 0U, stream, +parameters, nullptr),
+        "launching a kernel");
+}
+
+void device::wait_for(device_event event, device_stream stream) const {
+  if (event != nullptr)
+    check(attempt(&driver::wait_for_event, stream, event, 0U), "waiting for an event");
+}
+
+shared_event device::record(device_stream stream) const {
+  void* event = nullptr;
+  check(attempt(&driver::create_event, &event, event_without_timing), "making an event");
+  shared_event held{event, [this](void* made) { attempt(&driver::destroy_event, made); }};
+  check(attempt(&driver::record_event, event, stream), "recording an event");
+  return held;
+}
+
+bool device::has_happened(device_event event) const noexcept {
+  return attempt(&driver::query_event, event) != status_not_ready;
+}
+
+void device::synchronise(device_stream stream) const {
+  check(attempt(&driver::synchronise, stream), "the work");
+}
+
+module::module(device const& owner, std::span<std::byte const> code,
+               std::size_t launches) :device_{owner},
+    image_{code.begin(), code.end()} {
+  void* loaded = nullptr;
+  owner.check(owner.attempt(&driver::load_module, &loaded, image_.data()), "loading code");
+  handle_ = {loaded, [&owner](void* made) { owner.attempt(&driver::unload_module, made); }};
+  for (std::size_t i = 0; i < launches; ++i)
+    launches_.push_back(function(fmt::format("launch_{}", i).c_str()));
+}
+
+void* module::function(char const* name) const {
+  void* found = nullptr;
+  device_.check(device_.attempt(&driver::find_function, &found, handle_.get(), name),
+                "finding a kernel");
+  return found;
+}
+
+}  // namespace jitform::gpu

@@ -1,0 +1,77 @@
+#include "backend/gpu/vendor.hpp"
+
+#include "backend/gpu/device.hpp"
+#include "threads/fork_guard.hpp"
+#include "types/fail.hpp"
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+namespace jitform {
+namespace {
+
+std::mutex mutex;
+
+std::map<device_kind, std::string>& chosen_compilers() {
+  static auto* const paths = new std::map<device_kind, std::string>;  // Never destroyed.
+  return *paths;
+}
+
+template <class Use>
+auto with_chosen_compilers(Use use) {
+  fork_guard const guard;
+  std::scoped_lock const lock{mutex};
+  return use(chosen_compilers());
+}
+
+}  // namespace
+
+void gpu::driver::check(int status, std::string_view doing) const {
+  if (status == 0) return;
+  fail(status == status_out_of_memory ? error_code::limit : error_code::device, "{} failed: {}",
+       doing, status_text(status));
+}
+
+gpu::vendor const& gpu::vendor_of(device_kind kind) {
+  if (kind == device_kind::cuda) return cuda_vendor();
+  if (kind == device_kind::hip) return hip_vendor();
+  fail(error_code::spec, "a GPU is cuda or hip, got the CPU");
+}
+
+std::string gpu::compiler_path(vendor const& maker) {
+  return with_chosen_compilers([&](auto const& paths) -> std::string {
+    if (auto const found = paths.find(maker.kind); found != paths.end()) return found->second;
+    char const* const given = secure_getenv(maker.compiler_variable);
+    return given != nullptr ? given : "";
+  });
+}
+
+void set_gpu_compiler(device_kind kind, std::string const& path) {
+  with_chosen_compilers([&](auto& paths) { paths[gpu::vendor_of(kind).kind] = path; });
+}
+
+gpu_report inspect_gpus(device_kind kind) {
+  gpu::vendor const& maker = gpu::vendor_of(kind);
+  gpu_report report{.kind = kind};
+  try {
+    report.compiler = maker.compiler_version(gpu::compiler_path(maker));
+  } catch (error const& problem) {
+    report.compiler_problem = problem.what();
+  }
+  try {
+    auto const [calls, count] = gpu::open_driver(kind);
+    for (int index = 0; index < count; ++index) {
+      gpu::device_facts const facts = calls.facts_of(index);
+      report.devices.push_back({.id = {kind, index},
+                                .name = facts.name,
+                                .target = fmt::format("{}:{}", maker.name, facts.architecture),
+                                .memory_bytes = static_cast<std::int64_t>(facts.memory_bytes)});
+    }
+  } catch (error const& problem) {
+    report.device_problem = problem.what();
+  }
+  return report;
+}
+
+}  // namespace jitform
