@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jitform/data_type.hpp>
+#include <jitform/device.hpp>
 #include <jitform/scalar.hpp>
 
 #include <cstdint>
@@ -31,6 +32,8 @@ struct column_parts {
   void const* values = nullptr;            ///< Values, bits, offsets, views or indices.
   char const* bytes = nullptr;             ///< What the offsets of text or binary data point into.
   ArrowArray const* arrow = nullptr;       ///< For children, a dictionary, or views' buffers.
+  device_id device;                        ///< Whose memory the buffers are in.
+  device_event ready = nullptr;            ///< On a GPU: what to wait for before reading them.
 };
 
 /// A column, or a scalar, that lives elsewhere. With an owner it keeps that memory alive.
@@ -68,6 +71,8 @@ class JITFORM_API column_view {
   void const* data() const noexcept { return is_held_ ? held_.data() : parts_.values; }
   char const* bytes() const noexcept { return parts_.bytes; }
   ArrowArray const* arrow() const noexcept { return parts_.arrow; }
+  device_id device() const noexcept { return parts_.device; }
+  device_event ready() const noexcept { return parts_.ready; }
   /// All of the above. A scalar's values lie in the view itself.
   column_parts parts() const;
 
@@ -115,6 +120,7 @@ struct mutable_column_view {
   void* values = nullptr;            ///< Values, bits, or the bytes of text with supplied offsets.
   std::uint8_t* validity = nullptr;  ///< A bit a row. Needed only where the output can be null.
   std::int64_t text_bytes = 0;       ///< For text: the room at `values`.
+  device_id device;                  ///< Whose memory `values` and `validity` are in.
 
   mutable_column_view(data_type of, std::int64_t rows, void* data, std::uint8_t* bits = nullptr)
       : type{std::move(of)}, size{rows}, values{data}, validity{bits} {}

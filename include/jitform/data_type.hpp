@@ -22,7 +22,9 @@ enum class type_id : std::uint8_t {
   decimal32, decimal64, decimal128,
   string, large_string, string_view, binary, large_binary, binary_view,
   date32, date64, time32, time64, timestamp, duration,
+  float16, bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu,
   dictionary, structure,
+  tensor,  ///< A cell of fixed shape in each row.
   other,  ///< Lists, maps, unions, extension types and the rest: carried, never computed on.
   // clang-format on
 };
@@ -57,6 +59,9 @@ class JITFORM_API data_type {
   data_type const& index_type() const;                        ///< Of a dictionary.
   data_type const& value_type() const;                        ///< Of a dictionary.
   std::span<field const> fields() const noexcept;             ///< Of a struct, list, map or union.
+  /// The dimensions of a tensor's cell. Any other type has none, and is its own element.
+  std::span<std::int64_t const> shape() const noexcept;
+  data_type const& element_type() const noexcept;
   parameters head() const noexcept { return head_; }
   /// The parameters that do not fit in place, or null. Opaque outside the library.
   type_detail const* detail() const noexcept { return detail_.get(); }
@@ -101,6 +106,11 @@ inline constinit data_type const large_binary{type_id::large_binary};
 inline constinit data_type const binary_view{type_id::binary_view};
 inline constinit data_type const date32{type_id::date32};
 inline constinit data_type const date64{type_id::date64};
+inline constinit data_type const float16{type_id::float16};
+inline constinit data_type const bfloat16{type_id::bfloat16};
+inline constinit data_type const float8_e4m3fn{type_id::float8_e4m3fn};
+inline constinit data_type const float8_e5m2{type_id::float8_e5m2};
+inline constinit data_type const float8_e8m0fnu{type_id::float8_e8m0fnu};
 
 /// Decimals of up to 9, 18 and 38 digits, `scale` of them after the point.
 JITFORM_API data_type decimal32(int precision, int scale);
@@ -112,6 +122,9 @@ JITFORM_API data_type timestamp(time_unit unit, std::string_view zone = {});
 JITFORM_API data_type duration(time_unit unit);
 JITFORM_API data_type dictionary(data_type const& index_type, data_type const& value_type);
 JITFORM_API data_type structure(std::vector<field> fields);
+/// A cell of `shape` in each row, with its last axis densest. In Arrow it is a `fixed_size_list`,
+/// or with several axes a `fixed_shape_tensor`. With no axes it is `element` itself.
+JITFORM_API data_type tensor(data_type const& element, std::vector<std::int64_t> shape);
 
 /// The type as messages name it: "float64", "decimal128(12, 2)", "timestamp[us, tz=UTC]".
 JITFORM_API std::string to_string(data_type const& type);

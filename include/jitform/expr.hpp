@@ -21,8 +21,9 @@ namespace jitform {
 class graph;
 
 /// A part of a call that is fixed when the program is built, like the target of a cast.
-using attribute = std::variant<bool, std::int64_t, std::string, data_type, scalar,
-                               std::vector<scalar>, std::vector<data_type>, udf>;
+using attribute =
+    std::variant<bool, std::int64_t, std::string, data_type, scalar, std::vector<std::int64_t>,
+                 std::vector<scalar>, std::vector<data_type>, udf>;
 using attribute_map = std::map<std::string, attribute, std::less<>>;
 
 /// A typed value in the graph that this thread is building. Making one outside a program's build
@@ -130,6 +131,7 @@ struct operation_info {
   bool is_sugar = false;     ///< It expands to other operations.
   bool is_exact = true;      ///< If false, results are within 1 ULP of the true value.
   bool in_duckdb = true;     ///< DuckDB has it too.
+  bool needs_cpu = false;    ///< A program for a GPU refuses it.
 };
 
 /// Every operation, in the order of the reference.

@@ -4,18 +4,23 @@
 #include <jitform/column.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace jitform {
 
+class interceptor;
+
 /// Bounds on what a program may ask for. Passing one is a `limit` error that names it.
 struct limits {
-  std::int64_t nesting = 1'000;       ///< Of SQL text. Flat AND, OR, CASE and IN add none.
-  std::int64_t nodes = 100'000;       ///< In the graph.
-  std::int64_t columns = 2'000;       ///< Inputs in use, and outputs.
-  std::int64_t text_bytes = 1 << 20;  ///< Of SQL text.
+  std::int64_t nesting = 1'000;        ///< Of SQL text. Flat AND, OR, CASE and IN add none.
+  std::int64_t nodes = 100'000;        ///< In the graph.
+  std::int64_t columns = 2'000;        ///< Inputs in use, and outputs.
+  std::int64_t text_bytes = 1 << 20;   ///< Of SQL text.
+  std::int64_t saved_bytes = 1 << 26;  ///< Of a saved program.
   /// Of the text that one run may make.
   std::int64_t run_bytes = std::int64_t{1} << 33;
   friend bool operator==(limits const&, limits const&) = default;
@@ -28,13 +33,22 @@ enum class filter_result : std::uint8_t {
   mask,     ///< Only `mask`: whether each row of the batch is kept. There is no select list.
 };
 
+/// How a composite operation, such as `scaled_dot`, becomes code.
+enum class lowering : std::uint8_t {
+  native,    ///< By a kernel of its own, where one fits.
+  fallback,  ///< As the primitives that define it.
+};
+
 struct program_options {
-  /// "cpu" for this machine, or a level that a fleet shares, like "cpu:x86-64-v3".
+  /// "cpu", "cuda" or "hip" for this machine, or what a fleet shares, like "cpu:x86-64-v3".
   std::string target = "cpu";
+  int device = 0;  ///< Which GPU, for a target that is one.
   /// The most threads that one run may use. 0 is JITFORM_THREADS, or else every core.
   int threads = 0;
-  filter_result filter = filter_result::rows;
+  std::vector<std::shared_ptr<interceptor>> interceptors;
   jitform::limits limits;
+  filter_result filter = filter_result::rows;
+  jitform::lowering lowering = lowering::native;
   /// Fills the cache and loads nothing, so `target` may be one that this machine cannot run.
   bool compile_only = false;
   friend bool operator==(program_options const&, program_options const&) = default;
@@ -53,6 +67,8 @@ struct run_options {
   void* user_data = nullptr;
   /// For each output with `supplied_offsets`, in order: rows + 1 offsets, int32 or int64.
   std::span<column_view const> string_offsets;
+  device_stream stream = nullptr;         ///< On a GPU: where the run's work is queued.
+  device_allocator* allocator = nullptr;  ///< On a GPU: for its memory. Null is the device's pool.
   jitform::validation validation = validation::specs;
 };
 

@@ -12,7 +12,7 @@
 
 namespace jitform {
 
-/// One value of a flat type, or its null. It owns its text.
+/// One value of a flat type or one cell, or its null. It owns its text or its elements.
 class JITFORM_API scalar {
  public:
   /// A fixed-width value as Arrow stores it, in the low bytes; the rest are zero.
@@ -28,6 +28,8 @@ class JITFORM_API scalar {
   explicit scalar(std::string_view text, data_type type = string);
   /// An integer, a decimal by its unscaled value, or a time by its count. It must fit `type`.
   __extension__ scalar(__int128 count, data_type type);
+  /// A fixed-width value, or the elements of a cell, from the bytes that Arrow would store.
+  static scalar from_bytes(std::span<std::byte const> bytes, data_type type);
 
   data_type const& type() const noexcept { return type_; }
   bool is_null() const noexcept { return !valid_; }
@@ -36,7 +38,7 @@ class JITFORM_API scalar {
   __extension__ __int128 count() const;
   /// A float32 or a float64.
   double real() const;
-  /// Text or binary data; empty for other types.
+  /// Text or binary data, or the bytes of a cell; empty for other types.
   std::string_view text() const noexcept { return text_ ? *text_ : std::string_view{}; }
 
   /// Same type and same bits, so a NaN equals itself and 0.0 is not -0.0.

@@ -81,7 +81,7 @@ std::vector<int> numbers_of(std::string_view format) {
   return numbers;
 }
 
-int size_of(std::string_view format) {
+int extent_of(std::string_view format) {
   std::vector<int> const numbers = numbers_of(format);
   if (numbers.size() != 1 || numbers[0] < 0) refuse(format);
   return numbers[0];
@@ -126,8 +126,8 @@ layout layout_of_format(std::string_view format) {
     if (format == text) return found;
   }
   if (format.starts_with("d:")) return {layout_kind::fixed, decimal_of(format).bits / 8};
-  if (format.starts_with("w:")) return {layout_kind::fixed, size_of(format)};
-  if (format.starts_with("+w:")) return {layout_kind::fixed_list, size_of(format)};
+  if (format.starts_with("w:")) return {layout_kind::fixed, extent_of(format)};
+  if (format.starts_with("+w:")) return {layout_kind::fixed_list, extent_of(format)};
   if (format.starts_with("+us:")) return {layout_kind::sparse_union, 1};
   if (format.starts_with("+ud:")) return {layout_kind::dense_union, 1};
   refuse(format);
@@ -148,7 +148,7 @@ std::string format_of(data_type const& type) {
   }
   if (type.id() == type_id::structure) return "+s";
   if (type.id() == type_id::dictionary) return format_of(type.index_type());
-  if (type.id() == type_id::other && type.detail() != nullptr) return type.detail()->format;
+  if (!is_flat(type) && type.detail() != nullptr) return type.detail()->format;
   for (auto const& [text, head] : flat_formats) {
     if (head.id == type.id() && head.unit == type.unit()) {
       return std::string{text}.append(type.zone());

@@ -58,6 +58,9 @@ using operand_list = std::span<expr const>;
 using type_rule = std::optional<signature> (*)(operand_list, attribute_map const&);
 using expansion = std::optional<expr> (*)(operand_list, attribute_map const&);
 
+/// The results of a composite, made of other operations.
+using decomposition = std::vector<expr> (*)(operand_list, attribute_map const&);
+
 /// The function takes the data's address as a leading `void const*`.
 using preparation = prepared_data (*)(attribute_map const&);
 
@@ -73,8 +76,9 @@ struct operation {
   std::string_view form;       ///< How SQL writes it, with `{}` for operands, if not as a call.
   arity operands;
 
-  type_rule rule = nullptr;    ///< Of a primitive.
-  expansion expand = nullptr;  ///< Of sugar, which becomes other operations and is never a node.
+  type_rule rule = nullptr;      ///< Of a primitive.
+  expansion expand = nullptr;    ///< Of sugar, which becomes other operations and is never a node.
+  decomposition open = nullptr;  ///< Of a composite, which is a node until it is planned.
   preparation prepare = nullptr;
 
   null_rule nulls = null_rule::any_operand;
@@ -85,6 +89,7 @@ struct operation {
   bool uses_scratch = false;  ///< The function takes a `scratch&` first, to make text in.
   bool keeps_bits = false;    ///< It can show or set a NaN's sign and payload.
   bool needs_host = false;    ///< It calls into src/host/, so only a CPU can run it.
+  bool sees_cells = false;    ///< Its rule handles shapes. Any other maps over a cell's elements.
   bool is_exact = true;       ///< If false, within 1 ULP of the true value.
   bool in_duckdb = true;
   int since = 1;  ///< The version of the saved format that introduced it.

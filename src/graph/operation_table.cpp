@@ -80,7 +80,8 @@ std::vector<operation_info> operations() {
                          .example = row.example,
                          .is_sugar = row.expand != nullptr,
                          .is_exact = row.is_exact,
-                         .in_duckdb = row.in_duckdb});
+                         .in_duckdb = row.in_duckdb,
+                         .needs_cpu = row.needs_host});
     }
   }
   return entries;

@@ -4,6 +4,8 @@
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
+#include <fmt/format.h>
+
 namespace jitform {
 namespace {
 
@@ -39,6 +41,15 @@ data_type const& data_type::value_type() const { return dictionary_part(*this, 1
 std::span<field const> data_type::fields() const noexcept {
   if (!detail_ || id() == type_id::dictionary) return {};
   return detail_->fields;
+}
+
+std::span<std::int64_t const> data_type::shape() const noexcept {
+  if (!detail_) return {};
+  return detail_->shape;
+}
+
+data_type const& data_type::element_type() const noexcept {
+  return is_tensor(*this) && detail_ ? detail_->element : *this;
 }
 
 bool data_type::same_detail(data_type const& other) const noexcept {
@@ -80,6 +91,32 @@ data_type dictionary(data_type const& index_type, data_type const& value_type) {
 data_type structure(std::vector<field> fields) {
   return {{.id = type_id::structure},
           std::make_shared<type_detail>(type_detail{.fields = std::move(fields)})};
+}
+
+data_type tensor(data_type const& element, std::vector<std::int64_t> shape) {
+  if (shape.empty()) return element;
+  if (!is_flat(element) || is_bytes(element) || is_null(element)) {
+    fail(error_code::type, "a cell's elements have a fixed width, got {}", to_string(element));
+  }
+  std::int64_t size = 1;
+  for (std::int64_t const extent : shape) {
+    if (extent < 1 || extent > most_cell_elements / size || shape.size() > most_cell_axes) {
+      fail(error_code::type, "a cell has 1 to {} elements on at most {} axes, got the shape [{}]",
+           most_cell_elements, most_cell_axes, fmt::join(shape, ", "));
+    }
+    size *= extent;
+  }
+  type_detail detail{.fields = {{.name = "item", .type = element}},
+                     .format = fmt::format("+w:{}", size)};
+  if (shape.size() > 1) {
+    data_type storage{{.id = type_id::other}, std::make_shared<type_detail>(std::move(detail))};
+    detail = {.fields = {{.type = std::move(storage)}},
+              .extension_name = std::string{tensor_extension},
+              .extension_metadata = fmt::format(R"({{"shape":[{}]}})", fmt::join(shape, ","))};
+  }
+  detail.shape = std::move(shape);
+  detail.element = element;
+  return {{.id = type_id::tensor}, std::make_shared<type_detail>(std::move(detail))};
 }
 
 bool has_validity_bitmap(data_type const& type) noexcept {

@@ -87,6 +87,22 @@ scalar::scalar(int128 count, data_type type) : type_{std::move(type)}, valid_{tr
   std::memcpy(bits_.data(), &count, static_cast<std::size_t>(bit_width(type_) + 7) / 8);
 }
 
+scalar scalar::from_bytes(std::span<std::byte const> bytes, data_type type) {
+  if (is_bytes(type) || (!is_flat(type) && !is_tensor(type)) || row_bits(type) < 8 ||
+      std::ssize(bytes) != row_bits(type) / 8) {
+    fail(error_code::type, "{} bytes cannot be a scalar of {}", bytes.size(), to_string(type));
+  }
+  scalar made{std::move(type)};
+  made.valid_ = true;
+  if (is_tensor(made.type_)) {
+    made.text_ =
+        std::make_shared<std::string>(reinterpret_cast<char const*>(bytes.data()), bytes.size());
+  } else {
+    std::memcpy(made.bits_.data(), bytes.data(), bytes.size());
+  }
+  return made;
+}
+
 int128 scalar::count() const {
   auto const bits = std::bit_cast<uint128>(bits_);
   if (range_of(type_).min == 0) return static_cast<int128>(bits);
@@ -104,6 +120,7 @@ double scalar::real() const {
 std::string to_string(scalar const& value) {
   data_type const& type = value.type();
   if (value.is_null()) return "NULL";
+  if (is_tensor(type)) return "<" + to_string(type) + ">";
   if (is_boolean(type)) return value.count() != 0 ? "true" : "false";
   if (is_float(type)) return float_text(value);
   if (is_bytes(type)) return quoted(value.text(), is_binary(type));

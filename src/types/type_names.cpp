@@ -4,7 +4,7 @@
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>
@@ -14,11 +14,12 @@ namespace {
 
 // In the order of `type_id`.
 constexpr auto id_names = std::to_array<std::string_view>(
-    {"null",      "bool",         "int8",        "int16",      "int32",        "int64",
-     "uint8",     "uint16",       "uint32",      "uint64",     "float32",      "float64",
-     "decimal32", "decimal64",    "decimal128",  "string",     "large_string", "string_view",
-     "binary",    "large_binary", "binary_view", "date32",     "date64",       "time32",
-     "time64",    "timestamp",    "duration",    "dictionary", "struct",       "other"});
+    {"null",        "bool",           "int8",        "int16",   "int32",        "int64",
+     "uint8",       "uint16",         "uint32",      "uint64",  "float32",      "float64",
+     "decimal32",   "decimal64",      "decimal128",  "string",  "large_string", "string_view",
+     "binary",      "large_binary",   "binary_view", "date32",  "date64",       "time32",
+     "time64",      "timestamp",      "duration",    "float16", "bfloat16",     "float8_e4m3fn",
+     "float8_e5m2", "float8_e8m0fnu", "dictionary",  "struct",  "tensor",       "other"});
 static_assert(id_names.size() == static_cast<std::size_t>(type_id::other) + 1);
 
 constexpr std::array<std::string_view, 4> unit_names{"s", "ms", "us", "ns"};
@@ -72,6 +73,12 @@ std::string to_string(data_type const& type) {
   }
   type_detail const* const detail = type.detail();
   if (detail == nullptr) return name;
+  if (is_tensor(type)) {
+    bool const is_usual = detail->extension_name.empty() == (detail->shape.size() == 1);
+    char const* const layout = detail->extension_name.empty() ? " as lists" : " as a tensor";
+    return fmt::format("{}[{}]{}", to_string(detail->element), fmt::join(detail->shape, ", "),
+                       is_usual ? "" : layout);
+  }
   if (type.id() == type_id::dictionary) {
     return fmt::format("dictionary<values={}, indices={}{}>", to_string(type.value_type()),
                        to_string(type.index_type()), detail->flags != 0 ? ", ordered" : "");

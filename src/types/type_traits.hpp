@@ -56,6 +56,11 @@ inline bool is_duration(data_type const& t) noexcept { return t.id() == type_id:
 inline bool is_temporal(data_type const& t) noexcept {
   return is_between(t, type_id::date32, type_id::duration);
 }
+/// A float of 8 or 16 bits, which is stored and cast but widens to float32 in arithmetic.
+inline bool is_narrow_float(data_type const& t) noexcept {
+  return is_between(t, type_id::float16, type_id::float8_e8m0fnu);
+}
+inline bool is_tensor(data_type const& t) noexcept { return t.id() == type_id::tensor; }
 /// Whether operations can compute on it: all but dictionaries, nested types and `other`.
 inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dictionary; }
 
@@ -63,24 +68,40 @@ inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dict
 /// encoding, and dictionaries, whose values can be null too.
 bool has_validity_bitmap(data_type const& type) noexcept;
 
-/// Bits a row in the buffer of values, offsets, views or indices; 0 for null, struct and `other`.
+/// Bits a row in the buffer of values, offsets, views or indices; 0 where there is none.
 inline int bit_width(data_type const& type) noexcept {
   using enum type_id;
   // clang-format off
   switch (type.id() == dictionary && type.detail() != nullptr ? type.index_type().id() : type.id()) {
     case boolean: return 1;
-    case int8: case uint8: return 8;
-    case int16: case uint16: return 16;
+    case int8: case uint8: case float8_e4m3fn: case float8_e5m2: case float8_e8m0fnu: return 8;
+    case int16: case uint16: case float16: case bfloat16: return 16;
     case int32: case uint32: case float32: case decimal32:
     case string: case binary: case date32: case time32: return 32;
     case int64: case uint64: case float64: case decimal64: case large_string: case large_binary:
     case date64: case time64: case timestamp: case duration: return 64;
     case decimal128: case string_view: case binary_view: return 128;
-    case null: case dictionary: case structure: case other: break;
+    case null: case dictionary: case structure: case tensor: case other: break;
   }
   // clang-format on
   return 0;
 }
+
+/// The elements of a cell of this shape.
+inline std::int64_t size_of(std::span<std::int64_t const> shape) noexcept {
+  std::int64_t size = 1;
+  for (std::int64_t const extent : shape) size *= extent;
+  return size;
+}
+
+/// Bits a row of a fixed-width type, or of a tensor's elements.
+inline std::int64_t row_bits(data_type const& type) noexcept {
+  return is_tensor(type) ? bit_width(type.element_type()) * size_of(type.shape()) : bit_width(type);
+}
+
+/// Kernels count the elements of a cell in 32 bits.
+inline constexpr std::int64_t most_cell_elements = (std::int64_t{1} << 31) - 1;
+inline constexpr std::size_t most_cell_axes = 16;
 
 struct count_range {
   int128 min;
