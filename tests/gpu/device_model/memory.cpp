@@ -163,6 +163,8 @@ void release(memory_kind kind, address base) {
   end_release(self);
 }
 
+void discard(address base) { end_release(begin_release(memory_kind::module, base)); }
+
 address allocate_async(stream_id stream, std::size_t size) {
   address const base = allocate(memory_kind::device, device_of(stream), size);
   nearest(base)->born = enqueue(stream, [](moment const&) {});

@@ -30,6 +30,8 @@ struct region {
 address allocate(memory_kind kind, int device, std::size_t size);
 /// Runs the device's work first, as the real drivers' plain free does.
 void release(memory_kind kind, address base);
+/// Frees a module's variable at once, without running any work.
+void discard(address base);
 address allocate_async(stream_id stream, std::size_t size);
 void release_async(stream_id stream, address base);
 
