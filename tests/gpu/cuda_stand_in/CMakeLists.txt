@@ -13,3 +13,9 @@ target_compile_options(cuda_stand_in PRIVATE -ffp-contract=off -frounding-math)
 target_link_options(cuda_stand_in PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(cuda_stand_in PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/lib")
+
+jitform_test(cuda_stand_in SOURCES test/bugs_test.cpp LIBRARIES cuda_stand_in)
+target_compile_definitions(test_cuda_stand_in PRIVATE
+  KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/test/bugs.ptx")
+# An RPATH, unlike a RUNPATH, comes before a real driver on the library path.
+target_link_options(test_cuda_stand_in PRIVATE LINKER:--disable-new-dtags)

@@ -8,31 +8,31 @@
 // NOLINTBEGIN(readability-identifier-naming,performance-enum-size): the names and sizes are CUDA's.
 
 /// X(name, value, description)
-#define STAND_IN_CUDA_RESULTS(X) \
-  X(CUDA_SUCCESS, 0, "no error") \
-  X(CUDA_ERROR_INVALID_VALUE, 1, "invalid argument") \
-  X(CUDA_ERROR_OUT_OF_MEMORY, 2, "out of memory") \
-  X(CUDA_ERROR_NOT_INITIALIZED, 3, "initialization error") \
-  X(CUDA_ERROR_DEINITIALIZED, 4, "driver shutting down") \
-  X(CUDA_ERROR_STUB_LIBRARY, 34, "CUDA driver is a stub library") \
-  X(CUDA_ERROR_NO_DEVICE, 100, "no CUDA-capable device is detected") \
-  X(CUDA_ERROR_INVALID_DEVICE, 101, "invalid device ordinal") \
-  X(CUDA_ERROR_INVALID_IMAGE, 200, "device kernel image is invalid") \
-  X(CUDA_ERROR_INVALID_CONTEXT, 201, "invalid device context") \
-  X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209, "no kernel image is available for the device") \
-  X(CUDA_ERROR_INVALID_PTX, 218, "a PTX JIT compilation failed") \
-  X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222, "the PTX is newer than the driver") \
-  X(CUDA_ERROR_INVALID_HANDLE, 400, "invalid resource handle") \
-  X(CUDA_ERROR_NOT_FOUND, 500, "named symbol not found") \
-  X(CUDA_ERROR_NOT_READY, 600, "device not ready") \
-  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700, "an illegal memory access was encountered") \
+#define STAND_IN_CUDA_RESULTS(X)                                                        \
+  X(CUDA_SUCCESS, 0, "no error")                                                        \
+  X(CUDA_ERROR_INVALID_VALUE, 1, "invalid argument")                                    \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2, "out of memory")                                       \
+  X(CUDA_ERROR_NOT_INITIALIZED, 3, "initialization error")                              \
+  X(CUDA_ERROR_DEINITIALIZED, 4, "driver shutting down")                                \
+  X(CUDA_ERROR_STUB_LIBRARY, 34, "CUDA driver is a stub library")                       \
+  X(CUDA_ERROR_NO_DEVICE, 100, "no CUDA-capable device is detected")                    \
+  X(CUDA_ERROR_INVALID_DEVICE, 101, "invalid device ordinal")                           \
+  X(CUDA_ERROR_INVALID_IMAGE, 200, "device kernel image is invalid")                    \
+  X(CUDA_ERROR_INVALID_CONTEXT, 201, "invalid device context")                          \
+  X(CUDA_ERROR_NO_BINARY_FOR_GPU, 209, "no kernel image is available for the device")   \
+  X(CUDA_ERROR_INVALID_PTX, 218, "a PTX JIT compilation failed")                        \
+  X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222, "the PTX is newer than the driver")        \
+  X(CUDA_ERROR_INVALID_HANDLE, 400, "invalid resource handle")                          \
+  X(CUDA_ERROR_NOT_FOUND, 500, "named symbol not found")                                \
+  X(CUDA_ERROR_NOT_READY, 600, "device not ready")                                      \
+  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700, "an illegal memory access was encountered")        \
   X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701, "too many resources requested for launch") \
-  X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709, "context is destroyed") \
-  X(CUDA_ERROR_ILLEGAL_INSTRUCTION, 715, "an illegal instruction was encountered") \
-  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address") \
-  X(CUDA_ERROR_LAUNCH_FAILED, 719, "unspecified launch failure") \
-  X(CUDA_ERROR_NOT_PERMITTED, 800, "operation not permitted") \
-  X(CUDA_ERROR_NOT_SUPPORTED, 801, "operation not supported") \
+  X(CUDA_ERROR_CONTEXT_IS_DESTROYED, 709, "context is destroyed")                       \
+  X(CUDA_ERROR_ILLEGAL_INSTRUCTION, 715, "an illegal instruction was encountered")      \
+  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                           \
+  X(CUDA_ERROR_LAUNCH_FAILED, 719, "unspecified launch failure")                        \
+  X(CUDA_ERROR_NOT_PERMITTED, 800, "operation not permitted")                           \
+  X(CUDA_ERROR_NOT_SUPPORTED, 801, "operation not supported")                           \
   X(CUDA_ERROR_UNKNOWN, 999, "unknown error")
 
 enum CUresult : int {
@@ -75,7 +75,8 @@ CUresult cuGetErrorName(CUresult code, char const** name);
 CUresult cuGetErrorString(CUresult code, char const** description);
 CUresult cuGetExportTable(void const** table, void const* id);
 CUresult cuGetProcAddress(char const* name, void** found, int version, std::uint64_t flags);
-CUresult cuGetProcAddress_v2(char const* name, void** found, int version, std::uint64_t flags, int* outcome);
+CUresult cuGetProcAddress_v2(char const* name, void** found, int version, std::uint64_t flags,
+                             int* outcome);
 
 CUresult cuDeviceGetCount(int* count);
 CUresult cuDeviceGet(CUdevice* device, int ordinal);
@@ -93,22 +94,29 @@ CUresult cuCtxGetDevice(CUdevice* device);
 CUresult cuCtxSynchronize();
 
 CUresult cuModuleLoadData(CUmodule* module, void const* image);
-CUresult cuModuleLoadDataEx(CUmodule* module, void const* image, unsigned count, int* options, void** values);
+CUresult cuModuleLoadDataEx(CUmodule* module, void const* image, unsigned count, int* options,
+                            void** values);
 CUresult cuModuleUnload(CUmodule module);
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, char const* name);
-CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, std::size_t* size, CUmodule module, char const* name);
-CUresult cuLibraryLoadData(CUmodule* library, void const* image, int*, void**, unsigned, int*, void**, unsigned);
+CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, std::size_t* size, CUmodule module,
+                              char const* name);
+CUresult cuLibraryLoadData(CUmodule* library, void const* image, int*, void**, unsigned, int*,
+                           void**, unsigned);
 CUresult cuLibraryUnload(CUmodule library);
 CUresult cuLibraryGetKernel(CUfunction* kernel, CUmodule library, char const* name);
 CUresult cuKernelGetFunction(CUfunction* function, CUfunction kernel);
 CUresult cuFuncGetAttribute(int* value, int attribute, CUfunction function);
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function, int block_size, std::size_t dynamic_shared);
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned dynamic_shared, CUstream stream, void** arguments, void** extra);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction function,
+                                                     int block_size, std::size_t dynamic_shared);
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z,
+                        unsigned dynamic_shared, CUstream stream, void** arguments, void** extra);
 
 CUresult cuMemAlloc_v2(CUdeviceptr* address, std::size_t size);
 CUresult cuMemFree_v2(CUdeviceptr address);
 CUresult cuMemAllocAsync(CUdeviceptr* address, std::size_t size, CUstream stream);
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, std::size_t size, CUmemoryPool pool, CUstream stream);
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, std::size_t size, CUmemoryPool pool,
+                                 CUstream stream);
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream);
 CUresult cuMemAllocHost_v2(void** pointer, std::size_t size);
 CUresult cuMemHostAlloc(void** pointer, std::size_t size, unsigned flags);

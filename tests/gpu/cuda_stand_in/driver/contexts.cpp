@@ -15,7 +15,8 @@ thread_local std::size_t depth = 0;
 int device_behind(CUcontext context) {
   std::uintptr_t const device = static_cast<std::uintptr_t>(context) - first_handle;
   if (device >= std::size(references)) misuse(CUDA_ERROR_INVALID_CONTEXT, "this is no context");
-  if (references[device] == 0) misuse(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context is not retained");
+  if (references[device] == 0)
+    misuse(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the context is not retained");
   return static_cast<int>(device);
 }
 

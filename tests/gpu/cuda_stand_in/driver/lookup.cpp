@@ -75,7 +75,8 @@ CUresult cuGetExportTable(void const** table, void const*) {
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-CUresult cuGetProcAddress_v2(char const* name, void** found, int version, std::uint64_t flags, int* outcome) {
+CUresult cuGetProcAddress_v2(char const* name, void** found, int version, std::uint64_t flags,
+                             int* outcome) {
   return entry(__func__, needs::nothing, [&] {
     if (flags > 1) misuse(CUDA_ERROR_NOT_SUPPORTED, "the stand-in has no `_ptsz` functions");
     if (version > driver_version()) give(CUDA_ERROR_INVALID_VALUE);

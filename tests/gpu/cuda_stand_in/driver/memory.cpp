@@ -43,7 +43,9 @@ void allocate_ordered(CUdeviceptr& address, std::size_t size, CUstream stream) {
 }
 
 void allocate_pinned(void*& pointer, std::size_t size) {
-  pointer = size == 0 ? nullptr : model::backing_of(model::allocate(memory_kind::pinned, current_device(), size));
+  pointer = size == 0
+                ? nullptr
+                : model::backing_of(model::allocate(memory_kind::pinned, current_device(), size));
 }
 
 template <class Value>
@@ -68,10 +70,12 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr* address, std::size_t size, CUstream stream) {
-  return entry(__func__, needs::context, [&] { allocate_ordered(required(address), size, stream); });
+  return entry(__func__, needs::context,
+               [&] { allocate_ordered(required(address), size, stream); });
 }
 
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, std::size_t size, CUmemoryPool pool, CUstream stream) {
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, std::size_t size, CUmemoryPool pool,
+                                 CUstream stream) {
   return entry(__func__, needs::context, [&] {
     if (pool_of(pool).device != model::device_of(stream_of(stream)))
       misuse(CUDA_ERROR_NOT_SUPPORTED, "the pool and the stream are of different devices");
@@ -122,14 +126,16 @@ CUresult cuPointerGetAttribute(void* value, int attribute, CUdeviceptr address) 
     auto const owner = model::find_region(address);
     if (!owner) give(CUDA_ERROR_INVALID_VALUE);
     switch (attribute) {
-      case 1: put(value, context_of(owner->device)); break;                  // CONTEXT
+      case 1: put(value, context_of(owner->device)); break;                   // CONTEXT
       case 2: put(value, owner->kind == memory_kind::pinned ? 1 : 2); break;  // MEMORY_TYPE
-      case 3: put(value, address); break;                                    // DEVICE_POINTER
-      case 8: put(value, 0); break;                                          // IS_MANAGED
-      case 9: put(value, owner->device); break;                              // DEVICE_ORDINAL
-      case 11: put(value, owner->base); break;                               // RANGE_START_ADDR
-      case 12: put(value, owner->size); break;                               // RANGE_SIZE
-      default: misuse(CUDA_ERROR_INVALID_VALUE, "the stand-in has no attribute " + std::to_string(attribute));
+      case 3: put(value, address); break;                                     // DEVICE_POINTER
+      case 8: put(value, 0); break;                                           // IS_MANAGED
+      case 9: put(value, owner->device); break;                               // DEVICE_ORDINAL
+      case 11: put(value, owner->base); break;                                // RANGE_START_ADDR
+      case 12: put(value, owner->size); break;                                // RANGE_SIZE
+      default:
+        misuse(CUDA_ERROR_INVALID_VALUE,
+               "the stand-in has no attribute " + std::to_string(attribute));
     }
   });
 }

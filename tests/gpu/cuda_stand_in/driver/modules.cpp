@@ -36,7 +36,9 @@ Header header_at(char const* place) {
 std::string ptx_of_cubin(char const* image) {
   auto const file = header_at<Elf64_Ehdr>(image);
   if (file.e_machine != EM_CUDA) give(CUDA_ERROR_INVALID_IMAGE);
-  auto const section = [&](std::size_t i) { return header_at<Elf64_Shdr>(image + file.e_shoff + i * file.e_shentsize); };
+  auto const section = [&](std::size_t i) {
+    return header_at<Elf64_Shdr>(image + file.e_shoff + i * file.e_shentsize);
+  };
   char const* const names = image + section(file.e_shstrndx).sh_offset;
   for (std::size_t i = 0; i < file.e_shnum; ++i) {
     if (std::string_view(names + section(i).sh_name) != ".nv_debug_ptx_txt") continue;
@@ -62,10 +64,12 @@ void load(CUmodule& handle, char const* image, int device, bool is_library) {
   if (!is_cubin && !std::strstr(image, ".version")) give(CUDA_ERROR_INVALID_IMAGE);
   auto code = parsed(is_cubin ? ptx_of_cubin(image) : image, device);
   // Machine code runs within its major version; PTX runs on any later device.
-  if (code->architecture > architecture() || (is_cubin && code->architecture / 10 != architecture() / 10))
+  if (code->architecture > architecture() ||
+      (is_cubin && code->architecture / 10 != architecture() / 10))
     give(CUDA_ERROR_NO_BINARY_FOR_GPU);
   // CUDA 12 reads ISA 8, and CUDA 13 reads ISA 9.
-  if (!is_cubin && code->version / 10 + 4 > driver_version() / 1000) give(CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  if (!is_cubin && code->version / 10 + 4 > driver_version() / 1000)
+    give(CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
 
   static std::uintptr_t next = 0;
   handle = CUmodule{next += handle_step};
@@ -80,7 +84,9 @@ loaded_module& module_of(CUmodule handle) {
   return found->second;
 }
 
-ptx::program const& any_copy(CUmodule handle) { return *module_of(handle).by_device.begin()->second; }
+ptx::program const& any_copy(CUmodule handle) {
+  return *module_of(handle).by_device.begin()->second;
+}
 
 ptx::program const& copy_for(CUmodule handle, int device) {
   loaded_module& loaded = module_of(handle);
@@ -137,10 +143,12 @@ CUresult cuModuleUnload(CUmodule module) {
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, char const* name) {
-  return entry(__func__, needs::context, [&] { required(function) = kernel_named(module, &required(name)); });
+  return entry(__func__, needs::context,
+               [&] { required(function) = kernel_named(module, &required(name)); });
 }
 
-CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, std::size_t* size, CUmodule module, char const* name) {
+CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, std::size_t* size, CUmodule module,
+                              char const* name) {
   return entry(__func__, needs::context, [&] {
     auto const& variables = copy_for(module, current_device()).variables;
     auto const found = variables.find(&required(name));
@@ -150,8 +158,11 @@ CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, std::size_t* size, CUmodule 
   });
 }
 
-CUresult cuLibraryLoadData(CUmodule* library, void const* image, int*, void**, unsigned, int*, void**, unsigned) {
-  return entry(__func__, needs::init, [&] { load(required(library), &required(static_cast<char const*>(image)), 0, true); });
+CUresult cuLibraryLoadData(CUmodule* library, void const* image, int*, void**, unsigned, int*,
+                           void**, unsigned) {
+  return entry(__func__, needs::init, [&] {
+    load(required(library), &required(static_cast<char const*>(image)), 0, true);
+  });
 }
 
 CUresult cuLibraryUnload(CUmodule library) {
@@ -159,7 +170,8 @@ CUresult cuLibraryUnload(CUmodule library) {
 }
 
 CUresult cuLibraryGetKernel(CUfunction* kernel, CUmodule library, char const* name) {
-  return entry(__func__, needs::init, [&] { required(kernel) = kernel_named(library, &required(name)); });
+  return entry(__func__, needs::init,
+               [&] { required(kernel) = kernel_named(library, &required(name)); });
 }
 
 CUresult cuKernelGetFunction(CUfunction* function, CUfunction kernel) {

@@ -7,7 +7,9 @@ using namespace cuda_stand_in;
 
 namespace {
 
-model::event_id event_of(CUevent event) { return model::event_id{static_cast<std::uintptr_t>(event)}; }
+model::event_id event_of(CUevent event) {
+  return model::event_id{static_cast<std::uintptr_t>(event)};
+}
 
 std::set<CUevent>& untimed_events() {
   static auto* const the = new std::set<CUevent>;
@@ -17,7 +19,8 @@ std::set<CUevent>& untimed_events() {
 }  // namespace
 
 model::stream_id cuda_stand_in::stream_of(CUstream stream) {
-  if (stream == CUstream{} || stream == CU_STREAM_LEGACY) return model::legacy_stream(current_device());
+  if (stream == CUstream{} || stream == CU_STREAM_LEGACY)
+    return model::legacy_stream(current_device());
   if (stream == CU_STREAM_PER_THREAD) return model::per_thread_stream(current_device());
   return model::stream_id{static_cast<std::uintptr_t>(stream)};
 }
@@ -32,7 +35,8 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 }
 
 CUresult cuStreamDestroy_v2(CUstream stream) {
-  return entry(__func__, needs::context_to_release, [&] { model::destroy_stream(stream_of(stream)); });
+  return entry(__func__, needs::context_to_release,
+               [&] { model::destroy_stream(stream_of(stream)); });
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
@@ -53,7 +57,8 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
-  return entry(__func__, needs::init, [&] { required(context) = context_of(model::device_of(stream_of(stream))); });
+  return entry(__func__, needs::init,
+               [&] { required(context) = context_of(model::device_of(stream_of(stream))); });
 }
 
 CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void*), void* data) {
@@ -80,7 +85,8 @@ CUresult cuEventDestroy_v2(CUevent event) {
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream) {
-  return entry(__func__, needs::context, [&] { model::record(event_of(event), stream_of(stream)); });
+  return entry(__func__, needs::context,
+               [&] { model::record(event_of(event), stream_of(stream)); });
 }
 
 CUresult cuEventSynchronize(CUevent event) {
@@ -96,7 +102,8 @@ CUresult cuEventQuery(CUevent event) {
 CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end) {
   return entry(__func__, needs::context, [&] {
     for (CUevent const event : {start, end}) {
-      if (untimed_events().contains(event)) misuse(CUDA_ERROR_INVALID_HANDLE, "an event has no timing");
+      if (untimed_events().contains(event))
+        misuse(CUDA_ERROR_INVALID_HANDLE, "an event has no timing");
       if (!model::is_complete(event_of(event))) give(CUDA_ERROR_NOT_READY);
     }
     required(milliseconds) = model::elapsed_milliseconds(event_of(start), event_of(end));

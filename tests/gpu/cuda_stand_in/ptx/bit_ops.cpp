@@ -56,7 +56,8 @@ word permute(word a, word b, word selectors) {
 
 /// A mode of `prmt` is a table of four selectors.
 template <word table>
-constexpr handler permute_by = lanewise([](op, word a, word b, word c) { return permute(a, b, table >> (c & 3) * 16); });
+constexpr handler permute_by =
+    lanewise([](op, word a, word b, word c) { return permute(a, b, table >> (c & 3) * 16); });
 
 word look_up_truth(word a, word b, word c, word table) {
   word result = 0;
@@ -71,13 +72,18 @@ constexpr plain_operation operations[] = {
     {"xor", 2, lanewise([](op, word a, word b) { return a ^ b; })},
     {"not", 1, lanewise([](op, word a) { return ~a; })},
     {"cnot", 1, lanewise([](op in, word a) { return in.type.truncate(a) == 0; })},
-    {"lop3", 4, lanewise([](op, word a, word b, word c, word d) { return look_up_truth(a, b, c, d); })},
+    {"lop3", 4,
+     lanewise([](op, word a, word b, word c, word d) { return look_up_truth(a, b, c, d); })},
     {"shl", 2, lanewise([](op, word a, word b) { return shift_left(a, low_32(b)); })},
     {"shr", 2, lanewise([](op in, word a, word b) { return shift_right(in, a, low_32(b)); })},
-    {"shf.l.wrap", 3, lanewise([](op, word a, word b, word c) { return joined(a, b) << (c & 31) >> 32; })},
-    {"shf.r.wrap", 3, lanewise([](op, word a, word b, word c) { return joined(a, b) >> (c & 31); })},
-    {"shf.l.clamp", 3, lanewise([](op, word a, word b, word c) { return joined(a, b) << clamped(c) >> 32; })},
-    {"shf.r.clamp", 3, lanewise([](op, word a, word b, word c) { return joined(a, b) >> clamped(c); })},
+    {"shf.l.wrap", 3,
+     lanewise([](op, word a, word b, word c) { return joined(a, b) << (c & 31) >> 32; })},
+    {"shf.r.wrap", 3,
+     lanewise([](op, word a, word b, word c) { return joined(a, b) >> (c & 31); })},
+    {"shf.l.clamp", 3,
+     lanewise([](op, word a, word b, word c) { return joined(a, b) << clamped(c) >> 32; })},
+    {"shf.r.clamp", 3,
+     lanewise([](op, word a, word b, word c) { return joined(a, b) >> clamped(c); })},
     {"popc", 1, lanewise([](op in, word a) { return std::popcount(in.type.truncate(a)); })},
     {"clz", 1, lanewise([](op in, word a) { return in.type.bits - 1 - highest_bit(in, a); })},
     {"bfind", 1, lanewise([](op in, word a) { return highest_bit(in, a); })},
@@ -86,10 +92,13 @@ constexpr plain_operation operations[] = {
        return position < 0 ? position : in.type.bits - 1 - position;
      })},
     {"brev", 1, lanewise([](op in, word a) { return reversed(in, a); })},
-    {"bfe", 3, lanewise([](op in, word a, word b, word c) { return extract(in, a, b & 255, c & 255); })},
-    {"bfi", 4, lanewise([](op, word a, word b, word c, word d) { return insert(a, b, c & 255, d & 255); })},
+    {"bfe", 3,
+     lanewise([](op in, word a, word b, word c) { return extract(in, a, b & 255, c & 255); })},
+    {"bfi", 4,
+     lanewise([](op, word a, word b, word c, word d) { return insert(a, b, c & 255, d & 255); })},
     {"szext.wrap", 2, lanewise([](op in, word a, word b) { return extract(in, a, 0, b & 31); })},
-    {"szext.clamp", 2, lanewise([](op in, word a, word b) { return extract(in, a, 0, clamped(b)); })},
+    {"szext.clamp", 2,
+     lanewise([](op in, word a, word b) { return extract(in, a, 0, clamped(b)); })},
     {"bmsk.wrap", 2, lanewise([](op, word a, word b) { return ones(b & 31) << (a & 31); })},
     {"bmsk.clamp", 2, lanewise([](op, word a, word b) { return ones(clamped(b)) << clamped(a); })},
     {"prmt", 3, lanewise([](op, word a, word b, word c) { return permute(a, b, c); })},

@@ -23,7 +23,8 @@ void shuffle(warp& self, instruction const& in, lane_mask lanes) {
     word const control = self.in(in.rows[4])[i];
     auto const segment = static_cast<int>(control >> 8 & 31);
     int const bound = (i & segment) | (static_cast<int>(control & 31) & ~segment);
-    int const candidates[] = {i - operand, i + operand, i ^ operand, (i & segment) | (operand & ~segment)};
+    int const candidates[] = {i - operand, i + operand, i ^ operand,
+                              (i & segment) | (operand & ~segment)};
     int const wanted = candidates[in.variant];
     bool const in_range = in.variant == 0 ? wanted >= bound : wanted <= bound;
     int const source = in_range ? wanted : i;
@@ -47,12 +48,14 @@ void match(warp& self, instruction const& in, lane_mask lanes) {
 }
 
 void reduce(warp& self, instruction const& in, lane_mask lanes) {
-  auto const value = [&](int i) { return static_cast<std::int64_t>(in.type.extend(self.in(in.rows[2])[i])); };
+  auto const value = [&](int i) {
+    return static_cast<std::int64_t>(in.type.extend(self.in(in.rows[2])[i]));
+  };
   std::int64_t total = value(std::countr_zero(lanes));
   for_each_lane(lanes & (lanes - 1), [&](int i) {
     std::int64_t const next = value(i);
     std::int64_t const results[] = {total + next, std::min(total, next), std::max(total, next),
-                                    total & next, total | next, total ^ next};
+                                    total & next, total | next,          total ^ next};
     total = results[in.variant];
   });
   broadcast(self, in.rows[0], lanes, total);

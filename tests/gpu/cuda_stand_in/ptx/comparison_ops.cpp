@@ -54,8 +54,8 @@ void run_comparison(warp& self, instruction const& current, lane_mask lanes) {
 
 std::uint8_t take_outcomes(statement& text) {
   // Each name's place in the list, from 1, is its set of outcomes.
-  auto place = text.take_one_of({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ",
-                                 "leu", "gtu", "neu", "geu"});
+  auto place = text.take_one_of(
+      {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"});
   if (!place) place = text.take_one_of({"lo", "eq", "ls", "hi", "ne", "hs"});
   if (!place) text.refuse();
   return *place + 1;
@@ -67,7 +67,8 @@ int classify(op in, word a) {
 }
 
 template <int... classes>
-constexpr handler is_one_of = lanewise([](op in, word a) { return ((classify(in, a) == classes) || ...); });
+constexpr handler is_one_of =
+    lanewise([](op in, word a) { return ((classify(in, a) == classes) || ...); });
 
 constexpr plain_operation tests[] = {
     {"testp.finite", 1, is_one_of<FP_ZERO, FP_SUBNORMAL, FP_NORMAL>},

@@ -35,7 +35,8 @@ double read_source(op in, word a) {
 word integer_to_integer(op in, word a) {
   word const value = in.from.extend(a);
   if (!in.saturate) return in.type.extend(value);
-  return clamp_to(in.type, in.from.is_signed() ? __int128_t{static_cast<std::int64_t>(value)} : value);
+  return clamp_to(in.type,
+                  in.from.is_signed() ? __int128_t{static_cast<std::int64_t>(value)} : value);
 }
 
 word integer_to_float(op in, word a) {
@@ -70,7 +71,8 @@ word float_pair(op in, word low, word high) {
 }
 
 handler choose_handler(op in) {
-  if (in.from.pair) return lanewise([](op i, word a) { return float_pair(i, a, a >> i.from.bits); });
+  if (in.from.pair)
+    return lanewise([](op i, word a) { return float_pair(i, a, a >> i.from.bits); });
   if (in.type.pair) return lanewise([](op i, word a, word b) { return float_pair(i, b, a); });
   if (in.from.is_float())
     return in.type.is_float() ? lanewise([](op i, word a) { return float_to_float(i, a); })

@@ -13,7 +13,8 @@ enum class rounding : std::uint8_t { nearest_even, to_zero, down, up, nearest_aw
 double decode(format from, std::uint64_t bits);
 
 /// The value `magnitude * 2^exponent`, rounded once.
-std::uint64_t encode(format to, bool negative, std::uint64_t magnitude, int exponent, rounding mode);
+std::uint64_t encode(format to, bool negative, std::uint64_t magnitude, int exponent,
+                     rounding mode);
 /// A NaN becomes the canonical one, except in `f64`.
 std::uint64_t encode(format to, double value, rounding mode);
 

@@ -18,7 +18,9 @@ template <class Real, class Function>
   row const& a = self.in(in.rows[1]);
   row const& b = self.in(in.rows[2]);
   row const& c = self.in(in.rows[3]);
-  auto const read = [&](word bits) { return static_cast<Real>(read_float(in.type, bits, in.flush)); };
+  auto const read = [&](word bits) {
+    return static_cast<Real>(read_float(in.type, bits, in.flush));
+  };
   for_each_lane(lanes, [&](int i) {
     Real exact;
     if constexpr (std::is_invocable_v<Function, Real>)
@@ -85,9 +87,12 @@ constexpr plain_operation operations[] = {
     {"neg", 1, floating([](auto a) { return -a; })},
     {"min", 2, floating([](auto a, auto b) { return smaller(a, b); })},
     {"max", 2, floating([](auto a, auto b) { return larger(a, b); })},
-    {"min.NaN", 2, floating([](auto a, auto b) { return std::isunordered(a, b) ? a + b : smaller(a, b); })},
-    {"max.NaN", 2, floating([](auto a, auto b) { return std::isunordered(a, b) ? a + b : larger(a, b); })},
-    {"copysign", 2, lanewise([](op in, word a, word b) { return (a & sign_bit(in)) | (b & ~sign_bit(in)); })},
+    {"min.NaN", 2,
+     floating([](auto a, auto b) { return std::isunordered(a, b) ? a + b : smaller(a, b); })},
+    {"max.NaN", 2,
+     floating([](auto a, auto b) { return std::isunordered(a, b) ? a + b : larger(a, b); })},
+    {"copysign", 2,
+     lanewise([](op in, word a, word b) { return (a & sign_bit(in)) | (b & ~sign_bit(in)); })},
 };
 
 /// The first guesses for doubles read, and give, only the upper 32 bits.

@@ -52,32 +52,54 @@ constexpr plain_operation operations[] = {
     {"sub", 2, lanewise([](op, word a, word b) { return a - b; })},
     {"neg", 1, lanewise([](op, word a) { return -a; })},
     {"abs", 1, lanewise([](op in, word a) { return value(in, a) < 0 ? -a : a; })},
-    {"add.sat", 2, lanewise([](op in, word a, word b) { return saturate_32(value(in, a) + value(in, b)); })},
-    {"sub.sat", 2, lanewise([](op in, word a, word b) { return saturate_32(value(in, a) - value(in, b)); })},
+    {"add.sat", 2,
+     lanewise([](op in, word a, word b) { return saturate_32(value(in, a) + value(in, b)); })},
+    {"sub.sat", 2,
+     lanewise([](op in, word a, word b) { return saturate_32(value(in, a) - value(in, b)); })},
     {"mul.lo", 2, lanewise([](op, word a, word b) { return a * b; })},
     {"mul.hi", 2, lanewise([](op in, word a, word b) { return high_product(in, a, b); })},
-    {"mul.wide", 2, lanewise([](op in, word a, word b) { return in.type.extend(a) * in.type.extend(b); })},
+    {"mul.wide", 2,
+     lanewise([](op in, word a, word b) { return in.type.extend(a) * in.type.extend(b); })},
     {"mad.lo", 3, lanewise([](op, word a, word b, word c) { return a * b + c; })},
-    {"mad.hi", 3, lanewise([](op in, word a, word b, word c) { return high_product(in, a, b) + c; })},
-    {"mad.hi.sat", 3, lanewise([](op in, word a, word b, word c) { return saturate_32(value(in, high_product(in, a, b)) + value(in, c)); })},
-    {"mad.wide", 3, lanewise([](op in, word a, word b, word c) { return in.type.extend(a) * in.type.extend(b) + c; })},
+    {"mad.hi", 3,
+     lanewise([](op in, word a, word b, word c) { return high_product(in, a, b) + c; })},
+    {"mad.hi.sat", 3, lanewise([](op in, word a, word b, word c) {
+       return saturate_32(value(in, high_product(in, a, b)) + value(in, c));
+     })},
+    {"mad.wide", 3, lanewise([](op in, word a, word b, word c) {
+       return in.type.extend(a) * in.type.extend(b) + c;
+     })},
     {"mul24.lo", 2, lanewise([](op in, word a, word b) { return product_24(in, a, b); })},
     {"mul24.hi", 2, lanewise([](op in, word a, word b) { return product_24(in, a, b) >> 16; })},
-    {"mad24.lo", 3, lanewise([](op in, word a, word b, word c) { return product_24(in, a, b) + c; })},
-    {"mad24.hi", 3, lanewise([](op in, word a, word b, word c) { return (product_24(in, a, b) >> 16) + c; })},
-    {"sad", 3, lanewise([](op in, word a, word b, word c) { return larger(in, a, b) - smaller(in, a, b) + c; })},
+    {"mad24.lo", 3,
+     lanewise([](op in, word a, word b, word c) { return product_24(in, a, b) + c; })},
+    {"mad24.hi", 3,
+     lanewise([](op in, word a, word b, word c) { return (product_24(in, a, b) >> 16) + c; })},
+    {"sad", 3, lanewise([](op in, word a, word b, word c) {
+       return larger(in, a, b) - smaller(in, a, b) + c;
+     })},
     {"div", 2, lanewise([](op in, word a, word b) { return quotient(in, a, b); })},
     {"rem", 2, lanewise([](op in, word a, word b) { return remainder(in, a, b); })},
     {"min", 2, lanewise([](op in, word a, word b) { return smaller(in, a, b); })},
     {"max", 2, lanewise([](op in, word a, word b) { return larger(in, a, b); })},
-    {"min.relu", 2, lanewise([](op in, word a, word b) { return larger(in, smaller(in, a, b), 0); })},
-    {"max.relu", 2, lanewise([](op in, word a, word b) { return larger(in, larger(in, a, b), 0); })},
-    {"add.x2", 2, lanewise([](op, word a, word b) { return halves(a + b, (a >> 16) + (b >> 16)); })},
-    {"min.x2", 2, lanewise([](op in, word a, word b) { return halves(smaller(in, a, b), smaller(in, a >> 16, b >> 16)); })},
-    {"max.x2", 2, lanewise([](op in, word a, word b) { return halves(larger(in, a, b), larger(in, a >> 16, b >> 16)); })},
-    {"dp4a", 3, lanewise([](op in, word a, word b, word c) { return dot_product(in, 8, a, b) + c; })},
-    {"dp2a.lo", 3, lanewise([](op in, word a, word b, word c) { return dot_product(in, 16, a, b) + c; })},
-    {"dp2a.hi", 3, lanewise([](op in, word a, word b, word c) { return dot_product(in, 16, a, b >> 16) + c; })},
+    {"min.relu", 2,
+     lanewise([](op in, word a, word b) { return larger(in, smaller(in, a, b), 0); })},
+    {"max.relu", 2,
+     lanewise([](op in, word a, word b) { return larger(in, larger(in, a, b), 0); })},
+    {"add.x2", 2,
+     lanewise([](op, word a, word b) { return halves(a + b, (a >> 16) + (b >> 16)); })},
+    {"min.x2", 2, lanewise([](op in, word a, word b) {
+       return halves(smaller(in, a, b), smaller(in, a >> 16, b >> 16));
+     })},
+    {"max.x2", 2, lanewise([](op in, word a, word b) {
+       return halves(larger(in, a, b), larger(in, a >> 16, b >> 16));
+     })},
+    {"dp4a", 3,
+     lanewise([](op in, word a, word b, word c) { return dot_product(in, 8, a, b) + c; })},
+    {"dp2a.lo", 3,
+     lanewise([](op in, word a, word b, word c) { return dot_product(in, 16, a, b) + c; })},
+    {"dp2a.hi", 3,
+     lanewise([](op in, word a, word b, word c) { return dot_product(in, 16, a, b >> 16) + c; })},
 };
 
 enum class chain : std::uint8_t { add, subtract, multiply_low, multiply_high };

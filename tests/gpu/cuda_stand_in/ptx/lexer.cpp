@@ -16,7 +16,8 @@ bool is_name_part(char c) {
 
 std::size_t name_length(std::string_view rest) {
   bool const directive = rest[0] == '.';
-  bool const decimal = is_digit(rest[0]) && rest.size() > 1 && (is_digit(rest[1]) || rest[1] == '.');
+  bool const decimal =
+      is_digit(rest[0]) && rest.size() > 1 && (is_digit(rest[1]) || rest[1] == '.');
   std::size_t length = 1;
   while (length < rest.size()) {
     char const c = rest[length];

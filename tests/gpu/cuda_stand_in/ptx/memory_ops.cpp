@@ -15,7 +15,8 @@ template <class Element>
 void load(warp& self, instruction const& in, lane_mask lanes) {
   row const& base = self.in(in.rows[0]);
   for_each_lane(lanes, [&](int i) {
-    std::byte const* const bytes = self.reach(i, in.where, base[i] + in.offset, sizeof(Element) * in.count, {.atomic = in.variant != 0});
+    std::byte const* const bytes = self.reach(
+        i, in.where, base[i] + in.offset, sizeof(Element) * in.count, {.atomic = in.variant != 0});
     for (int part = 0; part < in.count; ++part) {
       Element value;
       std::memcpy(&value, bytes + part * sizeof value, sizeof value);
@@ -32,11 +33,23 @@ void store(warp& self, instruction const& in, lane_mask lanes) {
     Element values[8];
     for (int part = 0; part < in.count; ++part)
       values[part] = static_cast<Element>(self.in(in.rows[1 + part])[i]);
-    std::memcpy(self.reach(i, in.where, base[i] + in.offset, size, {true, in.variant != 0, values}), values, size);
+    std::memcpy(self.reach(i, in.where, base[i] + in.offset, size, {true, in.variant != 0, values}),
+                values, size);
   });
 }
 
-enum class update : std::uint8_t { add, and_, or_, xor_, exchange, compare_swap, increment, decrement, min, max };
+enum class update : std::uint8_t {
+  add,
+  and_,
+  or_,
+  xor_,
+  exchange,
+  compare_swap,
+  increment,
+  decrement,
+  min,
+  max
+};
 
 word add_floats(instruction in, word old, word value) {
   in.flush = in.type.encoding == format::f32 && in.where != space::shared;
@@ -62,10 +75,12 @@ word updated(op in, word old, word value, word swap) {
 void run_atomic(warp& self, instruction const& in, lane_mask lanes) {
   std::size_t const size = in.type.bits / 8;
   for_each_lane(lanes, [&](int i) {
-    std::byte* const bytes = self.reach(i, in.where, self.in(in.rows[0])[i] + in.offset, size, {true, true});
+    std::byte* const bytes =
+        self.reach(i, in.where, self.in(in.rows[0])[i] + in.offset, size, {true, true});
     word old = 0;
     std::memcpy(&old, bytes, size);
-    word const fresh = updated(in, in.type.extend(old), in.type.extend(self.in(in.rows[2])[i]), self.in(in.rows[3])[i]);
+    word const fresh = updated(in, in.type.extend(old), in.type.extend(self.in(in.rows[2])[i]),
+                               self.in(in.rows[3])[i]);
     std::memcpy(bytes, &fresh, size);
     self.out(in.rows[1])[i] = old;
   });
@@ -107,16 +122,20 @@ void decode_transfer(statement& text, instruction& in, bool stores) {
   for (std::size_t i = 0; i < parts.size(); ++i)
     in.rows[1 + i] = stores ? text.source(parts[i], in.type) : text.result(parts[i]);
 
-  static constexpr handler loads[] = {load<std::uint8_t>, load<std::uint16_t>, load<std::uint32_t>, load<word>};
-  static constexpr handler saves[] = {store<std::uint8_t>, store<std::uint16_t>, store<std::uint32_t>, store<word>};
+  static constexpr handler loads[] = {load<std::uint8_t>, load<std::uint16_t>, load<std::uint32_t>,
+                                      load<word>};
+  static constexpr handler saves[] = {store<std::uint8_t>, store<std::uint16_t>,
+                                      store<std::uint32_t>, store<word>};
   in.run = (stores ? saves : loads)[std::countr_zero(in.type.bits / 8U)];
 }
 
 void decode_atomic(statement& text, instruction& in, bool has_result) {
   take_qualifiers(text, in);
   text.take("noftz");
-  auto const which = text.take_one_of({"add", "and", "or", "xor", "exch", "cas", "inc", "dec", "min", "max"});
-  if (!which || in.type.pair || (in.type.is_float() && update{*which} != update::add)) text.refuse();
+  auto const which =
+      text.take_one_of({"add", "and", "or", "xor", "exch", "cas", "inc", "dec", "min", "max"});
+  if (!which || in.type.pair || (in.type.is_float() && update{*which} != update::add))
+    text.refuse();
   in.variant = *which;
   std::size_t const values = update{*which} == update::compare_swap ? 2 : 1;
   text.expect_operands(has_result + 1 + values);

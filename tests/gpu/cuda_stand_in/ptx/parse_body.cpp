@@ -1,6 +1,8 @@
 // The body of a function: nested blocks, labels, jumps and calls. Decoders do the other opcodes.
 #include "cuda_stand_in/ptx/parser.hpp"
 
+#include <utility>
+
 namespace ptx {
 
 void parser::read_block() {

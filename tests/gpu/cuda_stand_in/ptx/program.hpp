@@ -63,7 +63,16 @@ struct instruction;
 using handler = void (*)(warp&, instruction const&, lane_mask);
 
 /// What the scheduler must do about an instruction.
-enum class flow : std::uint8_t { next, branch, switch_, call, return_, exit, warp_sync, block_sync };
+enum class flow : std::uint8_t {
+  next,
+  branch,
+  switch_,
+  call,
+  return_,
+  exit,
+  warp_sync,
+  block_sync
+};
 
 struct instruction {
   handler run = nullptr;

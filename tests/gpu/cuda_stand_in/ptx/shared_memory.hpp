@@ -8,7 +8,7 @@ namespace ptx {
 
 struct memory_use {
   bool writes = false;
-  bool atomic = false;               ///< Atomic and volatile accesses do not race with each other.
+  bool atomic = false;              ///< Atomic and volatile accesses do not race with each other.
   void const* new_value = nullptr;  ///< Threads that store equal bytes do not race either.
 };
 

@@ -146,11 +146,11 @@ void decode(statement& text, instruction& in) {
     in.type = text.types.front();
     in.from = text.types.back();
   }
-  bool const known =
-      decode_memory(text, in) || decode_move(text, in) || decode_collective(text, in) ||
-      decode_comparison(text, in) || decode_conversion(text, in) ||
-      (in.type.is_float() ? decode_float(text, in)
-                          : decode_bits(text, in) || decode_integer(text, in));
+  bool const known = decode_memory(text, in) || decode_move(text, in) ||
+                     decode_collective(text, in) || decode_comparison(text, in) ||
+                     decode_conversion(text, in) ||
+                     (in.type.is_float() ? decode_float(text, in)
+                                         : decode_bits(text, in) || decode_integer(text, in));
   if (!known || text.spelling() != text.name) text.refuse();
 }
 

@@ -1,6 +1,7 @@
 #include "cuda_stand_in/ptx/warp.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda_stand_in/ptx/lexer.hpp"
 
@@ -27,9 +28,25 @@ void warp::start() {
   for (word lane = 0; lane < warp_size; ++lane) {
     word const thread = word{index} * warp_size + lane;
     word const own = word{1} << lane;
-    word const values[] = {thread % x, thread / x % y, thread / x / y, x, y, z,  //
-                           block_x, block_y, block_z, grid_x, grid_y, grid_z,    //
-                           lane, index, own, own - 1, 2 * own - 1, -2 * own, -own,
+    word const values[] = {thread % x,
+                           thread / x % y,
+                           thread / x / y,
+                           x,
+                           y,
+                           z,  //
+                           block_x,
+                           block_y,
+                           block_z,
+                           grid_x,
+                           grid_y,
+                           grid_z,  //
+                           lane,
+                           index,
+                           own,
+                           own - 1,
+                           2 * own - 1,
+                           -2 * own,
+                           -own,
                            block.shape.dynamic_shared};
     static_assert(std::size(values) == std::size(special_registers));
     for (std::size_t i = 0; i < std::size(values); ++i) registers_[1 + i][lane] = values[i];
@@ -62,8 +79,8 @@ lane_group warp::take_next_group() {
   auto const rank = [&](lane_group group) {
     return std::pair(~calls_[std::countr_zero(group.lanes)].size(), group.pc);
   };
-  auto const chosen = std::exchange(starved_, false) ? ready_.begin()
-                                                     : std::ranges::min_element(ready_, {}, rank);
+  auto const chosen =
+      std::exchange(starved_, false) ? ready_.begin() : std::ranges::min_element(ready_, {}, rank);
   lane_group const group = *chosen;
   ready_.erase(chosen);
   return group;
@@ -194,7 +211,8 @@ std::byte* warp::reach(int lane, space where, word address, std::size_t size, me
   using device_model::access;
   lane_ = lane;
   if (where > space::global) address = static_cast<std::uint32_t>(address);
-  if (where <= space::global && (where == space::global || address - shared_window >= 3 * window_size))
+  if (where <= space::global &&
+      (where == space::global || address - shared_window >= 3 * window_size))
     return block.global.reach(address, size, size, use.writes ? access::write : access::read);
 
   if (address % size != 0)
@@ -205,8 +223,8 @@ std::byte* warp::reach(int lane, space where, word address, std::size_t size, me
     return block.shared.reach(offset, size, index * warp_size + lane, use);
   if (window == local_window && where != space::shared && offset + size <= stack_top(lane))
     return stack_of(lane) + offset;
-  if (window == param_window && (where == space::generic || where == space::param) &&
-      !use.writes && offset + size <= block.parameters.size())
+  if (window == param_window && (where == space::generic || where == space::param) && !use.writes &&
+      offset + size <= block.parameters.size())
     return &block.parameters[offset];
   throw fault(status::illegal_address, "an access at " + hex(address) + " is outside its space");
 }
