@@ -1,9 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
-project(jitform VERSION 0.1.0 LANGUAGES C CXX)
+project(jitform VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Compiles transforms of Arrow columns to machine code")
 
 option(JITFORM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(JITFORM_BUILD_PYTHON "Build the Python package, which `jitform run` needs too" OFF)
 option(JITFORM_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(JITFORM_BUILD_COMMAND "Build the `jitform` command" ${PROJECT_IS_TOP_LEVEL}
+                       "NOT JITFORM_BUILD_TESTS" ON)
 option(JITFORM_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -13,6 +17,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Distributions keep LLVM in a folder that the loader does not search.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -21,11 +27,8 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${JITFORM_WERROR}>:-Werror>)
 
+include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
-list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
-
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
 
 add_subdirectory(src/types)
 add_subdirectory(src/graph)
@@ -46,16 +49,28 @@ get_property(modules GLOBAL PROPERTY jitform_modules)
 list(TRANSFORM modules REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(jitform SHARED ${modules})
 add_library(jitform::jitform ALIAS jitform)
-target_include_directories(jitform PUBLIC include)
+target_include_directories(jitform PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_compile_features(jitform PUBLIC cxx_std_20)
 target_link_libraries(jitform PRIVATE jitform_program)
 # It registers fork handlers and keeps code in memory, so it must stay once it is loaded.
 target_link_options(jitform PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
-set_target_properties(jitform PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+jitform_exports(jitform cmake/exports.map)
 
-add_subdirectory(tools/jitform)
+if(JITFORM_BUILD_COMMAND)
+  add_subdirectory(tools/jitform)
+endif()
 if(JITFORM_BUILD_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  # A wheel holds no links, so there the library has one name.
+  set_target_properties(jitform_python PROPERTIES INSTALL_RPATH "$ORIGIN")
+  install(TARGETS jitform jitform_python jitform_command
+          LIBRARY DESTINATION jitform RUNTIME DESTINATION jitform/bin)
+else()
+  set_target_properties(jitform PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  include(cmake/install.cmake)
 endif()
 
 if(JITFORM_BUILD_BENCHMARKS)
@@ -63,7 +78,6 @@ if(JITFORM_BUILD_BENCHMARKS)
 endif()
 
 if(JITFORM_BUILD_TESTS)
-  find_package(GTest REQUIRED)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests)

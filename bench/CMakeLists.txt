@@ -1,5 +1,3 @@
-find_package(benchmark REQUIRED)
-
 add_executable(jitform_bench charge.cpp dispatch.cpp hand_loop.cpp)
 target_link_libraries(jitform_bench PRIVATE jitform benchmark::benchmark_main)
 # Without contraction it computes the same bits as a kernel, which the benchmark checks.

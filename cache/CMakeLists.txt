@@ -1,5 +1,3 @@
-find_package(xxHash 0.8 REQUIRED)
-
 jitform_module(cache
   SOURCES
     bundle.cpp digest.cpp disk.cpp entry.cpp environment.cpp file.cpp file_names.cpp folder.cpp

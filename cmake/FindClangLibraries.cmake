@@ -5,6 +5,8 @@
 set(major ${ClangLibraries_FIND_VERSION_MAJOR})
 find_path(ClangLibraries_INCLUDE_DIR clang/Frontend/CompilerInstance.h
   HINTS /usr/lib/llvm-${major}/include /usr/lib64/llvm${major}/include /usr/lib/llvm${major}/include)
+find_path(ClangLibraries_LLVM_INCLUDE_DIR llvm/IR/Module.h
+  HINTS "${ClangLibraries_INCLUDE_DIR}" NO_DEFAULT_PATH)
 set(folders "${ClangLibraries_INCLUDE_DIR}/../lib" "${ClangLibraries_INCLUDE_DIR}/../lib64")
 find_library(ClangLibraries_CLANG clang-cpp HINTS ${folders} NO_DEFAULT_PATH)
 find_library(ClangLibraries_LLVM NAMES LLVM-${major} LLVM HINTS ${folders} NO_DEFAULT_PATH)
@@ -17,9 +19,8 @@ endif()
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(ClangLibraries
   REQUIRED_VARS ClangLibraries_CLANG ClangLibraries_LLVM ClangLibraries_INCLUDE_DIR
-  VERSION_VAR ClangLibraries_VERSION
-  REASON_FAILURE_MESSAGE
-    "on Debian, install llvm-${major}-dev, libclang-${major}-dev and libclang-cpp${major}-dev")
+                ClangLibraries_LLVM_INCLUDE_DIR
+  VERSION_VAR ClangLibraries_VERSION)
 
 if(ClangLibraries_FOUND AND NOT TARGET Clang::libraries)
   add_library(Clang::libraries INTERFACE IMPORTED GLOBAL)

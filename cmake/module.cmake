@@ -30,3 +30,10 @@ function(jitform_test name)
   set_tests_properties(${name} PROPERTIES
     TIMEOUT 600 ENVIRONMENT "JITFORM_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernels")
 endfunction()
+
+# jitform_exports(TARGET FILE): the library exports only what this version script lists.
+function(jitform_exports target file)
+  cmake_path(ABSOLUTE_PATH file)
+  target_link_options(${target} PRIVATE "LINKER:--version-script=${file}")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${file}")
+endfunction()

@@ -1,8 +1,3 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
-                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
-find_package(nanobind 3.1 CONFIG REQUIRED)
-
 # The package is assembled from the extension and links to the sources, so an edit needs no build.
 set(package "${PROJECT_BINARY_DIR}/python/jitform")
 file(MAKE_DIRECTORY "${package}")
@@ -16,6 +11,7 @@ nanobind_add_module(jitform_python NB_SUPPRESS_WARNINGS
   core/capsules.cpp core/expressions.cpp core/module.cpp core/programs.cpp)
 target_compile_options(nanobind-static PRIVATE -w)  # Our warnings are for our own code.
 target_link_libraries(jitform_python PRIVATE jitform fmt::fmt)
+jitform_exports(jitform_python exports.map)
 set_target_properties(jitform_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
 

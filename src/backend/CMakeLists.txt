@@ -1,4 +1,3 @@
-find_package(ClangLibraries 22 REQUIRED)
 jitform_module(backend
   SOURCES
     backend.cpp library_identity.cpp runtime_files.cpp

@@ -6,7 +6,6 @@ jitform_module(columns
   USES types
   LIBRARIES Threads::Threads)
 
-find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 target_include_directories(jitform_columns SYSTEM PUBLIC "${DLPACK_INCLUDE_DIR}")
 
 # These loops run over every row, and GCC vectorises them only from this level.

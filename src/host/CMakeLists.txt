@@ -1,9 +1,3 @@
-find_package(CCTZ REQUIRED)
-find_package(FastFloat REQUIRED)
-find_package(RE2 REQUIRED)
-find_package(SLEEF REQUIRED)
-find_package(utf8proc REQUIRED)
-
 # utf8proc is needed only to build: the library keeps two small tables from it.
 add_executable(jitform_make_case_tables make_case_tables.cpp)
 target_include_directories(jitform_make_case_tables PRIVATE "${PROJECT_SOURCE_DIR}/runtime")

@@ -1,4 +1,3 @@
-find_package(spdlog REQUIRED)
 jitform_module(program
   SOURCES explain.cpp front_end.cpp kernels.cpp log.cpp process_cache.cpp program.cpp transform.cpp
   USES backend cache codegen dispatch sql)

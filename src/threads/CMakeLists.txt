@@ -1,4 +1,3 @@
-find_package(TBB REQUIRED)
 jitform_module(threads
   SOURCES fork_guard.cpp large_stack.cpp workers.cpp
   USES types

@@ -84,7 +84,7 @@ def test_run_says_what_is_missing_without_the_python_package(tmp_path):
         check=False,
     )
     assert done.returncode == 1
-    assert "Install the jitform Python package" in done.stderr
+    assert "Install the jitform wheel" in done.stderr
 
 
 def test_the_function_reference_is_up_to_date(command, root):

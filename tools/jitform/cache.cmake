@@ -1,7 +1,5 @@
 # The `jitform cache` subcommands, as a library so that tests can run them in their own process.
 include_guard(GLOBAL)
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 set(cache_command_sources
   cache_bundles.cpp cache_command.cpp cache_context.cpp cache_entry.cpp cache_listing.cpp

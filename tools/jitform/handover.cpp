@@ -24,7 +24,7 @@ void hand_over(std::vector<std::string> arguments) {
   if (errno != ENOENT) fail(error_code::io, "cannot start {}: {}", name, std::strerror(errno));
   fail(error_code::io,
        "reading a data file needs `{}`, which is neither beside this program nor on PATH. "
-       "Install the jitform Python package, or build with -DJITFORM_BUILD_PYTHON=ON",
+       "Install the jitform wheel with pip, which brings it",
        name);
 }
 

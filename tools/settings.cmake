@@ -1,0 +1,6 @@
+# For `cmake -C`. Every build that tools/dev makes has these, so they share compiled objects, and
+# the packages hold the code that was tested.
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+set(CMAKE_CXX_COMPILER_LAUNCHER ccache CACHE STRING "")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
+set(JITFORM_WERROR ON CACHE BOOL "")
