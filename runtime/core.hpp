@@ -26,6 +26,17 @@ struct result {
   JITFORM_INLINE explicit operator T() const { return value; }
 };
 
+/// What an operation with several results returns: `first`, `rest.first` and so on.
+template <class First, class... Rest>
+struct several {
+  result<First> first;
+  several<Rest...> rest;
+};
+template <class Last>
+struct several<Last> {
+  result<Last> first;
+};
+
 template <class A, class B>
 inline constexpr bool is_same = false;
 template <class A>

@@ -64,10 +64,15 @@ void bind_builder(nb::module_& module) {
       .def("cast", [](expr const& self, nb::handle type) { return cast(self, take_type(type)); })
       .def("try_cast",
            [](expr const& self, nb::handle type) { return try_cast(self, take_type(type)); })
+      .def("saturating_cast",
+           [](expr const& self, nb::handle type) {
+             return call("saturating_cast", {self}, {{"to", take_type(type)}});
+           })
       .def("__str__", [](expr const& self) { return to_string(self); });
   module.def("call", [](std::string_view name, std::vector<expr> const& arguments) {
     return call(name, arguments);
   });
+  module.def("real", [](nb::handle array) { return take_column(array).at(0).real(); });
   nb::class_<lent_builder>(module, "Builder")
       .def("find", [](lent_builder const& self, std::string_view name) { return self.get()[name]; })
       .def("output", [](lent_builder const& self, std::string name,

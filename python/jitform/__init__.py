@@ -13,6 +13,7 @@ from jitform.computation import Columns
 from jitform.direct import transform
 from jitform.errors import Error
 from jitform.expr import Expr, Function, call, literal
+from jitform.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float16
 from jitform.options import Limits, RunOptions
 from jitform.process import Operation, operations, set_log_level, stats
 from jitform.program import Input, TransformProgram, infer_schema
@@ -29,7 +30,12 @@ __all__ = [
     "Operation",
     "RunOptions",
     "TransformProgram",
+    "bfloat16",
     "call",
+    "float8_e4m3fn",
+    "float8_e5m2",
+    "float8_e8m0fnu",
+    "float16",
     "infer_schema",
     "literal",
     "operations",

@@ -74,8 +74,10 @@ class Expr:
     def operands(self) -> tuple[Expr, ...]:
         return tuple(map(Expr, self._node.operands()))
 
-    def cast(self, type: ArrowSchema) -> Expr:
-        return Expr(self._node.cast(to_type(type)))
+    def cast(self, type: ArrowSchema, *, saturate: bool = False) -> Expr:
+        """With `saturate`, what is out of a narrow float's range gives its nearest finite value."""
+        convert = self._node.saturating_cast if saturate else self._node.cast
+        return Expr(convert(to_type(type)))
 
     def try_cast(self, type: ArrowSchema) -> Expr:
         """Like `cast`, but null where the cast itself fails."""

@@ -1,6 +1,7 @@
 // All that a UDF has without an include.
 #pragma once
 
+#include "narrow_floats.hpp"
 #include "udf/math.hpp"
 #include "udf/optional.hpp"
 #include "udf/span.hpp"
@@ -20,6 +21,13 @@ using size_t = rt::u64;
 using ptrdiff_t = rt::i64;
 using intptr_t = rt::i64;
 using uintptr_t = rt::u64;
+
+/// Each converts to `float` exactly, and from any number by rounding once.
+using float16 = rt::f16;
+using bfloat16 = rt::bf16;
+using float8_e4m3fn = rt::e4m3;
+using float8_e5m2 = rt::e5m2;
+using float8_e8m0fnu = rt::e8m0;
 
 /// What a UDF may return. Ours are `overflow` and `invalid_value`.
 enum class errc : int8_t { SUCCESS, ARITHMETIC_OVERFLOW, DIVISION_BY_ZERO };

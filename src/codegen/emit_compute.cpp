@@ -82,6 +82,10 @@ class node_emitter {
       finish(emit_udf_call(launch_, made_, hoisted_, condition()));
       return;
     }
+    if (made_.typed.results.size() > 1) {
+      finish(emit_several());
+      return;
+    }
     std::string_view const type = value_type_name(made_.typed.results.front());
     bool const is_plain =
         made_.typed.fails == failure::impossible && !made_.typed.adds_nulls &&
@@ -89,10 +93,7 @@ class node_emitter {
     std::string const held = is_plain ? std::string{type} : fmt::format("result<{}>", type);
     std::string call = call_text(launch_, made_);
     if (is_plain) call = fmt::format("{}({})", type, call);
-    if (std::string const when = condition(); !when.empty())
-      call = fmt::format("{} ? {} : {}{{}}", when, call, held);
-
-    std::string const name = launch_.text.declare(hoisted_, held, is_plain ? 'v' : 'r', call);
+    std::string const name = declare_call(held, is_plain ? 'v' : 'r', call);
     if (is_plain) {
       launch_.known[made_.first_result] =
           with_failure({.value = name, .valid = present_, .hoisted = hoisted_}, {});
@@ -104,6 +105,23 @@ class node_emitter {
  private:
   std::string flag(char prefix, std::string const& expression) {
     return launch_.text.flag(hoisted_, prefix, expression);
+  }
+
+  std::string declare_call(std::string_view type, char prefix, std::string call) {
+    if (std::string const when = condition(); !when.empty())
+      call = fmt::format("{} ? {} : {}{{}}", when, call, type);
+    return launch_.text.declare(hoisted_, type, prefix, call);
+  }
+
+  // The function returns a `several`. Gives the name of each `result` in it.
+  std::vector<std::string> emit_several() {
+    std::vector<std::string_view> types;
+    for (data_type const& type : made_.typed.results) types.push_back(value_type_name(type));
+    std::string rest = declare_call(fmt::format("several<{}>", fmt::join(types, ", ")), 'r',
+                                    call_text(launch_, made_));
+    std::vector<std::string> names;
+    for (; names.size() < types.size(); rest += ".rest") names.push_back(rest + ".first");
+    return names;
   }
 
   // Where a costly node runs. Elsewhere it gives zero or empty text, and does not fail.

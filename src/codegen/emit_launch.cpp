@@ -38,7 +38,10 @@ void emit_launch(stage_context const& stage, std::span<action const> actions) {
   launch_context launch{.stage = stage};
   for (action const& step : actions | std::views::reverse) {
     if (!reads_validity(stage, step, launch.validity_wanted)) continue;
-    for (value_id const value : stage.view.needs(step)) launch.validity_wanted.insert(value);
+    for (value_id const value : stage.view.needs(step)) {
+      // A node works out the validity of all its results if that of its first is wanted.
+      launch.validity_wanted.insert({value, stage.view.source.maker(value).first_result});
+    }
   }
 
   bool in_vectors = true;

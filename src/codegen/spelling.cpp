@@ -24,6 +24,11 @@ bool uses_low_word(data_type const& type) {
 std::string_view stored_type_name(data_type const& type) {
   if (is_boolean(type) || bit_width(type) == 0) return "bool";
   if (is_float(type)) return type == float32 ? "f32" : "f64";
+  if (is_narrow_float(type)) {
+    constexpr std::array narrow{"f16", "bf16", "e4m3", "e5m2", "e8m0"};  // As in `type_id`.
+    return narrow.at(static_cast<std::size_t>(type.id()) -
+                     static_cast<std::size_t>(type_id::float16));
+  }
   constexpr std::array with_sign{"i8", "i16", "i32", "i64", "i128"};
   constexpr std::array without{"u8", "u16", "u32", "u64", "u128"};
   auto const size =
@@ -65,6 +70,9 @@ std::string constant_text(scalar const& constant) {
     for (char const byte : constant.text())
       escapes += fmt::format("\\{:o}", static_cast<unsigned char>(byte));
     return fmt::format("text{{\"{}\", {}}}", escapes, constant.text().size());
+  }
+  if (is_narrow_float(constant.type())) {
+    return fmt::format("from_bits<{}>({:#x}U)", type, std::bit_cast<uint128>(constant.bits()));
   }
   if (is_float(constant.type())) {
     if (std::isfinite(constant.real())) return fmt::format("{}({:a})", type, constant.real());

@@ -25,6 +25,7 @@ constexpr auto flat_formats = std::to_array<std::pair<std::string_view, data_typ
     {"S", {type_id::uint16}},
     {"I", {type_id::uint32}},
     {"L", {type_id::uint64}},
+    {"e", {type_id::float16}},
     {"f", {type_id::float32}},
     {"g", {type_id::float64}},
     {"u", {type_id::string}},
@@ -50,7 +51,6 @@ constexpr auto flat_formats = std::to_array<std::pair<std::string_view, data_typ
 });
 
 constexpr auto other_formats = std::to_array<std::pair<std::string_view, layout>>({
-    {"e", {layout_kind::fixed, 2}},
     {"tiM", {layout_kind::fixed, 4}},
     {"tiD", {layout_kind::fixed, 8}},
     {"tin", {layout_kind::fixed, 16}},
@@ -121,6 +121,17 @@ std::optional<data_type> flat_type_of_format(std::string_view format) {
   return bits == 64 ? decimal64(precision, scale) : decimal128(precision, scale);
 }
 
+std::string flat_extension_name(data_type const& type) {
+  return is_narrow_float(type) && type != float16 ? "jitform." + to_string(type) : "";
+}
+
+std::optional<data_type> flat_type_of_extension(std::string_view name, data_type const& storage) {
+  for (data_type const& type : {bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu}) {
+    if (name == flat_extension_name(type) && format_of(storage) == format_of(type)) return type;
+  }
+  return std::nullopt;
+}
+
 layout layout_of_format(std::string_view format) {
   for (auto const& [text, found] : other_formats) {
     if (format == text) return found;
@@ -146,6 +157,7 @@ std::string format_of(data_type const& type) {
     std::string const format = fmt::format("d:{},{}", type.precision(), type.scale());
     return bit_width(type) == 128 ? format : fmt::format("{},{}", format, bit_width(type));
   }
+  if (!flat_extension_name(type).empty()) return fmt::format("w:{}", bit_width(type) / 8);
   if (type.id() == type_id::structure) return "+s";
   if (type.id() == type_id::dictionary) return format_of(type.index_type());
   if (!is_flat(type) && type.detail() != nullptr) return type.detail()->format;

@@ -46,6 +46,9 @@ void export_field(field const& source, ArrowSchema* schema) {
   node->format = format_of(type);
   node->name = source.name;
   if (is_extension) node->metadata = extension_metadata(*source.type.detail());
+  if (std::string name = flat_extension_name(type); !name.empty() && !is_extension) {
+    node->metadata = extension_metadata({.extension_name = std::move(name)});
+  }
   if (is_dictionary) export_field({.type = type.value_type()}, node->dictionary.get());
   node->children.reserve(type.fields().size());
   for (field const& child : type.fields()) {
@@ -54,7 +57,7 @@ void export_field(field const& source, ArrowSchema* schema) {
   }
   *schema = {.format = node->format.c_str(),
              .name = node->name.c_str(),
-             .metadata = is_extension ? node->metadata.data() : nullptr,
+             .metadata = node->metadata.empty() ? nullptr : node->metadata.data(),
              .flags = (source.nullable ? ARROW_FLAG_NULLABLE : 0) |
                       (type.detail() != nullptr ? type.detail()->flags : 0),
              .n_children = std::ssize(node->children),

@@ -108,6 +108,7 @@ data_type with_extension(data_type storage, char const* metadata) {
     if (key == extension_metadata_key) detail.extension_metadata = value;
   }
   if (detail.extension_name.empty()) return storage;
+  if (auto flat = flat_type_of_extension(detail.extension_name, storage)) return *std::move(flat);
   detail.fields.push_back({.type = std::move(storage)});
   return other_type(std::move(detail));
 }

@@ -11,6 +11,8 @@ jitform_module(graph
     ops/logic.cpp
     ops/math.cpp
     ops/membership.cpp
+    ops/narrow_casts.cpp
+    ops/powers_of_two.cpp
     ops/regex.cpp
     ops/rounding.cpp
     ops/sources.cpp

@@ -125,6 +125,7 @@ class sql_printer {
       write_operand(made.operands.front(), depth, true);
       text_ += "." + identifier(get_attribute<std::string>(made.attributes, "name"));
     } else if (auto const* to = find_attribute<data_type>(made.attributes, "to")) {
+      if (made.is("saturating_cast")) text_ += "SATURATING_";
       text_ += has_flag(made.attributes, "try") ? "TRY_CAST(" : "CAST(";
       write_operand(made.operands.front(), depth, false);
       text_ += " AS " + to_string(*to) + ")";

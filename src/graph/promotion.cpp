@@ -74,7 +74,7 @@ bool yields(candidate const& a, candidate const& b, purpose why) {
   if (is_text(a.type)) return why == purpose::equality && !b.is_text_literal();
   if (is_boolean(a.type) && why != purpose::arithmetic) {
     return is_integer(b.type) || b.is_integer_literal() ||
-           (why == purpose::equality && is_number(b.type));
+           (why == purpose::equality && is_number(widened(b.type)));
   }
   return false;
 }
@@ -82,6 +82,9 @@ bool yields(candidate const& a, candidate const& b, purpose why) {
 std::optional<data_type> meet(candidate const& a, candidate const& b, purpose why) {
   if (a.type == b.type || yields(a, b, why)) return b.type;
   if (yields(b, a, why)) return a.type;
+  if (is_narrow_float(a.type) || is_narrow_float(b.type)) {
+    return meet({widened(a.type), a.literal}, {widened(b.type), b.literal}, why);
+  }
   if (!is_number(a.type) || !is_number(b.type)) return mixed_times(a.type, b.type);
   if (a.type == float64 || b.type == float64) return float64;
   if (a.type == float32 || b.type == float32) return float32;
@@ -100,6 +103,7 @@ std::optional<data_type> meet_all(operand_list operands, purpose why) {
     bool const stays_text = result.is_text_literal() && next.is_text_literal();
     result = {*type, stays_text ? result.literal : nullptr};
   }
+  if (why != purpose::choice) result.type = widened(result.type);
   return is_flat(result.type) ? std::optional{result.type} : std::nullopt;
 }
 
@@ -112,6 +116,8 @@ data_type logical_type(data_type const& type) {
   bool const is_readable = type.id() == type_id::dictionary && is_flat(type.value_type());
   return is_readable ? logical_type(type.value_type()) : type;
 }
+
+data_type widened(data_type const& type) { return is_narrow_float(type) ? float32 : type; }
 
 data_type wide_integer() { return decimal128(max_decimal_digits, 0); }
 
@@ -128,7 +134,7 @@ bool is_untyped(expr const& value) {
 
 bool is_truth(expr const& value) {
   data_type const type = logical_type(value);
-  return is_boolean(type) || is_number(type) || is_untyped(value);
+  return is_boolean(type) || is_number(widened(type)) || is_untyped(value);
 }
 
 std::optional<data_type> arithmetic_type(operand_list operands) {

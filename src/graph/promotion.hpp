@@ -15,6 +15,9 @@ namespace jitform {
 data_type logical_type(data_type const& type);
 inline data_type logical_type(expr const& value) { return logical_type(value.type()); }
 
+/// float32 for a narrow float, which is computed on as that. Any other type is itself.
+data_type widened(data_type const& type);
+
 /// decimal128(38, 0), which stands for a 128-bit integer.
 data_type wide_integer();
 /// The decimal that holds every value of an integer or decimal type.
@@ -33,7 +36,8 @@ std::optional<data_type> integer_type(operand_list operands);
 /// float32 where one of these numbers is one and none is a float64; otherwise float64.
 std::optional<data_type> float_type(operand_list operands);
 
-/// The type of a choice among these, as in CASE. A `type` error where it would lose digits.
+/// The type of a choice among these, as in CASE. A `type` error where it would lose digits. It is
+/// a narrow float only where all have that type; the other functions here widen even then.
 std::optional<data_type> common_type(operand_list operands);
 /// The type in which these are ordered. A decimal may need to saturate on the way into it.
 std::optional<data_type> ordering_type(operand_list operands);

@@ -68,7 +68,7 @@ expr expression_parser::read_named_form() {
     return tokens_.located(first, [&] { return call("interval", {std::string_view{text}}); });
   }
   if (at_typed_literal(tokens_)) return read_typed_literal();
-  if (first.is("try_cast")) return read_cast();
+  if (first.is("try_cast") || first.is("saturating_cast")) return read_cast();
   tokens_.take();
   if (first.is("extract")) return read_extract(first);
   if (first.is("position")) return read_position(first);
@@ -103,8 +103,10 @@ expr expression_parser::read_cast() {
   tokens_.expect("as");
   data_type const type = read_type(tokens_);
   tokens_.expect(")");
-  return tokens_.located(
-      place, [&] { return place.is("cast") ? cast(value, type) : try_cast(value, type); });
+  return tokens_.located(place, [&] {
+    if (place.is("saturating_cast")) return call("saturating_cast", {value}, {{"to", type}});
+    return place.is("cast") ? cast(value, type) : try_cast(value, type);
+  });
 }
 
 expr expression_parser::read_typed_literal() {

@@ -26,7 +26,7 @@ constexpr auto unsupported_names = std::to_array<std::string_view>({
     "interval", "json", "list", "map", "timetz", "type", "uhugeint", "uint128", "union", "uuid",
     "variant", "varint",
     "day_time_interval", "decimal256", "dense_union", "extension", "fixed_size_binary",
-    "fixed_size_list", "float16", "large_list", "large_list_view", "list_view",
+    "fixed_size_list", "large_list", "large_list_view", "list_view",
     "month_day_nano_interval", "month_interval", "run_end_encoded", "sparse_union"});
 // clang-format on
 
@@ -224,6 +224,11 @@ std::vector<type_reader::spelling> const& type_reader::spellings() {
       {{"ubigint", "uint64"}, uint64},
       {{"real", "float4", "float32"}, float32},
       {{"float8", "float64"}, float64},
+      {{"float16"}, float16},
+      {{"bfloat16"}, bfloat16},
+      {{"float8_e4m3fn"}, float8_e4m3fn},
+      {{"float8_e5m2"}, float8_e5m2},
+      {{"float8_e8m0fnu"}, float8_e8m0fnu},
       {{"large_string"}, large_string},
       {{"string_view"}, string_view},
       {{"blob", "binary", "bytea", "varbinary"}, binary},

@@ -1,5 +1,6 @@
 #include <jitform/scalar.hpp>
 
+#include "narrow_floats.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
@@ -25,8 +26,8 @@ std::string decimal_text(int128 count, int scale) {
 std::string float_text(scalar const& value) {
   double const real = value.real();
   if (!std::isfinite(real)) return fmt::format("'{}'::DOUBLE", std::isnan(real) ? NAN : real);
-  std::string const text = value.type() == float32 ? fmt::format("{}", static_cast<float>(real))
-                                                   : fmt::format("{}", real);
+  std::string const text = value.type() == float64 ? fmt::format("{}", real)
+                                                   : fmt::format("{}", static_cast<float>(real));
   return text.find('e') == std::string::npos ? text + "e0" : text;
 }
 
@@ -111,10 +112,18 @@ int128 scalar::count() const {
 }
 
 double scalar::real() const {
-  if (!is_float(type_)) fail(error_code::type, "{} is not a float", to_string(type_));
-  auto const bits = std::bit_cast<uint128>(bits_);
-  return type_ == float32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits))
-                          : std::bit_cast<double>(static_cast<std::uint64_t>(bits));
+  auto const bits = static_cast<std::uint64_t>(std::bit_cast<uint128>(bits_));
+  auto const low = static_cast<std::uint32_t>(bits);
+  switch (type_.id()) {
+    case type_id::float64: return std::bit_cast<double>(bits);
+    case type_id::float32: return std::bit_cast<float>(low);
+    case type_id::float16: return static_cast<double>(rt::from_bits<rt::f16>(low));
+    case type_id::bfloat16: return static_cast<double>(rt::from_bits<rt::bf16>(low));
+    case type_id::float8_e4m3fn: return static_cast<double>(rt::from_bits<rt::e4m3>(low));
+    case type_id::float8_e5m2: return static_cast<double>(rt::from_bits<rt::e5m2>(low));
+    case type_id::float8_e8m0fnu: return static_cast<double>(rt::from_bits<rt::e8m0>(low));
+    default: fail(error_code::type, "{} is not a float", to_string(type_));
+  }
 }
 
 std::string to_string(scalar const& value) {
@@ -122,7 +131,7 @@ std::string to_string(scalar const& value) {
   if (value.is_null()) return "NULL";
   if (is_tensor(type)) return "<" + to_string(type) + ">";
   if (is_boolean(type)) return value.count() != 0 ? "true" : "false";
-  if (is_float(type)) return float_text(value);
+  if (is_float(type) || is_narrow_float(type)) return float_text(value);
   if (is_bytes(type)) return quoted(value.text(), is_binary(type));
   if (is_temporal(type)) return temporal_text(type, value.count());
   return decimal_text(value.count(), type.scale());

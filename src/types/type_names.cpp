@@ -26,8 +26,7 @@ constexpr std::array<std::string_view, 4> unit_names{"s", "ms", "us", "ns"};
 
 // Arrow's format strings up to the colon that starts their parameters.
 constexpr auto format_names = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"e", "float16"},
-     {"d", "decimal"},
+    {{"d", "decimal"},
      {"w", "fixed_size_binary"},
      {"tiM", "month_interval"},
      {"tiD", "day_time_interval"},

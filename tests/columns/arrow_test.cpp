@@ -102,7 +102,7 @@ TEST(arrow, flat_formats_name_our_types) {
     export_field({"x", type}, &exported.schema);
     EXPECT_EQ(exported.schema.format, format);
   }
-  for (char const* format : {"d:5,-1", "d:5,6", "d:5,2,256", "e", "w:4"}) {
+  for (char const* format : {"d:5,-1", "d:5,6", "d:5,2,256", "w:4"}) {
     EXPECT_EQ(type_of({format}).id(), type_id::other) << format;
   }
 }

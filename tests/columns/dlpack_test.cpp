@@ -59,7 +59,7 @@ TEST(dlpack, any_other_tensor_is_refused_and_deleted) {
             "spec: a column's tensor has one dimension, got 2");
   EXPECT_THAT(refusal([](auto& t) { t.device.device_type = kDLCUDA; }), HasSubstr("device type 2"));
   EXPECT_THAT(refusal([](auto& t) { t.strides[0] = -1; }), HasSubstr("a stride of -1"));
-  EXPECT_THAT(refusal([](auto& t) { t.dtype.bits = 16; }), HasSubstr("code 2 with 16 bits"));
+  EXPECT_THAT(refusal([](auto& t) { t.dtype.bits = 8; }), HasSubstr("code 2 with 8 bits"));
   EXPECT_THAT(refusal([](auto& t) { t.dtype.lanes = 4; }), HasSubstr("4 lanes"));
   EXPECT_THAT(refusal([](auto& t) { t.dtype = {6, 8, 1}; }), HasSubstr("a tensor of booleans"));
   EXPECT_THAT(refusal([](auto& t) { t.shape[0] = -2; }), HasSubstr("cannot be negative"));

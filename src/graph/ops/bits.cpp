@@ -21,7 +21,9 @@ std::optional<signature> count_rule(operand_list operands, attribute_map const&)
 }
 
 bool have_one_width(data_type const& from, data_type const& to) {
-  auto const is_plain = [](data_type const& type) { return is_integer(type) || is_float(type); };
+  auto const is_plain = [](data_type const& type) {
+    return is_integer(type) || is_float(widened(type));
+  };
   return is_plain(from) && is_plain(to) && bit_width(from) == bit_width(to);
 }
 

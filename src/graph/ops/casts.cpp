@@ -17,8 +17,12 @@ bool can_overflow(data_type const& from, data_type const& to) {
 }
 
 std::optional<signature> cast_rule(operand_list operands, attribute_map const& attributes) {
-  data_type const from = logical_type(operands[0]);
+  data_type from = logical_type(operands[0]);
   auto const& to = get_attribute<data_type>(attributes, "to");
+  if (is_narrow_float(from) && !is_float(to)) {
+    // The least values of these two are subnormal as a float32, and a CPU may read those as zero.
+    from = from == bfloat16 || from == float8_e8m0fnu ? float64 : float32;
+  }
   if (!is_plain(from) || !is_plain(to)) return std::nullopt;
   return signature{.operands = {from},
                    .results = {to},

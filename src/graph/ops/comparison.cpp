@@ -24,7 +24,7 @@ std::optional<signature> compared(operand_list operands, attribute_map const&) {
 
 std::optional<signature> extreme_rule(operand_list operands, attribute_map const&) {
   auto const type = common_type(operands);
-  return type ? std::optional{all_of_type(operands, *type)} : std::nullopt;
+  return type ? std::optional{all_of_type(operands, widened(*type))} : std::nullopt;
 }
 
 std::optional<expr> between(operand_list operands, attribute_map const&) {
@@ -44,9 +44,10 @@ template <bool Greatest>
 std::optional<expr> extreme(operand_list operands, attribute_map const&) {
   auto const type = common_type(operands);
   if (!type) return std::nullopt;
-  expr best = convert(operands[0], *type);
+  expr best = convert(operands[0], widened(*type));
   for (expr const& next : operands.subspan(1)) {
-    best = jitform::bind(Greatest ? "greater_of" : "lesser_of", {best, convert(next, *type)})[0];
+    best = jitform::bind(Greatest ? "greater_of" : "lesser_of",
+                         {best, convert(next, widened(*type))})[0];
   }
   return best;
 }

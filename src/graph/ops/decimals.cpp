@@ -151,7 +151,7 @@ std::optional<signature> cast_rule(operand_list operands, attribute_map const& a
 }
 
 std::optional<signature> from_float_rule(operand_list operands, attribute_map const& attributes) {
-  data_type const from = logical_type(operands[0]);
+  data_type const from = widened(logical_type(operands[0]));
   auto const& to = get_attribute<data_type>(attributes, "to");
   if (!is_float(from) || !is_decimal(to)) return std::nullopt;
   return signature{.operands = {from},

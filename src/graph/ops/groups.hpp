@@ -14,6 +14,8 @@ extern operation_group const comparison;
 extern operation_group const membership;
 extern operation_group const logic;
 extern operation_group const casts;
+extern operation_group const narrow_casts;
+extern operation_group const powers_of_two;
 extern operation_group const rounding;
 extern operation_group const math;
 extern operation_group const decimals;
@@ -45,6 +47,8 @@ inline constexpr std::array groups{
     &membership,
     &logic,
     &casts,
+    &narrow_casts,
+    &powers_of_two,
     &rounding,
     &math,
     &decimals,

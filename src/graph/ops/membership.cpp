@@ -72,7 +72,7 @@ std::optional<signature> set_rule(operand_list operands, attribute_map const& at
   auto const is_alike = [&](scalar const& item) {
     return !item.is_null() && logical_type(item.type()) == type;
   };
-  if (!is_flat(type) ||
+  if (!is_flat(type) || is_narrow_float(type) ||
       !std::ranges::all_of(get_attribute<std::vector<scalar>>(attributes, "items"), is_alike))
     return std::nullopt;
   return signature{.operands = {type}, .results = {boolean}};

@@ -43,7 +43,8 @@ field const& field_named(data_type const& type, std::string_view name) {
 
 std::optional<signature> field_rule(operand_list operands, attribute_map const& attributes) {
   data_type const& type = operands[0].type();
-  if (type.id() != type_id::structure) return std::nullopt;
+  bool const is_column = operands[0].primitive() == "input" || operands[0].primitive() == "field";
+  if (type.id() != type_id::structure || !is_column) return std::nullopt;
   auto const& name = get_attribute<std::string>(attributes, "name");
   return signature{.operands = {type}, .results = {field_named(type, name).type}};
 }
@@ -54,7 +55,11 @@ std::optional<expr> extract_field(operand_list operands, attribute_map const&) {
   if (type.id() != type_id::structure || name == nullptr || !is_text(name->type())) {
     return std::nullopt;
   }
-  return jitform::bind("field", {operands[0]}, {{"name", field_named(type, name->text()).name}})[0];
+  field const& wanted = field_named(type, name->text());
+  if (operands[0].primitive() == "named_results") {
+    return operands[0].operands()[static_cast<std::size_t>(&wanted - type.fields().data())];
+  }
+  return jitform::bind("field", {operands[0]}, {{"name", wanted.name}})[0];
 }
 
 // "parameters" and "results" keep their layouts, which decide the C++ types that the UDF sees.

@@ -13,7 +13,7 @@ bool is_exact_number(data_type const& type) { return is_integer(type) || is_deci
 
 template <family From>
 std::optional<signature> printing(operand_list operands, attribute_map const& attributes) {
-  data_type const from = logical_type(operands[0]);
+  data_type const from = widened(logical_type(operands[0]));
   if (!From(from) || !is_text(get_attribute<data_type>(attributes, "to"))) return std::nullopt;
   signature typed{.operands = {from}, .results = {string}};
   if (is_exact_number(from)) {
