@@ -19,7 +19,8 @@ class ArrowStream(Protocol):
 
 
 SchemaLike: TypeAlias = ArrowSchema | Mapping[str, ArrowSchema]
-Data: TypeAlias = ArrowArray | ArrowStream
+Data: TypeAlias = ArrowArray | ArrowStream | Mapping[str, Any]
+Batches: TypeAlias = pa.RecordBatch | pa.Table | pa.RecordBatchReader
 
 
 def to_schema(source: SchemaLike | None, argument: str) -> pa.Schema:

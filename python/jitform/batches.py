@@ -1,37 +1,15 @@
-"""Takes tables and streams apart into batches, and gives the results back in the same kind."""
+"""Runs a program over the batches of a table or a stream, and counts rows across them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 import pyarrow as pa
 
-from jitform.arrow import Data
 from jitform.errors import Error, at_row
 from jitform.options import RunOptions
 
-Batches: TypeAlias = pa.RecordBatch | pa.Table | pa.RecordBatchReader
 Step: TypeAlias = Callable[[pa.RecordBatch, int], pa.RecordBatch]
 """Transforms a batch, given the number of rows that came before it."""
-
-
-def to_pyarrow(data: Data | None) -> Batches:
-    """The nearest pyarrow kind, without a copy. A stream with a length is a table."""
-    if isinstance(data, pa.RecordBatch | pa.Table | pa.RecordBatchReader):
-        return data
-    if data is None:
-        return pa.record_batch([], names=[])
-    try:
-        if hasattr(data, "__arrow_c_stream__"):
-            reader = pa.RecordBatchReader.from_stream(data)
-            return reader.read_all() if isinstance(data, Sized) else reader
-        if hasattr(data, "__arrow_c_array__"):
-            return pa.record_batch(data)
-    except pa.ArrowInvalid as cause:
-        raise Error(f"the {type(data).__name__} holds no record batches: {cause}", "spec") from None
-    raise TypeError(
-        "the data must be a table, a record batch or a stream with Arrow's PyCapsule interface, "
-        f"got {type(data).__name__}"
-    )
 
 
 def map_table(step: Step, table: pa.Table, schema: pa.Schema, options: RunOptions) -> pa.Table:

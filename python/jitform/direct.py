@@ -2,12 +2,13 @@
 
 from collections import deque
 from functools import lru_cache
+from typing import Any
 
 import pyarrow as pa
 
 from jitform.arrow import Data
-from jitform.batches import Batches, to_pyarrow
 from jitform.computation import Select, Where
+from jitform.frames import open_data
 from jitform.program import TransformProgram
 from jitform.values import natural_type
 
@@ -18,21 +19,19 @@ _RECENT = 64
 _traced: deque[TransformProgram] = deque(maxlen=_RECENT)
 
 
-def transform(
-    data: Data, select: Select, /, where: Where | None = None, **scalars: object
-) -> Batches:
+def transform(data: Data, select: Select, /, where: Where | None = None, **scalars: object) -> Any:
     """Builds a program for `data` and runs it. Each scalar has the type of its value.
 
     Repeating a call compiles nothing, but holding a `TransformProgram` is quicker still.
     """
-    source = to_pyarrow(data)
+    source, restore = open_data(data)
     types = tuple((name, natural_type(value)) for name, value in scalars.items())
     if isinstance(select, str) and isinstance(where, str | None):
         program = _from_text(_Schema(source.schema), select, where, types)
     else:
         program = TransformProgram(source.schema, select, where, scalars=dict(types))
         _traced.append(program)
-    return program.run(source, **scalars)
+    return restore(program.run(source, **scalars))
 
 
 class _Schema:

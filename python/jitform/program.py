@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from jitform import _core
 from jitform.arrow import Data, SchemaLike, to_schema
-from jitform.batches import Batches, map_stream, map_table, to_pyarrow
+from jitform.batches import map_stream, map_table
 from jitform.computation import Select, Where, to_computation
 from jitform.errors import Error
 from jitform.expr import Function
+from jitform.frames import open_data, schema_of
 from jitform.options import Filter, Limits, RunOptions, program_options
 from jitform.values import scalar_argument
 
@@ -30,7 +31,7 @@ class TransformProgram:
     """A compiled transform. Any number of threads may run it at once.
 
     Args:
-        schema: The columns that each run brings.
+        schema: The columns that each run brings: a schema, a dict of types, or sample data.
         select: A SQL select list, or a lambda from `Columns` to a dict of expressions, which is
             called once.
         where: The condition for a row to be kept, in the same form as `select`.
@@ -54,7 +55,7 @@ class TransformProgram:
 
     def __init__(
         self,
-        schema: SchemaLike | None,
+        schema: SchemaLike | Data | None,
         select: Select | None = None,
         where: Where | None = None,
         *,
@@ -73,7 +74,7 @@ class TransformProgram:
         limits: Limits | Mapping[str, int] | None = None,
         compile_only: bool = False,
     ) -> None:
-        self._columns = to_schema(schema, "schema")
+        self._columns = schema_of(schema)
         self._scalars = to_schema(scalars, "scalars")
         self._scalar_types = dict(zip(self._scalars.names, self._scalars.types, strict=True))
         self._target = target
@@ -118,11 +119,12 @@ class TransformProgram:
 
     def run(
         self, data: Data | None = None, options: RunOptions | None = None, /, **scalars: object
-    ) -> Batches:
+    ) -> Any:
         """Computes the outputs. Columns are matched by name, and further ones are ignored.
 
-        A batch gives a `pa.RecordBatch`, a table a `pa.Table`, and a stream a
-        `pa.RecordBatchReader` that computes as it is read.
+        A pyarrow batch or table, a Polars or pandas frame and a dict of NumPy arrays each give
+        their own kind. A stream, such as a DuckDB relation, gives a `pa.RecordBatchReader` that
+        computes as it is read.
         """
         if options is None:
             options = _DEFAULT_OPTIONS
@@ -142,12 +144,11 @@ class TransformProgram:
             )
             return pa.record_batch(result)
 
-        source = data if isinstance(data, pa.RecordBatch) else to_pyarrow(data)
+        source, restore = open_data(data, self._columns)
         if isinstance(source, pa.RecordBatch):
-            return step(source, 0)
-        if isinstance(source, pa.Table):
-            return map_table(step, source, self._output_schema, options)
-        return map_stream(step, source, self._output_schema, options)
+            return restore(step(source, 0))
+        over = map_table if isinstance(source, pa.Table) else map_stream
+        return restore(over(step, source, self._output_schema, options))
 
     def explain(self, *, source: bool = False, assembly: bool = False) -> str:
         """The graph and the plan, and on request the generated C++ and the machine code."""
@@ -169,7 +170,7 @@ class TransformProgram:
 
 
 def infer_schema(
-    schema: SchemaLike | None,
+    schema: SchemaLike | Data | None,
     select: Select | None = None,
     where: Where | None = None,
     *,
@@ -179,7 +180,7 @@ def infer_schema(
     limits: Limits | Mapping[str, int] | None = None,
 ) -> pa.Schema:
     """The `output_schema` of such a program. It checks the types, and compiles nothing."""
-    columns, values = to_schema(schema, "schema"), to_schema(scalars, "scalars")
+    columns, values = schema_of(schema), to_schema(scalars, "scalars")
     what = to_computation(select, where, functions, columns.names)
     options = program_options(filter=filter, limits=limits)
     return pa.schema(_core.infer_outputs(columns, values, what, options))

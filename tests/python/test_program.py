@@ -63,8 +63,8 @@ def test_what_is_not_a_table_is_refused(add):
         add.run([1, 2])
     assert "holds no record batches" in str(refusal("spec", add.run, pa.array([1])))
     refusal("spec", add.run, pa.chunked_array([[1]]))
-    with pytest.raises(TypeError, match=r"pass its \.schema"):
-        jf.TransformProgram(pa.table({"a": [1]}), "a")
+    with pytest.raises(TypeError, match="schema must be an Arrow schema"):
+        jf.TransformProgram(7, "a")
 
 
 def test_columns_are_matched_by_name():
