@@ -61,6 +61,7 @@ void bind_module(nb::module_& module) {
   bind_programs(module);
   module.def("operations", list_operations);
   module.def("stats", count_events);
+  module.def("empty_memory_cache", [] { set_cache_settings(get_cache_settings()); });
   module.def("set_log_level", set_log_level);
   module.def("version", version);
 }

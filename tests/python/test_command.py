@@ -57,9 +57,11 @@ def test_compile_fills_the_cache_for_each_target(command):
     assert len(json.loads(command("cache", "list", "--json").stdout)) == 2
 
 
-def test_compile_fails_where_the_cache_cannot_keep_the_code(command, tmp_path):
-    (tmp_path / "file").touch()
-    done = command("compile", *PROGRAM, env={"JITFORM_CACHE_DIR": str(tmp_path / "file/cache")})
+@pytest.mark.parametrize("source", [[], ["--schema-from", "file", "--set", "k=1"]])
+def test_compile_fails_where_the_cache_cannot_keep_the_code(command, tmp_path, source):
+    (tmp_path / "file").write_text("a\n1\n")
+    cache = {"JITFORM_CACHE_DIR": str(tmp_path / "file/cache")}
+    done = command("compile", *PROGRAM, *source, env=cache, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "")
     assert "could not keep the code" in done.stderr
 

@@ -39,14 +39,15 @@ std::string_view compile(arguments const& given, std::string const& target) {
   statistics const before = stats();
   given.build(target);
   statistics const after = stats();
-  if (after.cache_faults > before.cache_faults) {
-    // A fault may be a damaged entry, now replaced, or a folder that cannot be written.
+  if (after.compiles > before.compiles) {
+    // With nothing left in memory, a second build shows what another process would find.
+    set_cache_settings(get_cache_settings());
     given.build(target);
     if (stats().compiles > after.compiles) {
       fail(error_code::io, "the cache could not keep the code. Check JITFORM_CACHE_DIR");
     }
+    return "compiled";
   }
-  if (after.compiles > before.compiles) return "compiled";
   bool const found = after.disk_hits + after.memory_hits > before.disk_hits + before.memory_hits;
   return found ? "already in the cache" : "nothing to compile";
 }

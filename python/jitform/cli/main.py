@@ -13,6 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 
 import jitform as jf
+from jitform import _core
 from jitform.cli.arguments import parse_arguments
 from jitform.cli.inputs import open_input
 from jitform.cli.outputs import open_output
@@ -118,12 +119,11 @@ def _compile(build: partial[jf.TransformProgram]) -> str:
     before = jf.stats()
     build()
     after = jf.stats()
-    if after["cache_faults"] > before["cache_faults"]:
-        # A fault may be a damaged entry, now replaced, or a folder that cannot be written.
+    if after["compiles"] > before["compiles"]:
+        _core.empty_memory_cache()  # So a second build shows what another process would find.
         build()
         if jf.stats()["compiles"] > after["compiles"]:
             raise jf.Error("the cache could not keep the code. Check JITFORM_CACHE_DIR", "io")
-    if after["compiles"] > before["compiles"]:
         return "compiled"
     return "nothing to compile" if after == before else "already in the cache"
 
