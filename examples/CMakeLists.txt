@@ -9,3 +9,4 @@ endfunction()
 
 jitform_example(net_price
   "SQL, 25% off: 75 15 6\nSQL, 50% off: 50 10 4\nBuilder, 25% off: 75 15 6\nUDF, 25% off: 75 15 6")
+jitform_example(split_email "^'info' at 'example.org'\n'café' at 'example.com'\nNULL at NULL\n$")

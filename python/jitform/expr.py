@@ -83,6 +83,12 @@ class Expr:
         """Like `cast`, but null where the cast itself fails."""
         return Expr(self._node.try_cast(to_type(type)))
 
+    def __getitem__(self, name: str) -> Expr:
+        """A field of a struct."""
+        if not isinstance(name, str):
+            raise TypeError(f"a subscript of `{self}` must be the name of a field, got {name!r}")
+        return call("struct_extract", self, name)
+
     __add__, __radd__ = _operator("+")
     __sub__, __rsub__ = _operator("-")
     __mul__, __rmul__ = _operator("*")

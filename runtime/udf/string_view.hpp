@@ -40,6 +40,32 @@ class string_view {
     return character;
   }
 
+  /// Steps over characters.
+  class const_iterator {
+   public:
+    const_iterator(rt::text whole, rt::i64 byte) : whole_{whole}, byte_{byte} {}
+    char_utf8 operator*() const { return rest()[0]; }
+    const_iterator& operator++() {
+      byte_ += rest().byte_offset(1);
+      return *this;
+    }
+    const_iterator operator++(int) {
+      const_iterator const before = *this;
+      ++*this;
+      return before;
+    }
+    size_type byte_offset() const { return size_type(byte_); }
+    friend bool operator==(const_iterator a, const_iterator b) { return a.byte_ == b.byte_; }
+
+   private:
+    string_view rest() const { return {whole_.data + byte_, whole_.size - byte_}; }
+
+    rt::text whole_;
+    rt::i64 byte_;
+  };
+  const_iterator begin() const { return {text_, 0}; }
+  const_iterator end() const { return {text_, text_.size}; }
+
   /// A negative count goes to the end.
   string_view substr(size_type position, size_type count = npos) const {
     if (position < 0) return {};

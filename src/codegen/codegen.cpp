@@ -60,6 +60,10 @@ class planner {
         auto const input =
             static_cast<std::size_t>(get_attribute<std::int64_t>(made.attributes, "index"));
         if (!graph_.inputs()[input].is_scalar) output.passed_input = input;
+      } else if (made.is("field") && !is_flat(outputs_[i].type)) {
+        column_path path = slots_.path_of(value);
+        output.passed_input = path.input;
+        output.passed_fields = std::move(path.fields);
       }
       if (output.passed_input) continue;
       output.slot = slots_.add({.is = slot::role::output});

@@ -24,6 +24,8 @@ class slot_table {
   /// One that is new becomes `owner`'s to allocate.
   std::size_t relay(stage& owner, value_id value, relay_part part);
   std::size_t add(slot made);
+  /// Where an input or a field lies among the arguments.
+  column_path path_of(value_id source) const;
 
   /// The `rt::fault::code` of an overflow in `made`.
   std::uint32_t failure_code(node const& made);
@@ -33,7 +35,6 @@ class slot_table {
 
   template <class Make>
   std::size_t find_or_add(key const& wanted, Make make);
-  column_path path_of(value_id source) const;
 
   graph const& graph_;
   plan& plan_;

@@ -15,6 +15,7 @@ namespace jitform {
 namespace {
 
 column_view select(column_view const& source, selection rows, std::string_view name = {});
+column_view rebuild(column_view const& source, selection rows, std::string_view name = {});
 
 std::byte const* first_value(column_view const& source, layout shape) {
   return element(source.data(), source.offset(), shape.width);
@@ -44,8 +45,11 @@ column_buffers select_buffers(column_view const& source, selection rows, layout 
 
 column_view select_items(column_view const& source, extent items, buffer const& mask) {
   auto const* const bits = mask.as<std::uint8_t const>();
-  return select(source.child(0).slice(items.first, items.size),
-                {bits, items.size, count_set(bits, 0, items.size)});
+  column_view const child = source.child(0).slice(items.first, items.size);
+  selection const rows{bits, items.size, count_set(bits, 0, items.size)};
+  // Arrow's C++ library ignores an offset on a map's entries, so they are never left as a slice.
+  bool const may_be_entries = child.type().id() == type_id::structure;
+  return may_be_entries ? rebuild(child, rows) : select(child, rows);
 }
 
 // Adds what follows the validity and the values.
@@ -78,7 +82,11 @@ void add_other_parts(array_builder& builder, column_view const& source, selectio
 }
 
 column_view select(column_view const& source, selection rows, std::string_view name) {
-  if (rows.kept == rows.size) return retain(source, name);
+  return rows.kept == rows.size ? retain(source, name) : rebuild(source, rows, name);
+}
+
+// The kept rows in new buffers, from offset 0.
+column_view rebuild(column_view const& source, selection rows, std::string_view name) {
   layout const shape = layout_of(source.type());
   column_buffers buffers = select_buffers(source, rows, shape);
   auto const* const validity = buffers.validity.as<std::uint8_t const>();

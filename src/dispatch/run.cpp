@@ -3,6 +3,7 @@
 
 #include "columns/bitmap.hpp"
 #include "columns/compact.hpp"
+#include "columns/struct_field.hpp"
 #include "dispatch/execution.hpp"
 #include "types/type_traits.hpp"
 
@@ -81,10 +82,12 @@ table run(executable const& program, std::span<column_view const> arguments,
   for (std::size_t i = 0; i < count; ++i) {
     transform_output_spec const& spec = program.outputs[i];
     if (auto const input = program.steps.outputs[i].passed_input) {
-      bool const is_whole = rows == arguments[*input].size();
-      columns.push_back(is_whole
-                            ? retain(arguments[*input], spec.name)
-                            : compact(arguments[*input], current.kept()->mask(), rows, spec.name));
+      column_view source = arguments[*input];
+      for (std::size_t const field : program.steps.outputs[i].passed_fields)
+        source = struct_field(source, field);
+      columns.push_back(rows == source.size()
+                            ? retain(source, spec.name)
+                            : compact(source, current.kept()->mask(), rows, spec.name));
       continue;
     }
     if (is_bytes(spec.type) && !spec.supplied_offsets)

@@ -6,6 +6,7 @@ jitform_module(graph
     ops/casts.cpp
     ops/comparison.cpp
     ops/decimals.cpp
+    ops/exact_constants.cpp
     ops/interval.cpp
     ops/like.cpp
     ops/logic.cpp

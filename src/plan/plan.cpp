@@ -26,7 +26,8 @@ std::string describe(plan const& steps) {
                      steps.rows);
   for (std::size_t i = 0; i < steps.outputs.size(); ++i) {
     if (auto const input = steps.outputs[i].passed_input) {
-      text += fmt::format("  output {} is input {}, {}\n", i, *input,
+      text += fmt::format("  output {} is {}input {}, {}\n", i,
+                          steps.outputs[i].passed_fields.empty() ? "" : "a field of ", *input,
                           steps.filter ? "compacted" : "passed through");
     }
   }

@@ -56,6 +56,8 @@ struct dictionary_stage {
 struct planned_output {
   /// Set where the output is an input as it stands. Nothing else applies then.
   std::optional<std::size_t> passed_input;
+  /// With that, the way down to a field which is passed in the input's place.
+  std::vector<std::size_t> passed_fields;
   std::size_t slot = 0;
   std::optional<std::size_t> room;  ///< The slot of its supplied offsets.
   /// The slots whose nulls can reach it.

@@ -67,6 +67,12 @@ transform_input_spec const* column_input(graph const& source, value_id value) {
   return spec.is_scalar ? nullptr : &spec;
 }
 
+// A field that no kernel can write. Unions and runs have no bitmap to take their struct's nulls.
+bool is_nested_field(graph const& source, value_id value) {
+  data_type const& type = source.type(value);
+  return source.maker(value).is("field") && !is_flat(type) && can_compact(type);
+}
+
 transform_output_spec inferred(graph const& source, graph_output const& output) {
   if (auto const* const input = column_input(source, output.value)) {
     return {.name = output.name,
@@ -90,15 +96,18 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   auto const* const input = column_input(source, output.value);
   bool const needs_check =
       spec.nullability == nullability::all_valid && (input == nullptr || input->nullable);
-  if (input != nullptr && input->type == spec.type && !needs_check) {
+  bool const is_passed = source.type(output.value) == spec.type && !needs_check &&
+                         (input != nullptr || is_nested_field(source, output.value));
+  if (is_passed) {
     if (source.filter && !can_compact(spec.type)) {
       fail(error_code::unsupported, "{}: a filter cannot carry {}", place, to_string(spec.type));
     }
     return;
   }
   if (!is_flat(spec.type) || is_null(spec.type)) {
-    fail(error_code::unsupported, "{}: {} can only be an input column, passed through as it is",
-         place, to_string(spec.type));
+    fail(error_code::unsupported,
+         "{}: {} can only be an input column or its field, passed through as it is", place,
+         to_string(spec.type));
   }
   try {
     expr value = cast(source.at(output.value), spec.type);

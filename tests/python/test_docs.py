@@ -3,10 +3,12 @@ import re
 import shlex
 
 import jitform as jf
+import pytest
 
 
-def test_the_examples_of_the_manual_hold(root):
-    examples = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.S)
+@pytest.mark.parametrize("page", ["python.md", "udf.md"])
+def test_the_examples_of_the_manual_hold(root, page):
+    examples = re.findall(r"```python\n(.*?)```", (root / "docs" / page).read_text(), re.S)
     assert examples
     exec("\n".join(examples), {})
 

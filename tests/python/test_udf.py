@@ -4,6 +4,7 @@ import jitform as jf
 import numpy as np
 import pyarrow as pa
 import pytest
+from oracle.layouts import plain_layouts
 
 X = pa.schema({"x": pa.int64()})
 
@@ -100,3 +101,45 @@ def test_options_that_do_not_go_together_are_refused(keywords):
     with pytest.raises(jf.Error) as caught:
         jf.TransformProgram(X, **keywords)
     assert caught.value.code == "spec"
+
+
+@pytest.mark.parametrize("turn", range(3))
+@pytest.mark.parametrize("plain", [pa.string(), pa.binary()], ids=str)
+def test_a_udf_takes_and_gives_text_in_every_layout(plain, turn):
+    layouts = plain_layouts(plain)
+    given, wanted = layouts[turn], layouts[turn - 1]
+    values = ["é@ü", None, "", "longer than the twelve bytes of a view"] * 20
+    column = pa.array(values, given)
+    encoded = pa.DictionaryArray.from_arrays(pa.array(range(80), pa.uint8()), column)
+    batch = pa.record_batch({"a": column, "b": encoded}).slice(3)
+    source = """
+        __device__ void f(cudf::string_view* x, cudf::string_view* y,
+                          cudf::string_view a, cudf::string_view b) {
+          *x = a.substr(1);
+          *y = b.substr(0, 2);
+        }"""
+    result = jf.TransformProgram(batch.schema, udf=source, outputs={"x": wanted, "y": given}).run(
+        batch
+    )
+    assert result["x"] == pa.array([value and value[1:] for value in values[3:]], wanted)
+    assert result["y"] == pa.array([value and value[:2] for value in values[3:]], given)
+
+
+def test_a_udf_steps_over_characters_and_knows_the_limits_of_integers():
+    source = """
+        __device__ void f(int64_t* largest, cudf::string_view s) {
+          *largest = INT64_MIN;
+          for (cudf::char_utf8 c : s) *largest = max(*largest, int64_t{c});
+        }"""
+    program = jf.TransformProgram({"s": pa.string()}, udf=source, outputs=X)
+    result = program.run(pa.table({"s": ["ab", "a€é", ""]}))
+    assert result["x"].to_pylist() == [ord("b"), int.from_bytes("€".encode()), -(2**63)]
+
+
+def test_a_named_udf_takes_text_that_an_expression_made_and_serves_a_filter():
+    source = "__device__ void f(string_view* tail, string_view s) { *tail = s.substr(1); }"
+    tail = jf.Function("tail", [pa.string()], pa.string(), source)
+    table = pa.table({"s": pa.array(["éa", "b", None, "cd"] * 40).dictionary_encode()})
+    select = "upper(tail(s || '!')) AS a, tail(tail('xyz')) || s AS b"
+    program = jf.TransformProgram(table.schema, select, "tail(s) <> ''", functions=[tail])
+    assert program.run(table).to_pydict() == {"a": ["A!", "D!"] * 40, "b": ["zéa", "zcd"] * 40}

@@ -1,12 +1,14 @@
 // IN. A short list is a chain of comparisons, which vectorises. A long run of constants becomes a
 // hash table beside the kernel, so that its length costs neither compile time nor time a row.
 #include "graph/bind.hpp"
+#include "graph/ops/exact_constants.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
 #include "runtime/set_layout.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace jitform::ops {
 namespace {
@@ -14,54 +16,58 @@ namespace {
 // Up to so many, comparing with each is as quick as hashing.
 std::size_t longest_chain(data_type const& type) { return is_bytes(type) ? 8 : 24; }
 
-// The item as a constant of `type`, where that takes no rounding of our own choosing.
-std::optional<scalar> as_constant(expr const& item, data_type const& type) {
-  scalar const* const given = constant_of(item);
-  if (given == nullptr || given->is_null()) return std::nullopt;
-  data_type const from = logical_type(item);
-  if (from == type) return is_decimal(type) ? scalar{given->count(), type} : *given;
-  if (!is_integer(from) && !is_decimal(from)) return std::nullopt;
+// The type in which a hash table holds the items. A decimal that might not fit the common type is
+// looked up in its own, which is exact too.
+data_type table_type(expr const& subject, data_type const& common) {
+  if (!is_decimal(common)) return common;
+  data_type const own = as_decimal(logical_type(subject));
+  return own.precision() - own.scale() <= common.precision() - common.scale() ? common : own;
+}
 
-  int128 const count = given->count();
-  if (is_float(type)) {
-    // Both sides are exact as doubles, so this quotient is what a kernel's cast gives.
-    if (!range_of(decimal128(15, 0)).holds(count) || from.scale() > 22) return std::nullopt;
-    double const real =
-        static_cast<double>(count) / static_cast<double>(power_of_ten(from.scale()));
-    return type == float32 ? scalar{static_cast<float>(real)} : scalar{real};
-  }
-  if (!is_integer(type) && !is_decimal(type)) return std::nullopt;
-  int128 const unit = power_of_ten(type.scale() - from.scale());
-  if (count > range_of(type).max / unit || count < range_of(type).min / unit) return std::nullopt;
-  return scalar{count * unit, type};
+// Whether comparing with it cannot fail, so that it may wait until after its neighbours.
+bool can_wait(expr const& item, data_type const& type) {
+  scalar const* const constant = constant_of(item);
+  return constant != nullptr &&
+         (constant->is_null() || (is_number(constant->type()) && is_number(type)));
 }
 
 std::optional<expr> in_list(operand_list operands, attribute_map const&) {
   auto const type = equality_type(operands);
   if (!type) return std::nullopt;
   expr const subject = brought_to(operands.front(), *type);
-  data_type const own = logical_type(subject);
-  // A decimal that might not fit the common type is compared item by item, which is always exact.
-  bool const can_hash = !is_decimal(*type) || as_decimal(own).precision() - own.scale() <=
-                                                  type->precision() - type->scale();
+  data_type const held = table_type(subject, *type);
+  exact_constants exact{held};
 
   std::optional<expr> found;
   auto const or_else = [&](expr const& test) { found = found ? *found || test : test; };
+  auto const compare_each = [&](operand_list items) {
+    for (expr const& item : items) or_else(subject == brought_to(item, *type));
+  };
   // Only neighbours are gathered, since a match hides the failures to its right and no others.
   for (operand_list rest = operands.subspan(1); !rest.empty();) {
     std::vector<scalar> constants;
-    for (expr const& item : rest) {
-      auto constant = can_hash ? as_constant(item, *type) : std::nullopt;
-      if (!constant) break;
-      constants.push_back(std::move(*constant));
+    std::vector<expr> waiting;
+    std::size_t length = 0;
+    for (bool has_null = false; length < rest.size(); ++length) {
+      expr const& item = rest[length];
+      // Text is read as the common type, and rounded to its scale.
+      bool const is_read_otherwise = is_text(item.type()) && held != *type;
+      if (auto constant = is_read_otherwise ? std::nullopt : exact.of(item)) {
+        constants.push_back(std::move(*constant));
+      } else if (!can_wait(item, *type)) {
+        break;
+      } else if (!constant_of(item)->is_null() || !std::exchange(has_null, true)) {
+        waiting.push_back(item);
+      }
     }
-    operand_list const run = rest.first(std::max<std::size_t>(constants.size(), 1));
+    operand_list const run = rest.first(std::max<std::size_t>(length, 1));
     rest = rest.subspan(run.size());
-    if (run.size() > longest_chain(*type)) {
-      or_else(jitform::bind("in_set", {convert(subject, *type)}, {{"items", std::move(constants)}})
+    if (constants.size() > longest_chain(held)) {
+      or_else(jitform::bind("in_set", {convert(subject, held)}, {{"items", std::move(constants)}})
                   .front());
+      compare_each(waiting);
     } else {
-      for (expr const& item : run) or_else(subject == brought_to(item, *type));
+      compare_each(run);
     }
   }
   return found;
