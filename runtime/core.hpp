@@ -22,8 +22,9 @@ struct result {
   bool overflow = false;
   bool invalid = false;
 
-  /// For operand types with which the operation cannot fail.
-  JITFORM_INLINE explicit operator T() const { return value; }
+  /// For operand types with which the operation cannot fail. NVRTC never tries an explicit
+  /// conversion to an aggregate, such as `text`.
+  JITFORM_INLINE explicit(!__is_class(T)) operator T() const { return value; }
 };
 
 /// What an operation with several results returns: `first`, `rest.first` and so on.

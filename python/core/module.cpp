@@ -37,7 +37,7 @@ nb::list list_operations() {
                      "max_arguments"_a = row.max_arguments, "group"_a = row.group,
                      "takes"_a = row.takes, "doc"_a = row.doc, "example"_a = row.example,
                      "is_sugar"_a = row.is_sugar, "is_exact"_a = row.is_exact,
-                     "in_duckdb"_a = row.in_duckdb));
+                     "in_duckdb"_a = row.in_duckdb, "needs_cpu"_a = row.needs_cpu));
   }
   return rows;
 }

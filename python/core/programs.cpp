@@ -167,6 +167,7 @@ void bind_options(nb::module_& module) {
   nb::class_<program_options>(module, "ProgramOptions")
       .def(nb::init<>())
       .def_rw("target", &program_options::target)
+      .def_rw("device", &program_options::device)
       .def_rw("threads", &program_options::threads)
       .def_rw("filter", &program_options::filter)
       .def_rw("limits", &program_options::limits)

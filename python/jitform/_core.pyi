@@ -66,6 +66,7 @@ class Limits:
 
 class ProgramOptions:
     target: str
+    device: int
     threads: int
     filter: Filter
     limits: Limits

@@ -49,6 +49,7 @@ class RunOptions:
 def program_options(
     *,
     target: str = "cpu",
+    device: int = 0,
     threads: int | None = None,
     filter: Filter = "rows",
     limits: Limits | Mapping[str, int] | None = None,
@@ -57,8 +58,11 @@ def program_options(
     _check_choice("filter", filter, list(_core.Filter.__members__))
     if threads is not None and not 0 <= threads < 2**31:
         raise Error(f"threads must be a count, or None for every core, got {threads}", "spec")
+    if not 0 <= device < 2**31:
+        raise Error(f"device must be a GPU's index, from 0, got {device}", "spec")
     options = _core.ProgramOptions()
     options.target = target
+    options.device = device
     options.threads = threads or 0
     options.filter = _core.Filter[filter]
     options.compile_only = compile_only

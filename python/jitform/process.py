@@ -25,6 +25,8 @@ class Operation(NamedTuple):
     is_exact: bool
     """If false, results are within 1 ULP of the true value."""
     in_duckdb: bool
+    needs_cpu: bool
+    """A program for a GPU refuses it."""
 
 
 def operations() -> list[Operation]:

@@ -47,7 +47,9 @@ class TransformProgram:
         functions: Named UDFs that `select` and `where` may call.
         filter: What `where` gives: the kept "rows"; those led by their `row_index` ("indices");
             or, without a select list, a "mask" over all rows.
-        target: "cpu" for this machine, or a level that a fleet shares, like "cpu:x86-64-v3".
+        target: "cpu", "cuda" or "hip" for this machine, or what a fleet shares, like
+            "cpu:x86-64-v3" or "cuda:sm_90".
+        device: Which GPU, for a target that is one.
         threads: The most that one run may use; by default JITFORM_THREADS, or every core.
         limits: Bounds on the program's size and on the text that a run makes.
         compile_only: Fills the cache and loads nothing, so `target` may be another machine's.
@@ -70,6 +72,7 @@ class TransformProgram:
         functions: Sequence[Function] = (),
         filter: Filter = "rows",
         target: str = "cpu",
+        device: int = 0,
         threads: int | None = None,
         limits: Limits | Mapping[str, int] | None = None,
         compile_only: bool = False,
@@ -97,7 +100,12 @@ class TransformProgram:
         else:
             what = to_computation(select, where, functions, self._columns.names)
         options = program_options(
-            target=target, threads=threads, filter=filter, limits=limits, compile_only=compile_only
+            target=target,
+            device=device,
+            threads=threads,
+            filter=filter,
+            limits=limits,
+            compile_only=compile_only,
         )
         self._program = _core.build(
             self._columns, self._scalars, what, options, given, list(supplied_offsets)

@@ -12,7 +12,8 @@ std::vector<backend const*> backends_for(std::string_view target, int device) {
 }
 
 std::string disassemble(std::string_view target, std::span<std::byte const> code) {
-  if (gpu::kind_of(target) != device_kind::cpu) return gpu::disassemble(code);
+  // LLVM reads the machine code of every target but NVIDIA's.
+  if (gpu::kind_of(target) == device_kind::cuda) return gpu::disassemble(code);
   return cpu::disassemble(code);
 }
 

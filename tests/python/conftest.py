@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from targets import gpu, target  # noqa: F401 - fixtures
 
 ROOT = Path(__file__).resolve().parents[2]
 

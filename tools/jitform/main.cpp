@@ -2,6 +2,7 @@
 // and an exit status.
 #include "backend/backend.hpp"
 #include "cache_command.hpp"
+#include "devices_command.hpp"
 #include "handover.hpp"
 #include "program_commands.hpp"
 #include "reference.hpp"
@@ -29,6 +30,7 @@ void add_commands(CLI::App& app) {
   app.add_subcommand("functions", "Print the function reference, as Markdown")->callback([] {
     std::cout << function_reference();
   });
+  add_devices_command(app);
   add_cache_command(app, disassemble);
   // Set last, since subcommands inherit it.
   app.footer(

@@ -65,7 +65,7 @@ void add_explain(CLI::App& app) {
   auto const given = std::make_shared<arguments>();
   CLI::App& command = *app.add_subcommand("explain", "Show the graph and the plan of a transform");
   add_program_options(command, *given);
-  command.add_option("--target", given->targets.front(), "cpu, or a level like cpu:x86-64-v3");
+  command.add_option("--target", given->targets.front(), "Like cpu, cpu:x86-64-v3 or cuda:sm_90");
   command.add_flag("--source", given->sections.source, "Also show the generated C++");
   command.add_flag("--assembly", given->sections.assembly, "Also show the machine code");
   command.footer(
@@ -83,7 +83,9 @@ void add_compile(CLI::App& app) {
   add_program_options(command, *given);
   command.add_option("--schema-from", given->data_file, "Take the inputs that a run would find")
       ->type_name("DATA_FILE");
-  command.add_option("--target", given->targets, "cpu, or a level like cpu:x86-64-v3; repeatable")
+  command
+      .add_option("--target", given->targets,
+                  "Like cpu:x86-64-v3, cuda:sm_90 or hip:gfx942; repeatable")
       ->allow_extra_args(false);
   command.allow_extras();
   command.footer(

@@ -28,7 +28,8 @@ names_by_offset functions_in(object::ObjectFile const& file, object::SectionRef 
   for (object::SymbolRef const& symbol : file.symbols()) {
     if (section.containsSymbol(symbol) &&
         checked(symbol.getType()) == object::SymbolRef::ST_Function) {
-      names[checked(symbol.getValue())] = llvm::demangle(checked(symbol.getName()));
+      names[checked(symbol.getValue()) - section.getAddress()] =
+          llvm::demangle(checked(symbol.getName()));
     }
   }
   return names;
@@ -76,9 +77,11 @@ std::string disassemble(std::span<std::byte const> object) {
       {reinterpret_cast<char const*>(object.data()), object.size()});
   auto const file = checked(object::ObjectFile::createObjectFile(*bytes));
   llvm::Triple const triple = file->makeTriple();
+  // Each generation of AMD's GPUs has encodings of its own.
+  std::string const processor = triple.isAMDGPU() ? file->tryGetCPUName().value_or("").str() : "";
   std::unique_ptr<void, decltype(&LLVMDisasmDispose)> const decoder{
-      LLVMCreateDisasmCPUFeatures(triple.str().c_str(), "", triple.isAArch64() ? "+all" : "",
-                                  nullptr, 0, nullptr, nullptr),
+      LLVMCreateDisasmCPUFeatures(triple.str().c_str(), processor.c_str(),
+                                  triple.isAArch64() ? "+all" : "", nullptr, 0, nullptr, nullptr),
       LLVMDisasmDispose};
   if (!decoder) fail(error_code::unsupported, "LLVM cannot disassemble {}", triple.str());
 

@@ -147,13 +147,14 @@ std::string disassemble(std::span<std::byte const> code) {
   std::string_view const bytes{reinterpret_cast<char const*>(code.data()), code.size()};
   std::size_t const start = bytes.find(".version ");
   if (start == std::string_view::npos || bytes.find(".target sm_", start) == std::string_view::npos)
-    return "This code holds no text. It is an AMD code object.\n";
+    fail(error_code::format, "the cubin carries no PTX");
   std::string text;
   for (char const c : bytes.substr(start)) {
     if (c != 0 && c != '\t' && (c < ' ' || c > '~')) break;
     if (c != 0 || !text.ends_with("\n\n")) text += c == 0 ? '\n' : c;
   }
-  return text.substr(0, text.rfind("\n}") + 2) + "\n";
+  // Sections of debugging data follow the last function.
+  return text.substr(0, text.rfind("\n}", text.find(".section")) + 2) + "\n";
 }
 
 }  // namespace jitform::gpu

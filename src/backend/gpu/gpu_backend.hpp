@@ -14,7 +14,7 @@ device_kind kind_of(std::string_view target) noexcept;
 /// As `jitform::backends_for`. A target without an architecture takes the device's.
 std::vector<backend const*> backends_for(std::string_view target, int device_index);
 
-/// The PTX that a cubin carries. A HIP code object carries no text.
+/// The PTX that a cubin carries.
 std::string disassemble(std::span<std::byte const> code);
 
 }  // namespace jitform::gpu

@@ -1,5 +1,5 @@
 // Each planted bug is reported with its cause. That right code gets right results is tested by
-// tests/python/gpu, on what NVRTC emits.
+// tests/python/gpus, on what NVRTC emits.
 #include "cuda_stand_in/cuda_api.hpp"
 #include "device_model/controls.h"
 

@@ -1,0 +1,1 @@
+"""Programs for NVIDIA and AMD GPUs. The drivers that they run on are in tests/gpu."""
