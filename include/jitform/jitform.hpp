@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jitform/arrow.hpp>
+#include <jitform/cells.hpp>
 #include <jitform/column.hpp>
 #include <jitform/data_type.hpp>
 #include <jitform/device.hpp>

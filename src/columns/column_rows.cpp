@@ -3,6 +3,7 @@
 
 #include "columns/arrays.hpp"
 #include "columns/bitmap.hpp"
+#include "columns/cells.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
@@ -39,6 +40,12 @@ scalar entry_at(column_view const& column, std::int64_t row) {
   return entries.at(static_cast<std::int64_t>(index.count()));
 }
 
+scalar cell_at(column_view const& column, std::int64_t row) {
+  column_view const one = column.slice(row, 1);
+  if (first_row_holding_null(one) == 0) fail_at(row, "the cell holds a null");
+  return scalar::from_bytes(bytes_of_cells(one), column.type());
+}
+
 type_id stored_as(data_type const& type) {
   if (type.id() == type_id::dictionary) return type.index_type().id();
   if (!is_decimal(type) && !is_temporal(type)) return type.id();
@@ -63,8 +70,10 @@ scalar column_view::at(std::int64_t row) const {
     fail(error_code::spec, "there is no row {} in a column of {}", row, size());
   }
   if (type().id() == type_id::dictionary) return entry_at(*this, row);
-  if (!is_flat(type())) fail(error_code::type, "there are no scalars of {}", to_string(type()));
+  if (!is_flat(type()) && !is_tensor(type()))
+    fail(error_code::type, "there are no scalars of {}", to_string(type()));
   if (!is_valid(row)) return scalar{type()};
+  if (is_tensor(type())) return cell_at(*this, row);
   if (is_boolean(type())) {
     return scalar{test_bit(static_cast<std::uint8_t const*>(data()), offset() + row)};
   }

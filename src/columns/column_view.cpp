@@ -3,6 +3,7 @@
 #include <jitform/column.hpp>
 
 #include "columns/arrays.hpp"
+#include "columns/cells.hpp"
 #include "columns/storage.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
@@ -112,6 +113,15 @@ column_view::column_view(scalar const& value)
       is_scalar_{true},
       is_held_{true},
       held_{value.bits()} {
+  if (is_tensor(type())) {
+    auto const bytes = value.is_null()
+                           ? std::make_shared<std::string const>(row_bits(type()) / 8, '\0')
+                           : value.text_;
+    *this =
+        cell_column(type(), 1, bytes->data(), value.is_null() ? zero_bytes.data() : nullptr, bytes)
+            .as_scalar();
+    return;
+  }
   if (!is_flat(type())) fail(error_code::spec, "there are no scalars of {}", to_string(type()));
   if (value.is_null() && !is_null(type())) parts_.validity = zero_bytes.data();
   if (!is_bytes(type())) return;

@@ -2,6 +2,7 @@
 #include <jitform/arrow.hpp>
 
 #include "columns/arrow_format.hpp"
+#include "columns/cells.hpp"
 #include "columns/place.hpp"
 #include "columns/unaligned.hpp"
 #include "types/type_detail.hpp"
@@ -17,6 +18,7 @@ constexpr int most_depth = 64;  // As in Arrow's own importer. It also ends a cy
 field read_field(ArrowSchema const& schema, int depth);
 
 data_type other_type(type_detail detail) {
+  if (auto cells = as_tensor(detail)) return *std::move(cells);
   return {{.id = type_id::other}, std::make_shared<type_detail>(std::move(detail))};
 }
 
