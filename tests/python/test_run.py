@@ -3,12 +3,14 @@
 import datetime as dt
 import os
 import subprocess
+import sys
 from decimal import Decimal
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from jitform.cli import progress
 
 READERS = {
     "parquet": pq.read_table,
@@ -78,6 +80,51 @@ def test_set_gives_scalars_in_their_own_or_the_declared_type(run):
     assert "Pass --set k=VALUE" in run(*select, "--schema", "$k DOUBLE").stderr
 
 
+def test_a_udf_takes_the_declared_columns_and_scalars_in_their_order(run, tmp_path):
+    (tmp_path / "in.csv").write_text("a,note,b\n1,x,10\n,y,20\n")
+    (tmp_path / "f.cpp").write_text(
+        "__device__ void f(double* d, bool* big, int16_t b, int32_t a, double k, int64_t n) {"
+        "  *d = (b - a) * k; *big = b > n;"
+        "}"
+    )
+    words = ["in.csv", "--udf", "f.cpp", "--outputs", "d DOUBLE, big BOOLEAN"]
+    words += ["--schema", "b SMALLINT, a INT, $k DOUBLE", "--set", "n=5", "--set", "k=2"]
+    assert run(*words).stdout == "d,big\n18.0,true\n,\n"
+
+
+def test_formulas_are_escaped_on_request_and_numbers_never(run, tmp_path):
+    texts = ["=1+1", "+x", "-x", " @x", "a=b"]
+    write_stream(tmp_path / "in", pa.record_batch({"=s": texts, "n": [-1] * 5}))
+    assert run("in", "--select", "*").stdout.splitlines()[:2] == ["=s,n", "=1+1,-1"]
+    escaped = run("in", "--select", "*", "--escape-formulas").stdout
+    assert escaped == "'=s,n\n'=1+1,-1\n'+x,-1\n'-x,-1\n' @x,-1\na=b,-1\n"
+
+
+def test_a_terminal_gets_a_table(run, sample, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "20")
+    sample.write_text("a,b\n1,東京\n,\x1b[2J\n")
+    assert run("in.csv", "--select", "*").stdout.splitlines() == [
+        "    a  b",
+        "int64  string",
+        "─────  ───────",
+        "    1  東京",
+        r" NULL  \x1b[2J",
+        "2 rows, 2 columns",
+    ]
+    sample.write_text("a,b\n" + "1,x\n" * 1000)
+    lines = run("in.csv", "--select", "*, b AS far_to_the_right").stdout.splitlines()
+    assert (len(lines), lines[-1][:32]) == (44, "40 of 1,000 rows, 2 of 3 columns")
+    assert "not for a terminal" in run("in.csv", "--select", "a", "--format", "parquet").stderr
+
+
+def test_only_a_terminal_gets_a_progress_bar(run, monkeypatch):
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    assert run("in.csv", "--select", "a").stderr == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "in.csv:   0%" in run("in.csv", "--select", "a").stderr
+
+
 def test_the_output_may_be_the_input_and_keeps_its_mode(run, sample):
     sample.chmod(0o600)
     assert run("in.csv", "--select", "-a", "-o", "in.csv").returncode == 0
@@ -102,6 +149,10 @@ def test_a_late_failure_names_its_row_and_leaves_the_old_output(run, tmp_path):
         (["in.csv", "--select", "a", "-o", "out.xlsx"], 2, "pass --format"),
         (["in.csv", "--select", "a", "--set", "k"], 2, "NAME=VALUE"),
         (["in.csv", "--select", "a", "--encoding", "klingon"], 2, "not a known text encoding"),
+        (["in.csv", "--udf", "f.cpp"], 2, "--udf needs --outputs"),
+        (["-", "-", "--select", "a"], 2, "only once"),
+        (["in.csv", "--select", "a", "--escape-formulas", "-o", "x.jsonl"], 2, "is for CSV"),
+        (["in.csv", "--udf", "f.cpp", "--outputs", "x INT"], 1, "f.cpp: No such file"),
         (["nowhere.csv", "--select", "a"], 1, "nowhere.csv: No such file or directory"),
         ([".", "--select", "a"], 1, "Is a directory"),
         (["in.csv", "--select", "a +"], 1, "select, column"),

@@ -2,7 +2,8 @@
 
 import argparse
 import codecs
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from jitform.cli.outputs import FORMATS, format_of
@@ -11,40 +12,64 @@ _EXAMPLES = """examples:
   jitform run trips.csv --select "zone, round(100 * tip / fare, 1) AS tip_pct"
   jitform run trips.csv --select "*" --where 'fare > $least' --set least=50 -o dear.parquet
   jitform run prices.csv --select "code, price * 2" --schema "price DECIMAL(9, 2)" --decimal ,
+  jitform run day*.csv.gz --udf net.cpp --schema "price DOUBLE" --outputs "net DOUBLE" -o net.jsonl
 """
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     """The options. A wrong call ends the process with status 2."""
     parser = _parser()
-    options = parser.parse_args(_with_values_attached(words))
-    if len(options.target) > 1 and not options.compile_only:
-        parser.error("a run has one --target")
+    options = parser.parse_intermixed_args(_with_values_attached(words))
     options.target = options.target or ["cpu"]
     options.format = options.format or format_of(options.output)
-    if options.format is None:
-        parser.error(
-            f"the name {options.output} does not tell a format. End it in "
-            f"{', '.join('.' + name for name in FORMATS)}, or pass --format"
-        )
+    for mistake in _mistakes(options):
+        parser.error(mistake)
     return options
+
+
+def _mistakes(options: argparse.Namespace) -> Iterator[str]:
+    if len(options.target) > 1 and not options.compile_only:
+        yield "a run has one --target"
+    if options.inputs.count("-") > 1:
+        yield "standard input can be read only once"
+    if options.udf is None and (options.outputs or options.null_aware):
+        yield "--outputs and --null-aware go with --udf"
+    if options.udf is not None and not options.outputs:
+        yield "--udf needs --outputs, such as 'net DOUBLE'"
+    if options.udf is not None and options.where:
+        yield "--where goes with --select"
+    if options.format is None:
+        endings = ", ".join(f".{name}" for name in FORMATS if name != "table")
+        yield f"the name {options.output} tells no format. End it in {endings}, or pass --format"
+    if options.escape_formulas and options.format not in {"csv", "tsv"}:
+        yield "--escape-formulas is for CSV and TSV output"
+    is_binary = options.format in {"parquet", "arrow", "arrows"}
+    if is_binary and options.output is None and sys.stdout.isatty():
+        yield f"{options.format} is not for a terminal. Pass -o FILE"
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="jitform run",
-        usage="%(prog)s INPUT --select TEXT [--where TEXT] [-o OUTPUT] [OPTION]...",
-        description="Transforms a CSV, Parquet or Arrow file, batch by batch.",
+        usage="%(prog)s INPUT... --select TEXT [--where TEXT] [-o OUTPUT] [OPTION]...",
+        description="Transforms CSV, TSV, JSON Lines, Parquet and Arrow files, batch by batch.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("input", metavar="INPUT", help="the file to read, or - for standard input")
-    add("--select", metavar="TEXT", required=True, type=_text, help="a SQL select list")
+    add("inputs", metavar="INPUT", nargs="+", help="the files to read, or - for standard input")
+    what = parser.add_mutually_exclusive_group(required=True).add_argument
+    what("--select", metavar="TEXT", type=_text, help="a SQL select list")
+    what("--udf", metavar="FILE", type=Path, help="a C++ function, in place of --select")
     add("--where", metavar="TEXT", default="", type=_text, help="keep the rows where this is true")
     add("-o", "--output", type=_output, help="the file to write, in place of standard output")
     add("--format", choices=FORMATS, help="of the output; by default as its name says, or csv")
+    add(
+        "--escape-formulas",
+        action="store_true",
+        help="in CSV output, put ' before text that a spreadsheet would take for a formula",
+    )
     add(
         "--set",
         metavar="NAME=VALUE",
@@ -63,6 +88,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--stats", action="store_true", help="print rows, times and cache counts to standard error")
     # How `jitform compile --schema-from` gets the very program that a run would build.
     add("--compile-only", action="store_true", help=argparse.SUPPRESS)
+
+    add = parser.add_argument_group(
+        "with --udf",
+        "Its arguments are the outputs, the columns of --schema or else all, and the scalars.",
+    ).add_argument
+    add("--outputs", metavar="TEXT", type=_text, help="what it writes: 'net DOUBLE, ok BOOLEAN'")
+    add("--null-aware", action="store_true", help="it takes optional<T>, and sees nulls too")
 
     add = parser.add_argument_group("CSV input, where the file does not tell").add_argument
     add("--delimiter", metavar="CHAR", type=_delimiter, help="between fields; 'tab' for a tab")

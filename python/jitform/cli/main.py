@@ -1,4 +1,4 @@
-"""Runs the command: builds the program, streams the file through it, and reports failures."""
+"""Runs the command: builds the program, streams the files through it, and reports failures."""
 
 import os
 import signal
@@ -13,12 +13,15 @@ from pathlib import Path
 import pyarrow as pa
 
 import jitform as jf
-from jitform import _core
 from jitform.cli.arguments import parse_arguments
-from jitform.cli.inputs import open_input
+from jitform.cli.inputs import open_inputs
 from jitform.cli.outputs import open_output
-from jitform.cli.request import Request, Source, read_scalars
+from jitform.cli.programs import compile_ahead, program_builder, read_scalars
+from jitform.cli.progress import tell, tracked
+from jitform.cli.request import Request, Source
 from jitform.errors import at_row
+
+_CHECKED = jf.RunOptions(validation="contents")
 
 
 def main() -> int:
@@ -46,36 +49,29 @@ def run(words: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (jf.Error, pa.ArrowException, OSError, UnicodeError, MemoryError) as failure:
-        print(f"jitform: {_describe(failure)}", file=sys.stderr)
+        tell(_describe(failure))
         return 1
     return 0
 
 
 def _transform(options: Namespace, scratch: Path) -> None:
     start = time.perf_counter()
-    request = Request.of(options, scratch)
-    scalars = read_scalars(options.set, request.scalar_types)
-    source = open_input(request)
+    requests = Request.for_each_input(options, scratch)
+    scalars = read_scalars(requests[0])
+    sources = open_inputs(requests)
     opened = time.perf_counter()
 
-    build = partial(
-        jf.TransformProgram,
-        source.schema,
-        options.select,
-        options.where,
-        scalars={name: value.type for name, value in scalars.items()}
-        | {name: type for name, type in request.scalar_types.items() if name not in scalars},
-    )
+    build = program_builder(requests[0], sources[0].schema, scalars)
     if options.compile_only:
         for target in options.target:
-            print(f"{target}: {_compile(partial(build, target=target, compile_only=True))}")
+            print(f"{target}: {compile_ahead(partial(build, target=target, compile_only=True))}")
         return
     program = build(target=options.target[0])
     built = time.perf_counter()
-    for name in request.scalar_types.keys() - scalars.keys():
+    for name in requests[0].scalar_types.keys() - scalars.keys():
         raise jf.Error(f"${name} has no value. Pass --set {name}=VALUE", "spec")
 
-    counts = _stream(source, program, scalars, options, request.name)
+    counts = _stream(sources, program, scalars, options)
     if options.stats:
         counts |= {
             "inspect_ms": 1e3 * (opened - start),
@@ -88,44 +84,34 @@ def _transform(options: Namespace, scratch: Path) -> None:
 
 
 def _stream(
-    source: Source,
+    sources: list[Source],
     program: jf.TransformProgram,
     scalars: dict[str, pa.Scalar],
     options: Namespace,
-    name: str,
 ) -> dict[str, float]:
-    checked = jf.RunOptions(validation="contents")
-    rows_in = rows_out = 0
-    seconds = 0.0
-    with open_output(options.output, options.format, program.output_schema) as write:
-        for batch in source.batches:
-            before = time.perf_counter()
-            try:
-                result = program.run(batch, checked, **scalars)
-            except jf.Error as error:
-                if error.row is None:
-                    raise
-                remark = f" of {name} (the first row of data is 1)"
-                raise at_row(error, rows_in + error.row + 1, remark) from None
-            seconds += time.perf_counter() - before
-            rows_in += batch.num_rows
-            rows_out += result.num_rows
-            write(result)
-    return {"rows_in": rows_in, "rows_out": rows_out, "compute_ms": 1e3 * seconds}
-
-
-def _compile(build: partial[jf.TransformProgram]) -> str:
-    """Builds a program, and says what that took, in the words of `jitform compile`."""
-    before = jf.stats()
-    build()
-    after = jf.stats()
-    if after["compiles"] > before["compiles"]:
-        _core.empty_memory_cache()  # So a second build shows what another process would find.
-        build()
-        if jf.stats()["compiles"] > after["compiles"]:
-            raise jf.Error("the cache could not keep the code. Check JITFORM_CACHE_DIR", "io")
-        return "compiled"
-    return "nothing to compile" if after == before else "already in the cache"
+    counts = {"rows_in": 0, "rows_out": 0, "compute_ms": 0.0}
+    # A bar would be drawn among the rows.
+    prints_rows = options.output is None and options.format != "table" and sys.stdout.isatty()
+    with open_output(options, program.output_schema) as write:
+        for source in sources:
+            name, rows_before = source.request.name, 0
+            for batch in (
+                source.batches if prints_rows else tracked(source.batches, name, source.rows)
+            ):
+                before = time.perf_counter()
+                try:
+                    result = program.run(batch, _CHECKED, **scalars)
+                except jf.Error as error:
+                    if error.row is None:
+                        raise
+                    remark = f" of {name} (the first row of data is 1)"
+                    raise at_row(error, rows_before + error.row + 1, remark) from None
+                counts["compute_ms"] += 1e3 * (time.perf_counter() - before)
+                counts["rows_out"] += result.num_rows
+                rows_before += batch.num_rows
+                write(result)
+            counts["rows_in"] += rows_before
+    return counts
 
 
 def _describe(failure: BaseException) -> str:

@@ -1,18 +1,21 @@
-"""Writes batches as CSV, Parquet or Arrow IPC. A file appears whole or not at all."""
+"""Writes batches in any of the formats. A file appears whole or not at all."""
 
+import gzip
 import os
 import secrets
 import shutil
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, TypeAlias, cast
 
 import pyarrow as pa
 
-from jitform.cli.csv_output import csv_writer
+from jitform.cli.terminal import table_writer
+from jitform.cli.text_output import csv_writer, json_writer
 from jitform.errors import Error
 
 Write: TypeAlias = Callable[[pa.RecordBatch], None]
@@ -73,28 +76,46 @@ def _ipc_stream_writer(file: BinaryIO, schema: pa.Schema) -> Iterator[Write]:
     writer.close()  # Not after a failure: the mark that it writes says that all is there.
 
 
-FORMATS: dict[str, Callable[[BinaryIO, pa.Schema], AbstractContextManager[Write]]] = {
+FORMATS: dict[str, Callable[..., AbstractContextManager[Write]]] = {
     "csv": partial(csv_writer, delimiter=","),
     "tsv": partial(csv_writer, delimiter="\t"),
+    "jsonl": json_writer,
     "parquet": _parquet_writer,
     "arrow": _ipc_file_writer,
     "arrows": _ipc_stream_writer,
+    "table": table_writer,
 }
-_SYNONYMS = {"pq": "parquet", "feather": "arrow", "ipc": "arrow", "txt": "csv", "": "csv"}
+_SYNONYMS = {
+    "": "csv",
+    "txt": "csv",
+    "ndjson": "jsonl",
+    "json": "jsonl",
+    "pq": "parquet",
+    "feather": "arrow",
+    "ipc": "arrow",
+}
 
 
 def format_of(path: Path | None) -> str | None:
-    """The format that a file's name tells, if any."""
-    suffix = path.suffix[1:].lower() if path else ""
+    """The format that a file's name tells, if any. None is standard output."""
+    if path is None:
+        return "table" if sys.stdout.isatty() else "csv"
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix[1:]
     return suffix if suffix in FORMATS else _SYNONYMS.get(suffix)
 
 
 @contextmanager
-def open_output(path: Path | None, format: str, schema: pa.Schema) -> Iterator[Write]:
-    if format == "parquet" and len(set(schema.names)) < len(schema):
-        raise Error("Parquet needs a name of its own for each output. Use AS", "spec")
-    with _open_file(path) as file, FORMATS[format](file, schema) as write:
-        yield write
+def open_output(options: Namespace, schema: pa.Schema) -> Iterator[Write]:
+    if options.format in {"parquet", "jsonl"} and len(set(schema.names)) < len(schema):
+        raise Error(f"{options.format} needs a name of its own for each output. Use AS", "spec")
+    settings = {"escape_formulas": True} if options.escape_formulas else {}
+    with ExitStack() as stack:
+        file = stack.enter_context(_open_file(options.output))
+        if options.output is not None and options.output.suffix.lower() == ".gz":
+            # Without a name or a time inside, equal results are equal files.
+            packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
+            file = cast(BinaryIO, stack.enter_context(packed))
+        yield stack.enter_context(FORMATS[options.format](file, schema, **settings))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jitform.cli.csv_types import NULL_WORDS, NUMBERS, Form, forms_for, matching
+from jitform.cli.forms import NULL_WORDS, NUMBERS, Form, forms_for, matching
 from jitform.cli.request import Request
 
 _AMOUNT = r"-?\p{Sc} ?-?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%]"

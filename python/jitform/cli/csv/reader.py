@@ -12,21 +12,22 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from jitform.cli.csv_column import Column
-from jitform.cli.csv_layout import Layout, find_layout, rewritten
-from jitform.cli.csv_records import CHUNK, LONGEST_RECORD
-from jitform.cli.request import Request, Source, native_file
+from jitform.cli.csv.column import Column
+from jitform.cli.csv.layout import Layout, find_layout, rewritten
+from jitform.cli.csv.records import LONGEST_RECORD
+from jitform.cli.progress import tracked
+from jitform.cli.request import CHUNK, Request, Source, native_file
 
 
 def open_csv(path: Path, request: Request) -> Source:
     layout = find_layout(path, request)
     names = _distinct_names(layout.header)
     try:
-        columns, block = _survey(layout, names, request)
+        columns, rows, block = _survey(layout, names, request)
     except pa.ArrowInvalid:
         # Rewriting drops a blank row of another width, and names the line of any other.
         layout = rewritten(layout, request)
-        columns, block = _survey(layout, names, request)
+        columns, rows, block = _survey(layout, names, request)
     _settle(list(columns.values()), layout.delimiter, request)
     _note_totals(layout, request)
 
@@ -39,7 +40,8 @@ def open_csv(path: Path, request: Request) -> Source:
         (batch.num_rows, [column.read(batch[str(i)]) for i, column in columns.items()])
         for batch in _texts(layout, list(columns), block, request)
     )
-    return Source.of(names, {i: column.field() for i, column in columns.items()}, parts)
+    fields = {i: column.field() for i, column in columns.items()}
+    return Source.of(request, names, fields, parts, rows)
 
 
 def _distinct_names(header: list[str]) -> list[str]:
@@ -55,15 +57,18 @@ def _distinct_names(header: list[str]) -> list[str]:
     return list(names.values())
 
 
-def _survey(layout: Layout, names: list[str], request: Request) -> tuple[dict[int, Column], int]:
-    """The needed columns, shown all their values, and a block size that holds every record."""
+def _survey(
+    layout: Layout, names: list[str], request: Request
+) -> tuple[dict[int, Column], int, int]:
+    """The needed columns, shown all their values; the row count; a block size for any record."""
     declared = request.declared(names)
     block = CHUNK
     while True:
         columns = {i: Column(names[i], declared.get(i), request) for i in request.needed(names)}
         rows = 0
         try:
-            for batch in _texts(layout, list(columns), block, request):
+            batches = _texts(layout, list(columns), block, request)
+            for batch in tracked(batches, f"inspecting {request.name}"):
                 for i, column in columns.items():
                     column.observe(batch[str(i)], rows)
                 rows += batch.num_rows
@@ -72,7 +77,7 @@ def _survey(layout: Layout, names: list[str], request: Request) -> tuple[dict[in
             if "straddl" not in str(cause) or block > LONGEST_RECORD:
                 raise
         else:
-            return columns, block
+            return columns, rows, block
 
 
 def _settle(columns: list[Column], delimiter: str, request: Request) -> None:

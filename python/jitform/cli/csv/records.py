@@ -14,9 +14,8 @@ from typing import TypeAlias
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jitform.cli.request import Request
+from jitform.cli.request import CHUNK, Request
 
-CHUNK = 1 << 20
 LONGEST_RECORD = 1 << 26
 
 Lines: TypeAlias = Iterator[tuple[int, str]]

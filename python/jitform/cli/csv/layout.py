@@ -1,9 +1,8 @@
-"""Finds a CSV file's encoding, delimiter and header, and gives pyarrow only plain records.
+"""Finds a CSV file's delimiter and header, and gives pyarrow only plain records.
 
 A plain file is read where it lies. Any other is first rewritten into the scratch folder.
 """
 
-import codecs
 import csv
 import re
 from collections import Counter
@@ -12,15 +11,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from jitform.cli.csv_records import CHUNK, is_plain, write_plain
+from jitform.cli.csv.records import is_plain, write_plain
+from jitform.cli.encoding import find_encoding, open_text
 from jitform.cli.request import Request
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 200
 
@@ -50,53 +44,26 @@ class _Reading:
 
 
 def find_layout(path: Path, request: Request) -> Layout:
-    encoding = request.options.encoding or _find_encoding(path, request)
-    try:
-        with path.open(encoding=encoding, newline="") as file:
-            sample = list(islice(file, (request.options.skip_rows or 0) + _SAMPLE_LINES))
-        best = _best_reading(sample, request)
-        offset = len("".join(sample[: best.header_lines]).encode())
-        layout = Layout(path, encoding, best.delimiter, best.header, best.header_lines, offset)
-        if encoding == "utf-8" and is_plain(path, offset, best.delimiter):
-            return layout
-        return rewritten(layout, request)
-    except UnicodeError as cause:
-        raise request.refusal(f"this is not {encoding} text ({cause}). Pass --encoding") from None
+    encoding = find_encoding(path, request)
+    with open_text(path, encoding, request) as file:
+        sample = list(islice(file, (request.options.skip_rows or 0) + _SAMPLE_LINES))
+    best = _best_reading(sample, request)
+    offset = len("".join(sample[: best.header_lines]).encode())
+    layout = Layout(path, encoding, best.delimiter, best.header, best.header_lines, offset)
+    if encoding == "utf-8" and is_plain(path, offset, best.delimiter):
+        return layout
+    return rewritten(layout, request)
 
 
 def rewritten(layout: Layout, request: Request) -> Layout:
     """A copy of the records alone, plain and in UTF-8."""
     if layout.header_lines == 0:
         return layout
-    plain = request.scratch / "plain.csv"
-    with layout.path.open(encoding=layout.encoding, newline="") as file:
+    plain = request.scratch_file("plain.csv")
+    with open_text(layout.path, layout.encoding, request) as file:
         lines = islice(enumerate(file, 1), layout.header_lines, None)
         write_plain(lines, plain, layout.delimiter, len(layout.header), request)
     return Layout(plain, "utf-8", layout.delimiter, layout.header, header_lines=0, offset=0)
-
-
-def _find_encoding(path: Path, request: Request) -> str:
-    with path.open("rb") as file:
-        start = file.read(256)
-        for mark, encoding in _MARKS.items():
-            if start.startswith(mark):
-                return encoding
-        for zeros, encoding in [(start[1::2], "utf-16-le"), (start[::2], "utf-16-be")]:
-            if zeros.count(0) > len(start) / 4:
-                return encoding
-        file.seek(0)
-        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        has_stray = has_utf8 = False
-        while text := decoder.decode(chunk := file.read(CHUNK), final=not chunk):
-            if not text.isascii():
-                has_stray = has_stray or bool(re.search("[\udc80-\udcff]", text))
-                has_utf8 = has_utf8 or bool(re.search("[^\0-\x7f\udc80-\udcff]", text))
-    if not has_stray:
-        return "utf-8"
-    if has_utf8 or b"\0" in start:
-        raise request.refusal("this is not UTF-8 text throughout. Name its --encoding")
-    request.note("this is not UTF-8, so it is read as Windows-1252. --encoding names another")
-    return "cp1252"
 
 
 def _best_reading(sample: list[str], request: Request) -> _Reading:
@@ -104,6 +71,8 @@ def _best_reading(sample: list[str], request: Request) -> _Reading:
     given, top = request.options.delimiter, request.options.skip_rows or 0
     if lines and (hint := re.fullmatch(r'"?sep=([\t -!#-~])"?\s*', lines[0])):
         given, top = given or hint[1], max(top, 1)
+    if ".tsv" in Path(request.input).suffixes and all("\t" in line for line in lines[-2:]):
+        given = given or "\t"
     readings = [
         reading
         for delimiter in given or _DELIMITERS

@@ -120,6 +120,7 @@ _BOOLEANS = [
 NUMBERS = _numbers("-?", r"(?:0|[1-9]\d*)")
 _DECLARED_NUMBERS = _numbers("[-+]?", r"\d+", ((r"^\+", ""),))
 _TIMES = _times()
+ISO_TIMES = [form for form in _TIMES if not form.rewrites]
 
 
 def forms_for(declared: pa.DataType | None) -> list[Form]:

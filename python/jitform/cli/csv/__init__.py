@@ -1,0 +1,1 @@
+"""Reads CSV as people save it. pyarrow parses; this settles what its reader must be told."""
