@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <iostream>
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace jf = jitform;
@@ -24,7 +24,7 @@ constexpr char const* split = R"(
 
 void split_addresses() {
   // Arrow's layout for text: row i is the bytes from offsets[i] to offsets[i + 1].
-  std::string_view const bytes = "info@example.orgcafé@example.comno address";
+  std::string const bytes = "info@example.orgcafé@example.comno address";
   std::vector<std::int32_t> const offsets{0, 16, 33, 43};
   jf::column_view const emails{
       {.type = jf::string, .size = 3, .values = offsets.data(), .bytes = bytes.data()}};

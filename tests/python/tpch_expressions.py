@@ -53,7 +53,7 @@ PROJECTIONS = {
         "q14": f"CASE WHEN p_type LIKE 'PROMO%' THEN {REVENUE} ELSE 0 END",
     },
 }
-"""By table. `joined` is each line item with its part, its supplier's offer and that one's nation."""
+"""By table. `joined` is each line item with its part, and its supplier's price and nation."""
 
 UNCAPPED_DIGITS = {
     ("lineitem", "revenue"): 15 + 16,

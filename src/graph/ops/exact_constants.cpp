@@ -12,8 +12,6 @@ namespace {
 
 bool is_exact(data_type const& type) { return is_integer(type) || is_decimal(type); }
 
-rt::text text_of(std::string_view text) { return {text.data(), std::ssize(text)}; }
-
 // `count * times`, if that fits.
 std::optional<scalar> scaled(int128 count, int128 times, data_type const& type) {
   if (count > range_of(type).max / times || count < range_of(type).min / times) return std::nullopt;

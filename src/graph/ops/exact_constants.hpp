@@ -5,11 +5,18 @@
 
 #include <jitform/expr.hpp>
 
+#include "text.hpp"
 #include "types/prepared_data.hpp"
 
+#include <memory>
 #include <optional>
 
 namespace jitform::ops {
+
+/// Text as the runtime's functions take it.
+inline rt::text text_of(std::string_view text) {
+  return {std::to_address(text.begin()), std::ssize(text)};
+}
 
 class exact_constants {
  public:

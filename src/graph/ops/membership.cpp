@@ -4,7 +4,7 @@
 #include "graph/ops/exact_constants.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
-#include "runtime/set_layout.hpp"
+#include "set_layout.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -98,7 +98,7 @@ prepared_data hash_table(attribute_map const& attributes) {
     if (is_bytes(constant.type())) {
       items.push_back({bytes_start + bytes.size(), constant.text().size()});
       bytes += constant.text();
-      hash = rt::hash_of(rt::text{constant.text().data(), std::ssize(constant.text())});
+      hash = rt::hash_of(text_of(constant.text()));
     } else {
       items.push_back(is_float(constant.type()) ? rt::item_of(constant.real())
                                                 : rt::item_of(constant.count()));
