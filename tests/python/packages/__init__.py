@@ -1,0 +1,1 @@
+"""Each way to install jitform, tried from outside the checkout."""

@@ -1,0 +1,88 @@
+"""What can be tried with the build that the other tests use."""
+
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from .outside import ARROW_INCLUDE_DIR, ARROW_LIBRARY, IMPORT_ORDERS, ROOT, Outside
+
+
+@pytest.fixture(scope="module")
+def build():
+    return Path(shutil.which("jitform")).parents[1]
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    """An installation that was moved afterwards."""
+    folder = tmp_path_factory.mktemp("installed")
+    Outside(folder).run("cmake", "--install", build, "--prefix", "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def test_find_package_serves_a_program_that_exchanges_batches_with_arrow(outside, prefix):
+    outside.check_cpp_consumer(f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+def test_the_examples_of_the_cpp_manual_build_with_pkg_config_and_hold(outside, prefix):
+    examples = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.S)
+    lines = "".join(examples).splitlines()
+    includes = [line for line in lines if line.startswith("#include")]
+    statements = [line for line in lines if line not in includes]
+    assert any("assert(" in line for line in statements)
+    (outside.folder / "main.cpp").write_text(
+        "\n".join([*includes, "int main() {", *statements, "}"])
+    )
+
+    [description] = prefix.rglob("jitform.pc")
+    flags = outside.run(
+        "pkg-config", "--cflags", "--libs", "jitform", PKG_CONFIG_PATH=description.parent
+    )
+    arrow = ["-isystem", ARROW_INCLUDE_DIR, ARROW_LIBRARY]
+    outside.run("c++", "-std=c++20", "main.cpp", *shlex.split(flags), *arrow)
+    outside.run("./a.out", LD_LIBRARY_PATH=f"{description.parents[1]}:{ARROW_LIBRARY.parent}")
+
+
+def test_the_installed_command_compiles(outside, prefix):
+    words = ["compile", "--schema", "a INTEGER", "--select", "a * 2"]
+    assert outside.run(prefix / "bin/jitform", *words) == "cpu: compiled\n"
+
+
+def test_only_our_own_symbols_are_exported(outside, build):
+    names = outside.exports(build / "libjitform.so")
+    assert "typeinfo for jitform::error" in names
+    ours = re.compile(r"((typeinfo|typeinfo name|vtable) for )?jitform::")
+    assert [name for name in names if not ours.match(name)] == []
+    [extension] = build.glob("python/jitform/_core*.so")
+    assert outside.exports(extension) == ["PyInit__core"]
+
+
+def test_every_missing_build_dependency_is_named_at_once(outside):
+    hidden = [
+        f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "LIBRARY", "PACKAGE")
+    ]
+    done = outside.attempt(
+        "cmake",
+        "-S",
+        ROOT,
+        "-Bbuild",
+        "-GNinja",
+        f"-DCMAKE_FIND_ROOT_PATH={outside.folder}",
+        *hidden,
+    )
+    assert done.returncode != 0
+    assert done.stderr.count("CMake Error") == 1
+    named = set(re.search(r"apt-get install (.*)", done.stderr)[1].split())
+    assert {"llvm-22-dev", "libre2-dev", "libxxhash-dev", "libcli11-dev"} <= named
+    assert named <= set(
+        re.findall(r"[\w-]+", (ROOT / "tools/dev").read_text().replace("$llvm", "22"))
+    )
+
+
+@pytest.mark.parametrize("order", IMPORT_ORDERS)
+def test_one_process_also_uses_numba_and_jax(outside, build, order):
+    outside.check_beside_peers(sys.executable, order, PYTHONPATH=build / "python")
