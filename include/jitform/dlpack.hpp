@@ -1,4 +1,4 @@
-// A DLPack tensor as a column, without a copy: how NumPy, PyTorch and JAX share their arrays.
+// A DLPack tensor as a column: how NumPy, PyTorch and JAX share their arrays.
 #pragma once
 
 #include <jitform/column.hpp>
@@ -7,8 +7,9 @@ struct DLManagedTensor;
 
 namespace jitform {
 
-// The tensor has one dimension, lies compactly in the CPU's memory, and holds integers, float32 or
-// float64. Any other is a `spec` error.
+// The first dimension is the rows, and any further ones are a cell's. The tensor lies in the CPU's
+// memory and holds integers or floats, narrow ones too; any other is a `spec` error. It is copied
+// only if it is not compact, and then the view owns the copy.
 
 /// A view that borrows the tensor's memory, which must outlive it.
 JITFORM_API column_view view_tensor(DLManagedTensor const& tensor);

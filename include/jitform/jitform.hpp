@@ -9,6 +9,7 @@
 #include <jitform/dlpack.hpp>
 #include <jitform/error.hpp>
 #include <jitform/expr.hpp>
+#include <jitform/low_precision.hpp>
 #include <jitform/options.hpp>
 #include <jitform/process.hpp>
 #include <jitform/program.hpp>

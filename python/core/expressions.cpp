@@ -3,6 +3,7 @@
 #include "capsules.hpp"
 
 #include <jitform/error.hpp>
+#include <jitform/low_precision.hpp>
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
@@ -65,9 +66,7 @@ void bind_builder(nb::module_& module) {
       .def("try_cast",
            [](expr const& self, nb::handle type) { return try_cast(self, take_type(type)); })
       .def("saturating_cast",
-           [](expr const& self, nb::handle type) {
-             return call("saturating_cast", {self}, {{"to", take_type(type)}});
-           })
+           [](expr const& self, nb::handle type) { return saturating_cast(self, take_type(type)); })
       .def("__str__", [](expr const& self) { return to_string(self); });
   module.def("call", [](std::string_view name, std::vector<expr> const& arguments) {
     return call(name, arguments);

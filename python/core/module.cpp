@@ -3,6 +3,7 @@
 #include "capsules.hpp"
 #include "expressions.hpp"
 #include "programs.hpp"
+#include "tensors.hpp"
 
 #include <jitform/error.hpp>
 #include <jitform/process.hpp>
@@ -59,6 +60,7 @@ void bind_module(nb::module_& module) {
   bind_capsules(module);
   bind_expressions(module);
   bind_programs(module);
+  bind_tensors(module);
   module.def("operations", list_operations);
   module.def("stats", count_events);
   module.def("empty_memory_cache", [] { set_cache_settings(get_cache_settings()); });

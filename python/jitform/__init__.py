@@ -9,14 +9,17 @@
 """
 
 from jitform import _core
+from jitform.arrays import to_arrow, to_numpy
 from jitform.computation import Columns
 from jitform.direct import transform
 from jitform.errors import Error
 from jitform.expr import Expr, Function, call, literal
 from jitform.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float16
 from jitform.options import Limits, RunOptions
+from jitform.powers import pow2_decompose, pow2_round_down, pow2_round_up
 from jitform.process import Operation, operations, set_log_level, stats
 from jitform.program import Input, TransformProgram, infer_schema
+from jitform.tensors import tensor
 
 __version__ = _core.version()
 
@@ -39,7 +42,13 @@ __all__ = [
     "infer_schema",
     "literal",
     "operations",
+    "pow2_decompose",
+    "pow2_round_down",
+    "pow2_round_up",
     "set_log_level",
     "stats",
+    "tensor",
+    "to_arrow",
+    "to_numpy",
     "transform",
 ]

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from jitform.arrays import is_array, to_arrow, to_numpy
 from jitform.arrow import Batches, SchemaLike, to_schema
 from jitform.errors import Error
 
@@ -39,7 +40,8 @@ def schema_of(source: Any) -> pa.Schema:
 
 def _is_dict_of_types(source: object) -> bool:
     return isinstance(source, Mapping) and not any(
-        hasattr(value, "__array__") or isinstance(value, list) for value in source.values()
+        hasattr(value, "__array__") or isinstance(value, list) or is_array(value)
+        for value in source.values()
     )
 
 
@@ -128,9 +130,9 @@ _MASKED = {pa.bool_().id: "boolean"} | {
 def _open_arrays(arrays: Mapping[str, Any], wanted: pa.Schema | None) -> tuple[Batches, Restore]:
     def restore(result: pa.Table) -> dict[str, Any]:
         _check_distinct(result.column_names, "a dict")
-        return dict(zip(result.column_names, map(_to_numpy, result.columns), strict=True))
+        return dict(zip(result.column_names, map(to_numpy, result.columns), strict=True))
 
-    has_numpy = any(hasattr(values, "__array_interface__") for values in arrays.values())
+    has_numpy = any(is_array(values) for values in arrays.values())
     return _table(list(arrays.items()), wanted), restore if has_numpy else _unchanged
 
 
@@ -150,30 +152,15 @@ def _to_arrow(name: str, values: Any, wanted: pa.DataType | None) -> pa.Array | 
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
     try:
-        array = pa.array(values)
+        array = to_arrow(values, wanted) if is_array(values) else pa.array(values)
         # Python's objects have only the type that their values show, which varies by batch.
         is_vague = pa.types.is_null(array.type) or pa.types.is_decimal(array.type)
         if is_vague and wanted is not None and getattr(values, "dtype", "O") == "O":
             fits = pa.types.is_null(array.type) or pa.types.is_decimal(wanted)
             return array.cast(wanted) if fits else array
-    except (pa.ArrowException, TypeError, OverflowError) as cause:
+    except (pa.ArrowException, TypeError, OverflowError, Error) as cause:
         raise Error(f"column `{name}` does not convert to Arrow: {cause}", "spec") from None
     return array
-
-
-def _to_numpy(column: pa.ChunkedArray) -> Any:
-    """Nulls are masked. Numbers without any share the result's memory."""
-    import numpy as np
-
-    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    if array.null_count == 0:
-        return array.to_numpy(zero_copy_only=False)
-    mask = array.is_null().to_numpy(zero_copy_only=False)
-    if array.type.id in _MASKED:
-        array = array.fill_null(pa.scalar(0).cast(array.type))
-    return np.ma.masked_array(array.to_numpy(zero_copy_only=False), mask)
 
 
 def _check_distinct(names: list[str], holder: str) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
 from typing import Any
 
 import pyarrow as pa
@@ -40,6 +42,25 @@ class NarrowFloat(pa.ExtensionType):  # type: ignore[misc]
     def __arrow_ext_scalar_class__(self) -> type[NarrowScalar]:
         return NarrowScalar
 
+    def exactly(self, value: float) -> pa.Array | None:
+        """An array of that one value, if this type has it."""
+
+        def row(bits: int) -> pa.Array:
+            return self.wrap_array(
+                pa.array([bits.to_bytes(self.size, "little")], self.storage_type)
+            )
+
+        def rank(x: float) -> tuple[bool, float]:
+            return (True, 0) if math.isnan(x) else (False, abs(x))
+
+        # Magnitudes rise through each half of the patterns, and the NaNs come last.
+        half = 256**self.size // 2
+        for patterns in range(half), range(half, 2 * half):
+            at = bisect_left(patterns, rank(value), key=lambda bits: rank(_core.real(row(bits))))
+            if at < half and _core.real(found := row(patterns[at])).hex() == value.hex():
+                return found
+        return None
+
     def __hash__(self) -> int:
         return hash(self.name)
 
@@ -64,3 +85,7 @@ bfloat16 = BFloat16()
 float8_e4m3fn = Float8E4M3FN()
 float8_e5m2 = Float8E5M2()
 float8_e8m0fnu = Float8E8M0FNU()
+
+NARROW_BY_NAME = {"float16": float16} | {
+    type.name: type for type in (bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu)
+}

@@ -6,7 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from jitform.arrays import flattened, in_cells, is_array
 from jitform.errors import Error
+from jitform.narrow import NarrowFloat
+from jitform.tensors import split_cell, tensor
 
 MAX_DIGITS = 38
 
@@ -25,6 +28,9 @@ def natural_type(value: object) -> pa.DataType:
         value = Decimal(value)
     if type(value) in _USUAL_TYPES:
         return _USUAL_TYPES[type(value)]
+    if _is_tensor(value):
+        elements, shape = flattened(value)
+        return tensor(elements.type, shape)
     try:
         if not isinstance(value, Decimal):
             return pa.scalar(value).type
@@ -40,6 +46,17 @@ def natural_type(value: object) -> pa.DataType:
 
 def one_row(value: object, arrow_type: pa.DataType, role: str) -> pa.Array:
     """`value` in `arrow_type`, or a `spec` error about `role` if that would change it."""
+    if _is_tensor(value):
+        elements, shape = flattened(value)
+        if (elements.type, shape) == split_cell(arrow_type):
+            return in_cells(elements, (1, *shape), arrow_type)
+        if shape:
+            raise Error(
+                f"{role}: the program expects {_cell_name(*split_cell(arrow_type))}, "
+                f"got an array of {_cell_name(elements.type, shape)}",
+                "spec",
+            )
+        value = elements[0]
     try:
         array = _converted(value, arrow_type)
     except _REFUSALS:
@@ -49,6 +66,8 @@ def one_row(value: object, arrow_type: pa.DataType, role: str) -> pa.Array:
     hint = ""
     if isinstance(value, float) and pa.types.is_floating(arrow_type):
         hint = f". To round it, pass pa.scalar({value}, pa.float{arrow_type.bit_width}())"
+    elif isinstance(value, float) and isinstance(arrow_type, NarrowFloat):
+        hint = f". To round it, pass ml_dtypes.{arrow_type}({value})"
     elif isinstance(value, float) and pa.types.is_decimal(arrow_type):
         hint = f". Pass Decimal('{value}')"
     raise Error(
@@ -67,6 +86,16 @@ def scalar_argument(value: object, arrow_type: pa.DataType, name: str) -> Any:
     return one_row(value, arrow_type, f"scalar `{name}`")
 
 
+def _is_tensor(value: object) -> bool:
+    """Whether it is an array, or a scalar of ml_dtypes. pyarrow knows NumPy's own scalars."""
+    return is_array(value) and (type(value).__module__ != "numpy" or hasattr(value, "__dlpack__"))
+
+
+def _cell_name(element: pa.DataType, shape: tuple[int, ...]) -> str:
+    name = f"float{element.bit_width}" if pa.types.is_floating(element) else str(element)
+    return f"{name}{list(shape) if shape else ''}"
+
+
 def _converted(value: Any, arrow_type: pa.DataType) -> pa.Array | None:
     if isinstance(value, pa.Scalar):
         if value.type == arrow_type:
@@ -82,6 +111,9 @@ def _converted(value: Any, arrow_type: pa.DataType) -> pa.Array | None:
             stored = float(value)
         elif pa.types.is_decimal(arrow_type):
             stored = Decimal(value)
+        elif isinstance(arrow_type, NarrowFloat):
+            is_float = float(value) == value or value != value
+            return arrow_type.exactly(float(value)) if is_float else None
     array = pa.array([stored], arrow_type)
     back = array[0].as_py()
     if isinstance(back, bool) != (type(value).__name__ in {"bool", "bool_"}):

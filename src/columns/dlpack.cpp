@@ -1,67 +1,120 @@
+#include <jitform/cells.hpp>
 #include <jitform/dlpack.hpp>
 
+#include "columns/buffer.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
 #include <dlpack/dlpack.h>
 
+#include <algorithm>
+#include <utility>
+
 namespace jitform {
 namespace {
 
-// DLPack names this code from version 0.8, and older headers are still in use.
+// DLPack names the first from version 0.8 and the rest from 1.1, and older headers are still in
+// use.
 constexpr std::uint8_t bool_code = 6;
+constexpr std::uint8_t e4m3fn_code = 10;
+constexpr std::uint8_t e5m2_code = 12;
+constexpr std::uint8_t e8m0fnu_code = 14;
+
+std::uint8_t code_of(data_type const& type) {
+  switch (type.id()) {
+    case type_id::bfloat16: return kDLBfloat;
+    case type_id::float8_e4m3fn: return e4m3fn_code;
+    case type_id::float8_e5m2: return e5m2_code;
+    case type_id::float8_e8m0fnu: return e8m0fnu_code;
+    default: break;
+  }
+  if (!is_integer(type)) return kDLFloat;
+  return is_signed(type) ? kDLInt : kDLUInt;
+}
 
 data_type element_type(DLDataType element) {
   for (data_type const& type :
-       {int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64}) {
-    DLDataTypeCode code = is_signed(type) ? kDLInt : kDLUInt;
-    if (is_float(type)) code = kDLFloat;
-    if (element.code == code && element.bits == bit_width(type) && element.lanes == 1) return type;
+       {int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, float16,
+        bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu}) {
+    if (element.code == code_of(type) && element.bits == bit_width(type) && element.lanes == 1)
+      return type;
   }
   if (element.code == bool_code) {
     fail(error_code::spec,
          "a tensor of booleans has a byte for each, and a column a bit. Pass it as uint8");
   }
   fail(error_code::spec,
-       "a column's tensor holds integers of 8 to 64 bits, float32 or float64; got DLPack type "
-       "code {} with {} bits and {} lanes",
+       "a tensor holds integers of 8 to 64 bits, floats of 16 to 64, float8_e4m3fn, float8_e5m2 or "
+       "float8_e8m0fnu; got DLPack type code {} with {} bits and {} lanes",
        element.code, element.bits, element.lanes);
 }
 
-column_parts parts_of(DLTensor const& tensor) {
+void check_readable(DLTensor const& tensor) {
   // CUDA's pinned memory is the CPU's own.
   if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost) {
     fail(error_code::spec, "a column's tensor is in the CPU's memory, got DLPack device type {}",
          static_cast<int>(tensor.device.device_type));
   }
-  if (tensor.ndim != 1) {
-    fail(error_code::spec, "a column's tensor has one dimension, got {}", tensor.ndim);
+  if (tensor.ndim < 1 || std::cmp_greater(tensor.ndim - 1, most_cell_axes)) {
+    fail(error_code::spec, "a column's tensor has 1 to {} dimensions, got {}", most_cell_axes + 1,
+         tensor.ndim);
   }
   if (tensor.shape == nullptr) fail(error_code::spec, "the tensor's shape is missing");
-  // Producers give any stride to a dimension that has no second element.
-  if (tensor.strides != nullptr && tensor.shape[0] > 1 && tensor.strides[0] != 1) {
-    fail(error_code::spec, "a column's tensor is compact, got a stride of {}. Make it contiguous",
-         tensor.strides[0]);
+}
+
+bool is_compact(DLTensor const& tensor) {
+  if (tensor.strides == nullptr || tensor.shape[0] == 0) return true;
+  std::int64_t dense = 1;
+  for (int axis = tensor.ndim; axis-- > 0; dense *= tensor.shape[axis]) {
+    // Producers give any stride to a dimension that has no second element.
+    if (tensor.shape[axis] > 1 && tensor.strides[axis] != dense) return false;
   }
-  auto const* const data = static_cast<std::byte const*>(tensor.data);
-  return {.type = element_type(tensor.dtype),
-          .size = tensor.shape[0],
-          .values = data != nullptr ? data + tensor.byte_offset : nullptr};
+  return true;
+}
+
+// Copies all that lies along `axis` and the later ones, and returns the end of the copy.
+std::byte* gather(DLTensor const& tensor, int axis, std::byte const* from, std::byte* to) {
+  std::int64_t const bytes = tensor.dtype.bits / 8;
+  if (axis == tensor.ndim) return std::copy_n(from, bytes, to);
+  for (std::int64_t i = 0; i < tensor.shape[axis]; ++i) {
+    to = gather(tensor, axis + 1, from + i * tensor.strides[axis] * bytes, to);
+  }
+  return to;
+}
+
+column_view to_column(DLTensor const& source, std::shared_ptr<void const> owner) {
+  check_readable(source);
+  std::int64_t const rows = source.shape[0];
+  data_type const type =
+      tensor(element_type(source.dtype), {source.shape + 1, source.shape + source.ndim});
+  auto const view = [&](std::byte const* values, std::shared_ptr<void const> keeper) {
+    if (is_tensor(type)) return cell_column(type, rows, values, nullptr, std::move(keeper));
+    return column_view{{.type = type, .size = rows, .values = values}, std::move(keeper)};
+  };
+  auto const* first = static_cast<std::byte const*>(source.data);
+  if (first != nullptr) first += source.byte_offset;
+  // Making this view also checks the size and the address, before anything is copied.
+  column_view in_place = view(first, std::move(owner));
+  if (is_compact(source)) return in_place;
+
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(rows, row_bits(type) / 8, &bytes))
+    fail(error_code::limit, "a copy of {} rows of {} would fit no memory", rows, to_string(type));
+  auto const copy = std::make_shared<buffer>(bytes);
+  gather(source, 0, first, copy->data());
+  return view(copy->data(), copy);
 }
 
 }  // namespace
 
-column_view view_tensor(DLManagedTensor const& tensor) {
-  return column_view{parts_of(tensor.dl_tensor)};
-}
+column_view view_tensor(DLManagedTensor const& tensor) { return to_column(tensor.dl_tensor, {}); }
 
 column_view import_tensor(DLManagedTensor* tensor) {
   if (tensor == nullptr) fail(error_code::spec, "there is no tensor to import");
   auto const release = [](DLManagedTensor* owned) {
     if (owned->deleter != nullptr) owned->deleter(owned);
   };
-  std::shared_ptr<void const> owner{tensor, release};
-  return column_view{parts_of(tensor->dl_tensor), std::move(owner)};
+  return to_column(tensor->dl_tensor, {tensor, release});
 }
 
 }  // namespace jitform

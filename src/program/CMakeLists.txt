@@ -1,5 +1,6 @@
 jitform_module(program
   SOURCES explain.cpp front_end.cpp kernels.cpp log.cpp process_cache.cpp program.cpp transform.cpp
+    low_precision.cpp
   USES backend cache codegen dispatch sql)
 target_link_libraries(jitform_program PRIVATE spdlog::spdlog)
 set_source_files_properties(process_cache.cpp

@@ -5,6 +5,7 @@ jitform_test(program
     failure_test.cpp
     filter_test.cpp
     layout_test.cpp
+    low_precision_test.cpp
     process_test.cpp
     program_test.cpp
     udf_test.cpp

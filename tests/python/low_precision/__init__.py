@@ -1,0 +1,1 @@
+"""Narrow floats, powers of two, and arrays of any rank."""
