@@ -74,15 +74,17 @@ def test_declared_types_apply_to_json_and_lose_no_digit(read):
     }
 
 
-def test_json_output_reads_back_in_python(run, tmp_path):
+def test_json_output_reads_back(run, tmp_path):
     rows = [
-        {"f": 7.0, 's"': 'a "b"\\\n\x01é', "b": True, "l": [1, None], "o": {"k": "v"}, "e": "x"},
+        {"f": 7.0, 's"': 'a "b"\\\n\x01é', "b": True, "l": [1, None], "o": {"k": "v"}, "e": "NaN"},
         {"f": float("-inf"), 's"': None, "b": None, "l": None, "o": None, "e": ""},
     ]
     pq.write_table(pa.Table.from_pylist(rows), tmp_path / "in")
     assert run("in", "--select", "*", "-o", "out.jsonl.gz").returncode == 0
     lines = gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()).splitlines()
     assert [json.loads(line) for line in lines] == rows
+    assert run("out.jsonl.gz", "--select", "*", "-o", "back.parquet").returncode == 0
+    assert pq.read_table(tmp_path / "back.parquet").to_pylist() == rows
 
 
 def test_files_of_any_format_join_by_name_in_common_types(read, tmp_path):
@@ -110,6 +112,7 @@ def test_files_of_any_format_join_by_name_in_common_types(read, tmp_path):
         ({"j": '{"a": 12345678901234567891}'}, "a", "that a DOUBLE would round"),
         ({"j": '{"a": [0.5, 9007199254740993]}'}, "a", "that a DOUBLE would round"),
         ({"j": '[\n {"a": 1}]'}, "a", "this is a JSON array"),
+        ({"j.jsonl": '// today\n{"a": 1}'}, "a", "row 1, '// today'"),
         ({"z": b"\x28\xb5\x2f\xfd\0"}, "a", "not by gzip"),
         ({"1": "a,b\n1,2\n", "2": "a\n1\n"}, "*", "2: 1 has a column `b`, and this has none"),
         ({"1": "a\n1\n", "2": "a,b\n1,2\n"}, "*", "2: 1 has no `b`"),

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 Rewrites: TypeAlias = tuple[tuple[str, str], ...]
 
-NULL_WORDS = pa.array(["NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "\\N", "-"])
+NULL_WORDS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "\\N", "-")
 """Null among numbers, dates and booleans. Among text, "NA" may well be Namibia."""
 
 
@@ -72,6 +72,12 @@ def _numbers(sign: str, digits: str, rewrites: Rewrites = ()) -> list[Form]:
         remark = f"numbers like {'1,234.5' if mark == '.' else '1.234,5'}"
         forms.append(Form(pa.int64(), grouped, steps, ("decimal", mark), remark))
         forms.append(Form(pa.float64(), real, steps, ("decimal", mark), remark))
+        # Accountants' negatives. Without a fraction, (212) and 12- are more likely codes.
+        amount = rf"(?:[1-9]\d{{0,2}}(?:{groups}\d{{3}})+|{digits})[{mark}]\d+"
+        steps = ((r"^\((.*)\)$|^(.*)-$", r"-\1\2"), *steps)
+        remark += ", negative in brackets or before a minus"
+        negative = rf"{real}|\({amount}\)|{amount}-"
+        forms.append(Form(pa.float64(), negative, steps, ("decimal", mark), remark))
     return forms
 
 

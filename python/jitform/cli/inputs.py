@@ -19,6 +19,7 @@ from jitform.cli.request import CHUNK, Request, Source, native_file
 
 _BATCH_ROWS = 1 << 16
 _BINARY_SUFFIXES = {".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _OTHER_FORMATS = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": "this is a workbook or an archive. Save the table as CSV",
     rb"\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY": "this is compressed, and not by gzip. Unpack it first",
@@ -69,14 +70,16 @@ def _open_input(request: Request) -> Source:
             return _open_parquet(path, request)
         if start.startswith((b"ARROW1\0\0", b"\xff\xff\xff\xff")):
             return _open_ipc(path, request, is_stream=start[0] == 0xFF)
-    if Path(request.input).suffix.lower() in _BINARY_SUFFIXES:
+    suffix = Path(request.input.lower().removesuffix(".gz")).suffix
+    if suffix in _BINARY_SUFFIXES:
         raise request.refusal("despite its name, this is not a Parquet or an Arrow file")
     letters = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # In any UTF.
     for pattern, reason in _OTHER_FORMATS.items():
         if re.match(pattern, letters):
             raise request.refusal(reason)
-    opener = open_json_lines if re.match(rb'\{\s*["}]', letters) else open_csv
-    return opener(path, request)
+    if suffix in _JSON_SUFFIXES or re.match(rb'\{\s*["}]', letters):
+        return open_json_lines(path, request)
+    return open_csv(path, request)
 
 
 def _as_file(request: Request) -> Path:

@@ -1,5 +1,6 @@
 """Reads JSON Lines in two passes, so that a key or a type may show only late in the file."""
 
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -15,7 +16,10 @@ from jitform.cli.forms import ISO_TIMES, Form
 from jitform.cli.progress import tracked
 from jitform.cli.request import CHUNK, Request, Source
 
+_REFUSALS = (pa.ArrowException, ValueError, OverflowError)
 _LONG_INTEGER = re.compile(rb"[:,\[]\s*-?\d{16,}\s*[,}\]]")
+# Python, DuckDB and we write these, though they are not JSON. A match may be a string instead.
+_STRING_OR_SPECIAL = re.compile(rb'("(?:[^"\\]|\\.)*+")|NaN|-?Infinity')
 
 
 def open_json_lines(path: Path, request: Request) -> Source:
@@ -67,18 +71,25 @@ def _parse(
     block: bytes, rows_before: int, request: Request, options: pa.json.ParseOptions | None = None
 ) -> pa.Table:
     def parsed(text: bytes) -> pa.Table:
-        whole = pa.json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-        return pa.json.read_json(pa.BufferReader(text), whole, options)
+        whole = pa.json.ReadOptions(use_threads=False, block_size=2 * len(text))
+        if b"NaN" not in text and b"Infinity" not in text:
+            return pa.json.read_json(pa.BufferReader(text), whole, options)
+        strict = _STRING_OR_SPECIAL.sub(lambda found: found[1] or b"0.0", text)
+        table = pa.json.read_json(pa.BufferReader(strict), whole, options)
+        if options is None or strict == text:
+            return table
+        rows = [json.loads(line) for line in text.splitlines() if line.strip()]
+        return pa.Table.from_struct_array(pa.array(rows, pa.struct(table.schema)))
 
     def fails(last: int) -> bool:
         try:
             return parsed(b"\n".join(lines[: last + 1])) is None
-        except pa.ArrowException:
+        except _REFUSALS:
             return True
 
     try:
         return parsed(block)
-    except pa.ArrowException as cause:
+    except _REFUSALS as cause:
         # pyarrow tells the row of only some failures.
         lines = [line.strip() for line in block.splitlines() if line.strip()]
         row = bisect_left(range(len(lines) - 1), True, key=fails)

@@ -24,8 +24,17 @@ from jitform.errors import at_row
 _CHECKED = jf.RunOptions(validation="contents")
 
 
+class _WithoutPandas:
+    """pyarrow imports pandas wherever it is installed, which takes longer than most runs do."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 def main() -> int:
     """The whole process."""
+    sys.meta_path.insert(0, _WithoutPandas())
     if not os.environ.get("JITFORM_LOG"):
         jf.set_log_level("warn")
     # An exception, unlike the default action, removes the unfinished output.

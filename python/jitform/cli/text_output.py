@@ -73,7 +73,7 @@ def _csv_fields(array: pa.Array, delimiter: str, escape_formulas: bool) -> pa.Ar
 def _json_values(array: pa.Array) -> pa.Array:
     texts, kind = spelled(array), value_type(array.type)
     if pa.types.is_floating(kind):
-        # JSON has no such numbers. Python, pyarrow and DuckDB all read these spellings.
+        # JSON has no such numbers. Python and DuckDB read these spellings.
         for ours, theirs in _JSON_SPECIALS.items():
             texts = pc.replace_substring(texts, ours, theirs)
     is_nested = pa.types.is_nested(kind) and not pa.types.is_union(kind)

@@ -36,7 +36,7 @@ class Column:
     def observe(self, texts: pa.Array, rows_before: int) -> None:
         if self._declared is not None and _is_text(self._declared.type):
             return
-        is_word = pc.is_in(texts, NULL_WORDS)
+        is_word = _is_null_word(texts)
         self._null_words.update(texts.filter(is_word).unique().to_pylist())
         if not self._forms:
             return
@@ -56,7 +56,7 @@ class Column:
         if not fitting:
             self._report_misfit(values, rows_before)
         elif fitting[0].convention and not self._example:
-            marked = present.filter(matching(present, r"[-+]?\d+[-/.,].*"))
+            marked = present.filter(matching(present, r"\D?\d+[-/.,].*"))
             self._example = marked[0].as_py() if len(marked) else ""
         self._forms = fitting
         self._count += len(present)
@@ -104,7 +104,7 @@ class Column:
         if self._form is None:
             return texts if self._count or self._null_words else pa.nulls(len(texts))
         if self._null_words:
-            texts = pc.if_else(pc.is_in(texts, NULL_WORDS), None, texts)
+            texts = pc.if_else(_is_null_word(texts), None, texts)
         return self._form.read(texts)
 
     def _report_misfit(self, values: pa.Array, rows_before: int) -> None:
@@ -123,6 +123,10 @@ class Column:
             self._request.note(f"{place}, so the column is text and not {best.type}. {remedy}")
         elif matching(values, _AMOUNT).true_count >= misses:
             self._request.note(f"{place}, so the column is text. A number cannot carry its unit")
+
+
+def _is_null_word(texts: pa.Array) -> pa.Array:
+    return pc.is_in(texts, pa.array(NULL_WORDS))
 
 
 def _is_text(arrow_type: pa.DataType) -> bool:
