@@ -60,7 +60,10 @@ JITFORM_GLOBAL gather_values(gather_job const job, i64 threads) {
     if (job.width == 4) move(u32{});
     if (job.width == 16) move(u128{});
     if (job.width == 2) move(u16{});
-    if (job.width == 1) move(u8{});
+    if (job.width > 1 && job.width <= 16 && (job.width & (job.width - 1)) == 0) continue;
+    copy_bytes(static_cast<char*>(job.to) + row * job.width,
+               static_cast<char const*>(job.from.values) + (job.from.offset + source) * job.width,
+               job.width);
   }
 }
 

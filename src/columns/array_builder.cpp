@@ -11,6 +11,7 @@ namespace jitform {
 struct array_builder::node {
   std::shared_ptr<void const> shared;
   std::vector<buffer> memory;
+  std::vector<std::shared_ptr<void const>> shared_memory;
   std::vector<void const*> buffers;
   std::vector<arrow_struct<ArrowArray>> children;
   std::vector<ArrowArray*> child_pointers;
@@ -34,16 +35,21 @@ void array_builder::add_buffer(buffer memory) {
 
 void array_builder::add_buffer(void const* address) { node_->buffers.push_back(address); }
 
+void array_builder::add_shared_buffer(std::shared_ptr<void const> memory) {
+  add_buffer(memory.get());
+  node_->shared_memory.push_back(std::move(memory));
+}
+
 void array_builder::add_data_buffers(ArrowArray const& views) {
   node_->buffers.insert(node_->buffers.end(), views.buffers + 2, views.buffers + views.n_buffers);
 }
 
 void array_builder::add_child(column_view const& child) {
-  export_column(child, nullptr, node_->children.emplace_back().get());
+  export_array(child, node_->children.emplace_back().get());
 }
 
 void array_builder::set_dictionary(column_view const& values) {
-  export_column(values, nullptr, node_->dictionary.get());
+  export_array(values, node_->dictionary.get());
   array_.dictionary = node_->dictionary.get();
 }
 
@@ -58,10 +64,11 @@ void array_builder::export_to(ArrowArray* array) {
   *array = array_;
 }
 
-column_view array_builder::to_column(data_type const& type, std::string_view name) {
+column_view array_builder::to_column(data_type const& type, std::string_view name,
+                                     device_id device) {
   ArrowArray array;
   export_to(&array);
-  return own_array(type, &array, name);
+  return own_array(type, &array, name, {device});
 }
 
 }  // namespace jitform

@@ -22,6 +22,7 @@ class array_builder {
   // Buffers and children are added in Arrow's order. A column without an owner is copied.
   void add_buffer(buffer memory);
   void add_buffer(void const* address);
+  void add_shared_buffer(std::shared_ptr<void const> memory);
   /// The data buffers of a string_view or binary_view array, and their sizes, by address.
   void add_data_buffers(ArrowArray const& views);
   void add_child(column_view const& child);
@@ -29,7 +30,7 @@ class array_builder {
 
   // Either of these ends the builder's use.
   void export_to(ArrowArray* array);
-  column_view to_column(data_type const& type, std::string_view name);
+  column_view to_column(data_type const& type, std::string_view name, device_id device = {});
 
  private:
   struct node;

@@ -36,20 +36,31 @@ void expect_target(ArrowArray const* array) {
 
 }  // namespace
 
+void export_array(column_view const& column, ArrowArray* array) {
+  if (can_share(column)) {
+    export_shared(column, array);
+    return;
+  }
+  check_on_host(column, "an export without an owner");
+  export_shared(copy_column(column, column.name()), array);
+}
+
 void export_column(column_view const& column, ArrowSchema* schema, ArrowArray* array) {
   expect_target(array);
+  check_on_host(column, "an ArrowArray");
   arrow_struct<ArrowArray> exported;
-  if (can_share(column)) {
-    export_shared(column, exported.get());
-  } else {
-    export_shared(copy_column(column, column.name()), exported.get());
-  }
+  export_array(column, exported.get());
   if (schema != nullptr) export_field({std::string{column.name()}, column.type()}, schema);
   exported.move_to(array);
 }
 
 void export_batch(table const& columns, ArrowSchema* schema, ArrowArray* batch) {
   expect_target(batch);
+  for (column_view const& column : columns.columns()) check_on_host(column, "an ArrowArray");
+  export_struct(columns, schema, batch);
+}
+
+void export_struct(table const& columns, ArrowSchema* schema, ArrowArray* batch) {
   array_builder builder{columns.num_rows(), 0};
   builder.add_buffer(nullptr);
   std::vector<field> fields;

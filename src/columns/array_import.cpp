@@ -51,9 +51,10 @@ void check_run_count(column_view const& column, layout ends_shape) {
 }
 
 column_view checked_view(data_type const& type, ArrowArray const& array,
-                         std::shared_ptr<void const> owner, std::string_view name) {
+                         std::shared_ptr<void const> owner, std::string_view name,
+                         residence where = {}) {
   return in_place("column", name, [&] {
-    column_view column = view_array(type, array, std::move(owner), name);
+    column_view column = view_array(type, array, std::move(owner), name, where);
     check_levels(column);
     return column;
   });
@@ -68,6 +69,7 @@ void check_levels(column_view const& column) {
   for (std::size_t i = 0; i < fields.size(); ++i) {
     in_place("field", fields[i].name, [&] { check_levels(whole_child(column, i)); });
   }
+  if (is_on_gpu(column) && shape.kind != layout_kind::dictionary) return;  // The rest read buffers.
   switch (shape.kind) {
     case layout_kind::dictionary:
       in_place("dictionary", {}, [&] { check_levels(column.dictionary()); });
@@ -88,9 +90,10 @@ void check_levels(column_view const& column) {
   }
 }
 
-column_view own_array(data_type const& type, ArrowArray* array, std::string_view name) {
+column_view own_array(data_type const& type, ArrowArray* array, std::string_view name,
+                      residence where) {
   auto const owner = std::make_shared<array_owner>(take(array), name);
-  return checked_view(type, *owner->array, owner, owner->name);
+  return checked_view(type, *owner->array, owner, owner->name, where);
 }
 
 column_view view_column(ArrowSchema const& schema, ArrowArray const& array) {

@@ -49,6 +49,12 @@ void check_children(ArrowArray const& array, column_parts const& parts, layout s
 
 }  // namespace
 
+void check_on_host(column_view const& column, std::string_view reader) {
+  if (!is_on_gpu(column)) return;
+  fail(error_code::spec, "{} needs a column in the host's memory, got one on {}. Use copy_to first",
+       reader, to_string(column.device()));
+}
+
 void check_array(ArrowArray const& array, column_parts const& parts, layout shape) {
   check_buffer_count(array, parts.type, shape);
   check_children(array, parts, shape);
@@ -68,14 +74,16 @@ void check_array(ArrowArray const& array, column_parts const& parts, layout shap
 }
 
 column_view view_array(data_type const& type, ArrowArray const& array,
-                       std::shared_ptr<void const> owner, std::string_view name) {
+                       std::shared_ptr<void const> owner, std::string_view name, residence where) {
   layout const shape = layout_of(type);
   check_buffer_count(array, type, shape);
   column_parts parts{.type = type,
                      .size = array.length,
                      .offset = array.offset,
                      .null_count = array.null_count,
-                     .arrow = &array};
+                     .arrow = &array,
+                     .device = where.device,
+                     .ready = where.ready};
   if (shape.has_validity()) parts.validity = static_cast<std::uint8_t const*>(array.buffers[0]);
   if (shape.has_values()) parts.values = array.buffers[shape.has_validity() ? 1 : 0];
   if (shape.kind == layout_kind::bytes) parts.bytes = static_cast<char const*>(array.buffers[2]);
@@ -84,7 +92,8 @@ column_view view_array(data_type const& type, ArrowArray const& array,
 
 column_view whole_child(column_view const& column, std::size_t index) {
   return view_array(storage_type(column.type()).fields()[index].type,
-                    *column.arrow()->children[index], column.owner());
+                    *column.arrow()->children[index], column.owner(), {},
+                    {column.device(), column.ready()});
 }
 
 extent extent_of(column_view const& column, layout shape) {

@@ -16,18 +16,38 @@ namespace jitform {
 /// Stands in for the buffers that an empty array need not have.
 alignas(64) inline constexpr std::array<std::uint8_t, 64> zero_bytes{};
 
+/// Whose memory an array's buffers are in, and on a GPU what to wait for before reading them.
+struct residence {
+  device_id device;
+  device_event ready = nullptr;
+};
+
+inline bool is_on_gpu(column_view const& column) noexcept {
+  return column.device().kind != device_kind::cpu;
+}
+
+/// A `spec` error for a column on a GPU. `reader` names what would have read it.
+void check_on_host(column_view const& column, std::string_view reader);
+
 /// Throws a `spec` error unless `array` has the buffers and children that `parts` needs.
 void check_array(ArrowArray const& array, column_parts const& parts, layout shape);
 
 /// A view of the whole array. It checks this level, and not what the children hold.
 column_view view_array(data_type const& type, ArrowArray const& array,
-                       std::shared_ptr<void const> owner, std::string_view name = {});
+                       std::shared_ptr<void const> owner, std::string_view name = {},
+                       residence where = {});
 
 /// The checks that take no pass over the rows, on the column's children and theirs too.
 void check_levels(column_view const& column);
 
 /// Moves from `array`, even where it throws, and checks every level.
-column_view own_array(data_type const& type, ArrowArray* array, std::string_view name);
+column_view own_array(data_type const& type, ArrowArray* array, std::string_view name,
+                      residence where = {});
+
+/// As `export_column`, wherever the buffers are. A column on a GPU needs an owner.
+void export_array(column_view const& column, ArrowArray* array);
+/// As `export_batch`, in the same way.
+void export_struct(table const& columns, ArrowSchema* schema, ArrowArray* batch);
 
 /// A child array, whatever part of it the column's rows use.
 column_view whole_child(column_view const& column, std::size_t index);

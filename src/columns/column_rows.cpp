@@ -56,7 +56,7 @@ type_id stored_as(data_type const& type) {
 }  // namespace
 
 std::int64_t column_view::null_count() const noexcept {
-  if (parts_.null_count >= 0) return parts_.null_count;
+  if (parts_.null_count >= 0 || is_on_gpu(*this)) return parts_.null_count;
   return size() - count_set(validity(), offset(), size());
 }
 
@@ -66,6 +66,7 @@ bool column_view::is_valid(std::int64_t row) const noexcept {
 }
 
 scalar column_view::at(std::int64_t row) const {
+  check_on_host(*this, "at()");
   if (row < 0 || row >= size()) {
     fail(error_code::spec, "there is no row {} in a column of {}", row, size());
   }
@@ -87,6 +88,7 @@ scalar column_view::at(std::int64_t row) const {
 }
 
 void const* column_view::checked_values(type_id wanted) const {
+  check_on_host(*this, "values()");
   if (is_boolean(type())) {
     fail(error_code::type, "booleans are stored as bits, not as an array. Read them with at()");
   }

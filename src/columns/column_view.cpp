@@ -50,20 +50,21 @@ void settle_nulls(column_parts& parts, layout shape) {
   }
 }
 
-// Afterwards no buffer is null, and even an empty column has its one offset.
+// Afterwards no buffer on the host is null, and even an empty column has its one offset.
 void settle_buffers(column_parts& parts, layout shape) {
+  bool const is_on_host = parts.device.kind == device_kind::cpu;
   if (parts.size == 0) {
     parts.offset = 0;
-    if (shape.has_offsets()) parts.values = nullptr;
+    if (shape.has_offsets() && is_on_host) parts.values = nullptr;
   }
   if (parts.values == nullptr && shape.has_values()) {
     if (parts.size > 0 && (shape.kind != layout_kind::fixed || shape.width > 0)) {
       fail(error_code::spec, "the buffer of {} is missing",
            shape.has_offsets() ? "offsets" : "values");
     }
-    parts.values = zero_bytes.data();
+    if (is_on_host) parts.values = zero_bytes.data();
   }
-  if (parts.bytes == nullptr && shape.kind == layout_kind::bytes) {
+  if (parts.bytes == nullptr && shape.kind == layout_kind::bytes && is_on_host) {
     if (load_signed(parts.values, parts.offset + parts.size, shape.width) != 0) {
       fail(error_code::spec, "the buffer of bytes is missing");
     }
@@ -152,7 +153,7 @@ column_parts column_view::parts() const {
 
 column_view column_view::dictionary() const {
   data_type const& values = storage_type(type()).value_type();
-  return view_array(values, *arrow()->dictionary, owner_);
+  return view_array(values, *arrow()->dictionary, owner_, {}, {device(), ready()});
 }
 
 column_view column_view::child(std::size_t index) const {

@@ -6,6 +6,7 @@
 #include "types/type_traits.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace jitform {
 namespace {
@@ -65,6 +66,7 @@ std::int64_t first_null(column_view const& column) {
 
 void check_offsets(std::string const& place, data_type const& output, column_view const& offsets,
                    std::int64_t rows) {
+  if (!can_reach(offsets.device(), {})) refuse_device(place, offsets.device(), {});
   data_type const& wanted = bit_width(output) == 32 ? int32 : int64;
   if (offsets.type() != wanted || offsets.size() != rows + 1 || offsets.null_count() != 0) {
     fail(error_code::spec, "{}: the program expects {} offsets of {} without nulls, got {} of {}{}",
@@ -91,8 +93,23 @@ std::string place_name(std::string_view kind, std::size_t index, std::string_vie
                       : fmt::format("{} {} ({})", kind, index, name);
 }
 
+void refuse_device(std::string_view place, device_id given, device_id device) {
+  fail(error_code::spec,
+       "{}: the program runs on {}, got memory on {}. Use copy_to, or build the program for that "
+       "device",
+       place, to_string(device), to_string(given));
+}
+
+void check_row_numbers(std::int64_t rows) {
+  if (std::in_range<std::int32_t>(rows)) return;
+  fail(error_code::limit,
+       "a UDF with user data counts rows in 32 bits, and the batch has {}. Use smaller batches",
+       rows);
+}
+
 std::int64_t check_arguments(std::span<transform_input_spec const> specs,
-                             std::span<column_view const> arguments, run_options const& options) {
+                             std::span<column_view const> arguments, run_options const& options,
+                             device_id device) {
   if (arguments.size() != specs.size()) {
     fail(error_code::spec, "the program expects {} argument{}, got {}", specs.size(),
          specs.size() == 1 ? "" : "s", arguments.size());
@@ -104,6 +121,8 @@ std::int64_t check_arguments(std::span<transform_input_spec const> specs,
     transform_input_spec const& spec = specs[i];
     column_view const& given = arguments[i];
     if (given.type() != spec.type || given.is_scalar() != spec.is_scalar) refuse(i, spec, given);
+    if (!can_reach(given.device(), device))
+      refuse_device(place_name("input", i, spec.name), given.device(), device);
     if (!spec.is_scalar && given.size() != rows) {
       if (rows >= 0) refuse_length(specs, i, given.size(), rows, options.rows.has_value());
       rows = given.size();

@@ -52,13 +52,14 @@ class written_memory {
     bool const has_offsets = is_bytes(type) && !is_view(type);
     extent const* hit =
         overlap(column.data(), column.offset(), column.size() + has_offsets, bit_width(type));
-    if (hit == nullptr && has_offsets) {
+    bool const is_readable = column.device().kind == device_kind::cpu;
+    if (hit == nullptr && has_offsets && is_readable) {
       std::int64_t const first = load_signed(column.data(), column.offset(), bit_width(type) / 8);
       std::int64_t const last =
           load_signed(column.data(), column.offset() + column.size(), bit_width(type) / 8);
       hit = overlap(column.bytes(), first, last - first, 8);
     }
-    if (is_view(type) && column.arrow() != nullptr) {
+    if (is_view(type) && column.arrow() != nullptr && is_readable) {
       // After the validity and the views come the data buffers, and then an array of their sizes.
       std::span const buffers{column.arrow()->buffers,
                               static_cast<std::size_t>(column.arrow()->n_buffers)};
@@ -97,9 +98,28 @@ class written_memory {
 
 }  // namespace
 
+void refuse_rows(std::string_view place, std::int64_t rows, std::int64_t room) {
+  fail(error_code::spec, "{}: the run gives {} rows, got room for {}", place, rows, room);
+}
+
+void refuse_missing_bitmap(std::string_view place) {
+  fail(error_code::spec,
+       "{}: it can be null in this run, got no validity bitmap. Pass one, or declare the output "
+       "all_valid",
+       place);
+}
+
+void check_text_room(std::size_t index, transform_output_spec const& spec,
+                     mutable_column_view const& given, std::int64_t bytes) {
+  if (bytes <= given.text_bytes && (bytes == 0 || given.values != nullptr)) return;
+  fail(error_code::spec, "{}: its offsets need room for {} bytes, got {}",
+       place_name("output", index, spec.name), bytes, given.text_bytes);
+}
+
 void check_destinations(std::span<transform_output_spec const> specs,
                         std::span<mutable_column_view const> outputs,
-                        std::span<column_view const> arguments, run_options const& options) {
+                        std::span<column_view const> arguments, run_options const& options,
+                        device_id device) {
   if (outputs.size() != specs.size()) {
     fail(error_code::spec, "the program gives {} output{}, got memory for {}", specs.size(),
          specs.size() == 1 ? "" : "s", outputs.size());
@@ -113,6 +133,8 @@ void check_destinations(std::span<transform_output_spec const> specs,
         (is_fixed ? given.values == nullptr && given.size > 0 : !specs[i].supplied_offsets)) {
       refuse(i, specs[i], given);
     }
+    if (!can_reach(given.device, device))
+      refuse_device(place_name("output", i, specs[i].name), given.device, device);
     auto const add = [&](extent written) {
       if (written.begin != 0 && written.begin != written.end)
         extents[count++] = {written.begin, written.end, i};

@@ -14,9 +14,19 @@ namespace jitform {
 /// "input 1 (discount)".
 std::string place_name(std::string_view kind, std::size_t index, std::string_view name);
 
-/// Returns the number of rows.
+/// Returns the number of rows. Each argument is on the host, or on the program's `device`.
 std::int64_t check_arguments(std::span<transform_input_spec const> specs,
-                             std::span<column_view const> arguments, run_options const& options);
+                             std::span<column_view const> arguments, run_options const& options,
+                             device_id device = {});
+
+/// For memory that is neither the host's nor that of the program's device.
+[[noreturn]] void refuse_device(std::string_view place, device_id given, device_id device);
+inline bool can_reach(device_id given, device_id device) noexcept {
+  return given.kind == device_kind::cpu || given == device;
+}
+
+/// For a UDF with user data, which is told its row.
+void check_row_numbers(std::int64_t rows);
 
 /// `supplied` has rows + 1 offsets that never decrease, for each output that asks for them.
 void check_supplied_offsets(std::span<transform_output_spec const> specs,
@@ -25,6 +35,17 @@ void check_supplied_offsets(std::span<transform_output_spec const> specs,
 /// The caller's memory is of the right types, and overlaps neither itself nor an argument.
 void check_destinations(std::span<transform_output_spec const> specs,
                         std::span<mutable_column_view const> outputs,
-                        std::span<column_view const> arguments, run_options const& options);
+                        std::span<column_view const> arguments, run_options const& options,
+                        device_id device = {});
+
+// What only the run itself shows about a destination.
+[[noreturn]] void refuse_rows(std::string_view place, std::int64_t rows, std::int64_t room);
+[[noreturn]] void refuse_missing_bitmap(std::string_view place);
+void check_text_room(std::size_t index, transform_output_spec const& spec,
+                     mutable_column_view const& given, std::int64_t bytes);
+
+/// An output's layout can hold `bytes` in all. `sizes` has the top bits of its rows' sizes.
+void check_text_fits(std::size_t index, transform_output_spec const& spec, std::int64_t bytes,
+                     std::int64_t sizes = 0);
 
 }  // namespace jitform

@@ -4,17 +4,12 @@
 #include "types/type_traits.hpp"
 
 #include <algorithm>
-#include <limits>
 
 namespace jitform {
 
 void execution::begin_unusual() {
   check_supplied_offsets(program_.outputs, supplied_, rows_);
-  if (program_.steps.passes_row_numbers && rows_ > std::numeric_limits<std::int32_t>::max()) {
-    fail(error_code::limit,
-         "a UDF with user data counts rows in 32 bits, and the batch has {}. Use smaller batches",
-         rows_);
-  }
+  if (program_.steps.passes_row_numbers) check_row_numbers(rows_);
   if (!program_.steps.filter && program_.steps.dictionaries.empty()) return;
   prelude_ = std::make_unique<prelude>(context_, arguments_, rows_);
   if (kept() != nullptr) rows_ = kept()->kept();

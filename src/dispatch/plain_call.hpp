@@ -75,6 +75,7 @@ class plain_call {
     auto const end = begin + static_cast<std::uintptr_t>(given.size * wanted->bytes);
     if (unusual(!wanted->has(given.type)) || unusual(given.size < rows) ||
         unusual(given.validity != nullptr) || unusual(begin == 0) ||
+        unusual(given.device.kind != device_kind::cpu) ||
         unusual(begin < highest && lowest < end)) {
       return false;
     }
@@ -88,7 +89,8 @@ class plain_call {
     auto const end =
         begin + static_cast<std::uintptr_t>((given.offset() + given.size()) * wanted->bytes);
     if (unusual(!wanted->has(given.type())) || unusual(given.is_scalar() != wanted->is_scalar) ||
-        unusual(given.may_have_nulls()) || unusual(given.size() != rows && !given.is_scalar()) ||
+        unusual(given.may_have_nulls()) || unusual(given.device().kind != device_kind::cpu) ||
+        unusual(given.size() != rows && !given.is_scalar()) ||
         unusual(begin < highest && lowest < end)) {
       return false;
     }

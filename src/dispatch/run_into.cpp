@@ -20,12 +20,7 @@ struct destination {
 
   std::string name() const { return place_name("output", index, program.outputs[index].name); }
 
-  [[noreturn]] void refuse_nulls() const {
-    fail(error_code::spec,
-         "{}: it can be null in this run, got no validity bitmap. Pass one, or declare the output "
-         "all_valid",
-         name());
-  }
+  [[noreturn]] void refuse_nulls() const { refuse_missing_bitmap(name()); }
 };
 
 // A source may have a bitmap and yet no null, which is found out only where it matters.
@@ -43,10 +38,7 @@ struct destination {
 
 [[gnu::noinline]] void attach_text(execution& current, destination const& to) {
   auto const [offsets, size] = current.take_offsets();
-  if (size > to.given.text_bytes || (size > 0 && to.given.values == nullptr)) {
-    fail(error_code::spec, "{}: its offsets need room for {} bytes, got {}", to.name(), size,
-         to.given.text_bytes);
-  }
+  check_text_room(to.index, to.program.outputs[to.index], to.given, size);
   current.attach_room(to.program.steps.outputs[to.index], offsets,
                       {static_cast<char*>(to.given.values), static_cast<std::size_t>(size)});
 }
@@ -90,10 +82,7 @@ std::int64_t run_into_in_general(executable const& program, std::span<column_vie
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     destination const to{program, i, outputs[i]};
     planned_output const& output = program.steps.outputs[i];
-    if (to.given.size < current.rows()) {
-      fail(error_code::spec, "{}: the run gives {} rows, got room for {}", to.name(),
-           current.rows(), to.given.size);
-    }
+    if (to.given.size < current.rows()) refuse_rows(to.name(), current.rows(), to.given.size);
     if (output.passed_input) {
       passes_any = true;
       continue;

@@ -15,12 +15,13 @@ class text_budget {
 
   /// A `limit` error if there are not so many left.
   void take(std::int64_t bytes) {
-    if (bytes < 0 || bytes > limit_ || taken_.fetch_add(bytes) > limit_ - bytes) {
-      fail(error_code::limit,
-           "the run makes more than {} bytes of text. Use smaller batches, or raise "
-           "program_options.limits.run_bytes",
-           limit_);
-    }
+    if (bytes < 0 || bytes > limit_ || taken_.fetch_add(bytes) > limit_ - bytes) refuse();
+  }
+  [[noreturn]] void refuse() const {
+    fail(error_code::limit,
+         "the run makes more than {} bytes of text. Use smaller batches, or raise "
+         "program_options.limits.run_bytes",
+         limit_);
   }
   void give_back(std::int64_t bytes) noexcept { taken_ -= bytes; }
 

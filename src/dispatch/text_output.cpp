@@ -73,6 +73,26 @@ void write_views(view* views, std::span<rt::text const> rows, char* bytes, std::
 
 }  // namespace
 
+void check_text_fits(std::size_t index, transform_output_spec const& spec, std::int64_t bytes,
+                     std::int64_t sizes) {
+  if (sizes < 0) {
+    fail(error_code::spec,
+         "{}: a row's text has a negative size. Check the arguments with validation::contents",
+         place_name("output", index, spec.name));
+  }
+  if (is_view(spec.type) && sizes >= view_window) {
+    fail(error_code::limit,
+         "{}: a view holds less than 1 GiB. Give the output a type with 64-bit offsets",
+         place_name("output", index, spec.name));
+  }
+  if (bit_width(spec.type) == 32 && bytes > std::numeric_limits<std::int32_t>::max()) {
+    fail(error_code::limit,
+         "{}: its text outgrows 32-bit offsets. Give the output the type large_{} or {}_view, or "
+         "use smaller batches",
+         place_name("output", index, spec.name), to_string(spec.type), to_string(spec.type));
+  }
+}
+
 text_output::text_output(std::size_t index, transform_output_spec const& spec, std::size_t slot,
                          std::int64_t rows)
     : index_{index},
@@ -89,15 +109,6 @@ void text_output::cut(std::int64_t piece_rows) {
   pieces_.resize(static_cast<std::size_t>((rows_ + piece_rows - 1) / piece_rows));
 }
 
-void text_output::check_fits(std::int64_t bytes) const {
-  if (bit_width(spec_->type) == 32 && bytes > std::numeric_limits<std::int32_t>::max()) {
-    fail(error_code::limit,
-         "{}: its text outgrows 32-bit offsets. Give the output the type large_{} or {}_view, or "
-         "use smaller batches",
-         place_name("output", index_, spec_->name), to_string(spec_->type), to_string(spec_->type));
-  }
-}
-
 void text_output::append(std::int64_t first, std::span<rt::text const> rows, text_budget& budget) {
   bool const as_views = is_view(spec_->type);
   std::int64_t more = 0;
@@ -106,19 +117,9 @@ void text_output::append(std::int64_t first, std::span<rt::text const> rows, tex
     more += as_views && row.size <= longest_inline ? 0 : row.size;
     sizes |= row.size;
   }
-  if (sizes < 0) {
-    fail(error_code::spec,
-         "{}: a row's text has a negative size. Check the arguments with validation::contents",
-         place_name("output", index_, spec_->name));
-  }
-  if (as_views && sizes >= view_window) {
-    fail(error_code::limit,
-         "{}: a view holds less than 1 GiB. Give the output a type with 64-bit offsets",
-         place_name("output", index_, spec_->name));
-  }
   piece& part = pieces_[static_cast<std::size_t>(first / piece_rows_)];
   std::int64_t const needed = part.size + more;
-  check_fits(needed);
+  check_text_fits(index_, *spec_, needed, sizes);
   budget.take(more);
 
   if (part.bytes.data() == nullptr || std::cmp_greater(needed, part.bytes.size())) {
@@ -167,7 +168,7 @@ void text_output::finish(column_buffers& buffers, int workers) {
   } else {
     std::vector<std::int64_t> bases{0};
     for (piece const& part : pieces_) bases.push_back(bases.back() + part.size);
-    check_fits(bases.back());
+    check_text_fits(index_, *spec_, bases.back());
     buffers.bytes = buffer{static_cast<std::size_t>(bases.back())};
     std::atomic<std::size_t> next{0};
     run_workers(std::min(workers, static_cast<int>(pieces_.size())), [&] {

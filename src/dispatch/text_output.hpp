@@ -33,7 +33,6 @@ class text_output {
     std::int64_t size = 0;
   };
 
-  void check_fits(std::int64_t bytes) const;
   void rebase(std::size_t index, std::int64_t base);
 
   std::size_t index_;

@@ -82,13 +82,15 @@ class live_kernels {
 std::shared_ptr<compiled_kernels const> obtain_kernels(
     generated_code const& code, program_options const& options,
     std::function<std::vector<cache::field>()> const& describe) {
-  std::vector<backend const*> compilers = backends_for(options.target);
+  std::vector<backend const*> compilers = backends_for(options.target, options.device);
   std::vector keys{key_for(code, *compilers.front())};
+  cache::key live_key = keys.front();  // Each GPU loads the code for itself.
+  live_key.add("device", std::to_string(options.device));
   if (options.compile_only) {
     compilers.resize(1);  // What was asked for, even if something that would do is there.
   } else {
     compilers.front()->check_can_run();
-    if (auto shared = live_kernels::instance().find(keys.front())) {
+    if (auto shared = live_kernels::instance().find(live_key)) {
       count_shared_code();
       return shared;
     }
@@ -118,7 +120,7 @@ std::shared_ptr<compiled_kernels const> obtain_kernels(
                          static_cast<double>(found.entry->compile_time.count()) / 1000));
   }
   if (options.compile_only) return std::make_shared<compiled_kernels>(std::move(made));
-  return live_kernels::instance().share(keys.front(), std::move(made));
+  return live_kernels::instance().share(live_key, std::move(made));
 }
 
 }  // namespace jitform

@@ -5,6 +5,7 @@
 
 #include "program/explain.hpp"
 #include "program/front_end.hpp"
+#include "program/gpu_program.hpp"
 #include "threads/workers.hpp"
 #include "types/fail.hpp"
 
@@ -35,6 +36,7 @@ struct transform_program::state {
   std::shared_ptr<graph const> source;
   std::shared_ptr<compiled_kernels const> code;
   executable runnable;
+  std::shared_ptr<gpu::loaded_plan const> on_gpu;
   bool compile_only = false;
 
   state(typed_graph built, computation const& what, program_options const& options)
@@ -44,15 +46,18 @@ struct transform_program::state {
                  .threads = threads_for(options),
                  .text_bytes = options.limits.run_bytes},
         compile_only{options.compile_only} {
+    check_gpu_can_run(*source, runnable.outputs, options.target);
     generated_code generated = generate(*built.source, runnable.outputs);
     if (generated.steps.launches > 0) {
       code = obtain_kernels(generated, options,
                             [&] { return cache_description(*source, runnable, what); });
       if (code->loaded) runnable.kernels = code->loaded->kernels();
     } else {
-      backends_for(options.target);  // Nothing to compile, but a wrong name is still wrong.
+      backends_for(options.target,
+                   options.device);  // Nothing to compile, but a wrong name is still wrong.
     }
     runnable.steps = std::move(generated.steps);
+    on_gpu = load_on_gpu(runnable.steps, code, options);
     runnable.shortcut = {runnable.inputs, runnable.outputs, runnable.steps, runnable.kernels,
                          runnable.threads};
   }
@@ -110,15 +115,22 @@ transform_program::state const& transform_program::checked_state() const {
 }
 
 table transform_program::run(list_view<column_view> arguments, run_options const& options) const {
-  return reporting_memory(
-      [&] { return jitform::run(checked_state().to_run(), arguments, options); });
+  return reporting_memory([&] {
+    state const& self = checked_state();
+    if (self.on_gpu) return gpu::run(self.runnable, *self.on_gpu, arguments, options);
+    return jitform::run(self.to_run(), arguments, options);
+  });
 }
 
 std::int64_t transform_program::run_into(list_view<column_view> arguments,
                                          list_view<mutable_column_view> outputs,
                                          run_options const& options) const {
-  return reporting_memory(
-      [&] { return jitform::run_into(checked_state().to_run(), arguments, outputs, options); });
+  return reporting_memory([&] {
+    state const& self = checked_state();
+    if (self.on_gpu) [[unlikely]]
+      return gpu::run_into(self.runnable, *self.on_gpu, arguments, outputs, options);
+    return jitform::run_into(self.to_run(), arguments, outputs, options);
+  });
 }
 
 std::vector<transform_input_spec> const& transform_program::inputs() const {

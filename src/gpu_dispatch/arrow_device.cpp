@@ -1,0 +1,110 @@
+#include <jitform/arrow_device.hpp>
+
+#include "backend/gpu/device.hpp"
+#include "columns/arrays.hpp"
+#include "columns/arrow_struct.hpp"
+#include "columns/device_types.hpp"
+#include "columns/storage.hpp"
+
+#include <set>
+
+namespace jitform {
+namespace {
+
+arrow_struct<ArrowArray> take(ArrowDeviceArray* array) {
+  if (array == nullptr) fail(error_code::spec, "there is no ArrowDeviceArray to import");
+  if (array->array.release == nullptr)
+    fail(error_code::spec, "the ArrowArray was already released");
+  return arrow_struct{&array->array};
+}
+
+residence residence_of(ArrowDeviceArray const& array) {
+  device_id const device = device_of(array.device_type, array.device_id);
+  if (array.sync_event == nullptr) return {device};
+  if (device.kind == device_kind::cpu)
+    fail(error_code::spec, "an array in the host's memory must be ready, got a sync_event");
+  return {device, load<device_event>(array.sync_event)};
+}
+
+// What `sync_event` points into.
+struct exported_root {
+  arrow_struct<ArrowArray> array;
+  device_event ready = nullptr;
+  std::shared_ptr<void const> event_owner;
+};
+
+// An array has one event, so several are joined on the default stream.
+void join_events(std::span<column_view const> columns, exported_root& root) {
+  std::set<device_event> events;
+  for (column_view const& column : columns) {
+    if (column.ready() == nullptr) continue;
+    events.insert(root.ready = column.ready());
+    root.event_owner = column.owner();
+  }
+  if (events.size() <= 1) return;
+  gpu::device const& on = gpu::device::open(columns.front().device());
+  for (device_event event : events) on.wait_for(event, nullptr);
+  gpu::shared_event const joined = on.record(nullptr);
+  root.ready = joined.get();
+  root.event_owner = joined;
+}
+
+template <class Fill>
+void export_root(std::span<column_view const> columns, ArrowDeviceArray* target, Fill const& fill) {
+  if (target == nullptr) fail(error_code::spec, "there is no ArrowDeviceArray to export into");
+  device_id const device = columns.empty() ? device_id{} : columns.front().device();
+  for (column_view const& column : columns) {
+    if (column.device() == device) continue;
+    fail(error_code::spec, "column `{}`: a batch lies on one device, got {} beside {}",
+         column.name(), to_string(column.device()), to_string(device));
+  }
+  auto root = std::make_unique<exported_root>();
+  join_events(columns, *root);
+  fill(root->array.get());
+  *target = {.array = *root->array,
+             .device_id = device.kind == device_kind::cpu ? -1 : device.index,
+             .device_type = device_type_of(device.kind),
+             .sync_event = root->ready != nullptr ? static_cast<void*>(&root->ready) : nullptr};
+  target->array.release = release_node<exported_root>;
+  target->array.private_data = root.release();
+}
+
+}  // namespace
+
+column_view import_device_column(ArrowSchema const& schema, ArrowDeviceArray* array) {
+  auto taken = take(array);
+  field const described = import_field(schema);
+  return own_array(described.type, taken.get(), described.name, residence_of(*array));
+}
+
+table import_device_batch(ArrowSchema const& schema, ArrowDeviceArray* batch) {
+  auto taken = take(batch);
+  residence const where = residence_of(*batch);
+  data_type const type = import_field(schema).type;
+  if (where.device.kind == device_kind::cpu || type.id() != type_id::structure)
+    return import_batch(type, taken.get());  // It refuses any but a struct.
+  column_view const whole = own_array(type, taken.get(), {}, where);
+  if (whole.may_have_nulls()) {
+    fail(error_code::spec,
+         "a record batch has no null rows, got a struct array with a bitmap and a null_count of {}",
+         whole.null_count());
+  }
+  std::vector<column_view> columns;
+  for (field const& part : type.fields())
+    columns.push_back(retain(whole.child(columns.size()), part.name));
+  return {std::move(columns), whole.size()};
+}
+
+void export_device_column(column_view const& column, ArrowSchema* schema, ArrowDeviceArray* array) {
+  export_root({&column, 1}, array, [&](ArrowArray* root) {
+    export_array(column, root);
+    if (schema != nullptr) export_field({std::string{column.name()}, column.type()}, schema);
+  });
+}
+
+void export_device_batch(table const& columns, ArrowSchema* schema, ArrowDeviceArray* batch) {
+  export_root(columns.columns(), batch,
+              [&](ArrowArray* root) { export_struct(columns, schema, root); });
+}
+
+}  // namespace jitform

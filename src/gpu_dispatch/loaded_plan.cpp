@@ -1,0 +1,26 @@
+#include "gpu_dispatch/loaded_plan.hpp"
+
+#include "columns/layout.hpp"
+
+namespace jitform::gpu {
+
+loaded_plan::loaded_plan(device& target, plan const& steps, std::shared_ptr<module const> launches,
+                         std::shared_ptr<module const> shared)
+    : on{target},
+      code{std::move(launches)},
+      support_code{std::move(shared)},
+      kernels{*support_code},
+      prepared(steps.slots.size()),
+      scratch_used(steps.launches) {
+  queue work{on, nullptr, nullptr};
+  for (std::size_t i = 0; i < steps.slots.size(); ++i) {
+    prepared_data const& data = steps.slots[i].prepared;
+    if (steps.slots[i].is == slot::role::prepared)
+      prepared[i] = work.send(data.address.get(), static_cast<std::int64_t>(data.bytes));
+  }
+  if (work.waits()) work.finish();
+}
+
+bool can_gather(data_type const& type) { return layout_of(type).kind <= layout_kind::views; }
+
+}  // namespace jitform::gpu

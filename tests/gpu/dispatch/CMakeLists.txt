@@ -1,0 +1,20 @@
+# The same bodies on each target. The test `gpu_dispatch` takes the real GPUs that it finds.
+set(sources machine.cpp plan_test.cpp)
+jitform_test(gpu_dispatch SOURCES ${sources} LIBRARIES jitform ${CMAKE_DL_LIBS})
+
+function(test_on target)
+  add_test(NAME gpu_dispatch_${target} COMMAND test_gpu_dispatch)
+  set(environment JITFORM_TEST_TARGETS=${target} "JITFORM_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/${target}")
+  if(NOT target STREQUAL cpu)
+    add_dependencies(test_gpu_dispatch ${target}_stand_in)
+    list(APPEND environment "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:${target}_stand_in>")
+  endif()
+  set_tests_properties(gpu_dispatch_${target} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+endfunction()
+
+test_on(cpu)
+foreach(target cuda hip)
+  if(TARGET ${target}_stand_in)
+    test_on(${target})
+  endif()
+endforeach()
