@@ -55,6 +55,12 @@ struct attribute_printer {
   }
 };
 
+// Whether it needs brackets beside another. A form like `strptime({}, {format})` is a call.
+bool is_operator(operation const& row) {
+  std::string_view const form = row.form;
+  return !form.empty() && !(form.front() >= 'a' && form.front() <= 'z' && form.ends_with(')'));
+}
+
 class sql_printer {
  public:
   explicit sql_printer(graph const& source) : source_{source} {}
@@ -75,20 +81,26 @@ class sql_printer {
       text_ += "...";
       return;
     }
-    bool const bracketed = beside_operator && !made->op->form.empty();
+    bool const bracketed = beside_operator && is_operator(*made->op);
     if (bracketed) text_ += '(';
     write(*made, depth + 1);
     if (bracketed) text_ += ')';
   }
 
+  // `{}` is the next operand, and `{name}` the attribute that sugar made of an argument.
   void write_form(node const& made, int depth) {
     std::string_view rest = made.op->form;
-    for (value_id const operand : made.operands) {
-      auto const hole = rest.find("{}");
-      if (hole == std::string_view::npos) break;
+    auto operand = made.operands.begin();
+    for (auto hole = rest.find('{'); hole != std::string_view::npos; hole = rest.find('{')) {
+      std::string_view const key = rest.substr(hole + 1, rest.find('}', hole) - hole - 1);
+      if (key.empty() && operand == made.operands.end()) break;
       text_ += rest.substr(0, hole);
-      write_operand(operand, depth, made.op->form != "{}");
-      rest.remove_prefix(hole + 2);
+      rest.remove_prefix(hole + key.size() + 2);
+      if (key.empty()) {
+        write_operand(*operand++, depth, is_operator(*made.op) && made.op->form != "{}");
+      } else if (auto const found = made.attributes.find(key); found != made.attributes.end()) {
+        text_ += std::visit(attribute_printer{}, found->second).substr(0, longest);
+      }
     }
     text_ += rest;
   }

@@ -37,3 +37,19 @@ def test_contents_are_checked_on_request():
     assert program.run(table).to_pydict() == {"fine": [True, False]}
     with pytest.raises(jf.Error, match="UTF-8"):
         program.run(table, jf.RunOptions(validation="contents"))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "regexp_matches(s, s)",
+        "strptime(regexp_replace(s, 'a+', 'b'), '%Y')",
+        "date_trunc('year', t)",
+        "t AT TIME ZONE 'Asia/Tokyo'",
+    ],
+)
+def test_a_failure_names_the_function_that_was_written_and_not_its_primitive(written):
+    table = pa.table({"s": ["("], "t": pa.array([1 - 2**63], pa.timestamp("us"))})
+    with pytest.raises(jf.Error) as caught:
+        jf.transform(table, written)
+    assert f" in `{written}` at row 0" in str(caught.value)

@@ -53,8 +53,6 @@ def test_text_that_is_no_time_is_an_error_or_on_request_a_null():
     assert tried[0].to_pylist() == [dt.datetime(2024, 2, 29), None, None]
     with pytest.raises(jf.Error, match=r"`strptime\(s, '%d/%m/%Y'\)` at row 2"):
         jf.transform(table, "strptime(s, '%d/%m/%Y')")
-    with pytest.raises(jf.Error, match=r"It takes text, and a format as a literal$"):
-        jf.transform(table, "strptime(s)")
 
 
 def test_an_unknown_zone_is_refused_when_the_program_is_built():

@@ -135,6 +135,7 @@ constexpr operation rows[] = {
      .doc = "The timestamp at which that year, month, week, hour or other part began.",
      .example = "date_trunc('month', DATE '2024-02-03') = TIMESTAMP '2024-02-01 00:00:00'"},
     {.name = "time_trunc",
+     .form = "date_trunc({part}, {})",
      .operands = {1},
      .rule = trunc_rule,
      .takes = "a local date or timestamp"},

@@ -108,7 +108,6 @@ std::optional<expr> write_time(operand_list operands, attribute_map const&) {
 }
 
 std::optional<signature> scan_rule(operand_list operands, attribute_map const& attributes) {
-  if (!attributes.contains("format")) return std::nullopt;
   data_type const from = logical_type(operands[0]);
   if (!is_text(from) && !is_null(from)) return std::nullopt;
   std::vector<format_step> const steps = steps_of(attributes, reading);
@@ -164,6 +163,7 @@ constexpr operation rows[] = {
      .doc = "Its month, in English.",
      .example = "monthname(DATE '2024-02-03') = 'February'"},
     {.name = "format_time",
+     .form = "strftime({}, {format})",
      .operands = {2},
      .rule = format_rule,
      .prepare = prepare_steps<writing>,
@@ -187,12 +187,12 @@ constexpr operation rows[] = {
      .doc = "The same, but null where that fails.",
      .example = "try_strptime('30/02/2024', '%d/%m/%Y') IS NULL"},
     {.name = "scan_time",
-     .spellings = "strptime",  // For messages: the rule declines a call that brings no format.
+     .form = "strptime({}, {format})",
      .operands = {1},
      .rule = scan_rule,
      .prepare = prepare_steps<reading>,
      .is_costly = true,
-     .takes = text_and_format,
+     .takes = "text",
      .invalid = "the text is not a time in that format"},
 };
 

@@ -72,6 +72,7 @@ constexpr operation rows[] = {
          "short forms like 'mon', 'dow' and 'ms'. A zoned time is read by its zone's clocks.",
      .example = "date_part('month', DATE '2024-02-03') = 2"},
     {.name = "time_part",
+     .form = "date_part({part}, {})",
      .operands = {1},
      .rule = part_rule,
      .takes = "a local time with that part"},

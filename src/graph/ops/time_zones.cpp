@@ -69,11 +69,13 @@ constexpr operation rows[] = {
      .example = "timezone('America/New_York', TIMESTAMPTZ '2024-07-01 12:00:00Z') = "
                 "TIMESTAMP '2024-07-01 08:00:00'"},
     {.name = "to_local",
+     .form = "{} AT TIME ZONE {zone}",
      .operands = {1},
      .rule = named_rule<true>,
      .prepare = table_of<host::zone_key::utc>,
      .takes = "a zoned timestamp"},
     {.name = "from_local",
+     .form = "{} AT TIME ZONE {zone}",
      .operands = {1},
      .rule = named_rule<false>,
      .prepare = table_of<host::zone_key::local>,
