@@ -11,7 +11,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -53,6 +55,23 @@ JITFORM_API std::vector<transform_output_spec> infer_outputs(input_list const& i
                                                              computation const& what,
                                                              program_options const& options = {});
 
+struct save_options {
+  /// Of the format, for a reader that runs an older release. By default, the newest.
+  std::optional<int> version;
+};
+
+struct load_options {
+  /// Accepts a program with a UDF, which can do all that a shared library can.
+  bool allow_native_code = false;
+};
+
+class transform_program;
+
+/// Builds a program that `save` wrote, in this release or an older one. Without
+/// `allow_native_code` it is safe on text from anyone. docs/saved-programs.md has the format.
+JITFORM_API transform_program load(std::string_view saved, load_options const& options = {},
+                                   program_options const& build = {});
+
 /// A compiled transform. Any number of threads may run it at once, and results outlive it.
 class JITFORM_API transform_program {
  public:
@@ -75,11 +94,18 @@ class JITFORM_API transform_program {
 
   std::vector<transform_input_spec> const& inputs() const;
   std::vector<transform_output_spec> const& outputs() const;
+  /// The `program_options::filter` that it was built, or saved, with.
+  filter_result filter() const;
+  /// The specs and the graph as JSON, for `load`. It holds no machine code, and names no target.
+  std::string save(save_options const& options = {}) const;
   /// The graph and the plan, for people to read.
   std::string explain(explain_options const& options = {}) const;
 
  private:
+  friend transform_program load(std::string_view saved, load_options const& options,
+                                program_options const& build);
   struct state;
+  explicit transform_program(std::unique_ptr<state const> built) noexcept;
   state const& checked_state() const;
 
   std::unique_ptr<state const> state_;

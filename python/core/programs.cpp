@@ -35,6 +35,21 @@ transform_output_spec to_output(transform_input_spec field) {
           .nullability = field.nullable ? nullability::preserve : nullability::all_valid};
 }
 
+std::vector<transform_input_spec> of_kind(std::vector<transform_input_spec> specs, bool is_scalar) {
+  std::erase_if(specs, [=](auto const& spec) { return spec.is_scalar != is_scalar; });
+  return specs;
+}
+
+/// The schemas of the columns and of the scalars.
+nb::tuple to_schemas(std::vector<transform_input_spec> const& specs) {
+  exported_schema columns;
+  exported_schema scalars;
+  for (transform_input_spec const& spec : specs) {
+    (spec.is_scalar ? scalars : columns).fields.push_back(to_output(spec));
+  }
+  return nb::make_tuple(std::move(columns), std::move(scalars));
+}
+
 column_view to_scalar_argument(nb::handle value) {
   if (PyFloat_Check(value.ptr())) return nb::cast<double>(value);
   if (PyLong_Check(value.ptr())) return nb::cast<std::int64_t>(value);
@@ -101,17 +116,21 @@ table renumbered(table const& result, std::int64_t first_row) {
 
 struct program {
   transform_program compiled;
-  filter_result filter;
+  std::vector<transform_input_spec> columns = of_kind(compiled.inputs(), false);
 
   exported_batch run(nb::handle data, nb::list const& scalars, std::int64_t first_row,
                      std::optional<std::int64_t> rows, nb::handle user_data,
                      nb::tuple const& string_offsets, bool check_contents) const {
     std::span const specs{compiled.inputs()};
-    auto const columns = specs.first(specs.size() - std::min(specs.size(), scalars.size()));
     // These outlive the release of the GIL, so that the producer's arrays are dropped under it.
     table const batch = take_batch(data);
     std::vector<column_view> arguments = match_columns(batch, columns, specs.size());
-    for (nb::handle const value : scalars) arguments.push_back(to_scalar_argument(value));
+    // A loaded program can have its scalars anywhere among its columns.
+    for (std::size_t i = 0, next = 0; i < specs.size(); ++i) {
+      if (!specs[i].is_scalar) continue;
+      arguments.insert(arguments.begin() + static_cast<std::ptrdiff_t>(i),
+                       to_scalar_argument(scalars[next++]));
+    }
     std::vector<column_view> offsets;
     for (nb::handle const array : string_offsets) offsets.push_back(take_column(array));
     user_pointer const pointer{user_data};
@@ -125,7 +144,7 @@ struct program {
     {
       nb::gil_scoped_release const unlocked;
       result = compiled.run(arguments, options);
-      if (filter == filter_result::indices && first_row != 0 && result.num_rows() != 0) {
+      if (compiled.filter() == filter_result::indices && first_row != 0 && result.num_rows() != 0) {
         result = renumbered(result, first_row);
       }
     }
@@ -147,9 +166,16 @@ program build(nb::handle schema, nb::handle scalars, nb::handle what,
   }
   computation const source = to_computation(what);
   nb::gil_scoped_release const unlocked;
-  return {.compiled = infers_outputs ? transform_program{std::move(inputs), source, options}
-                                     : transform_program{std::move(inputs), specs, source, options},
-          .filter = options.filter};
+  return {.compiled = infers_outputs
+                          ? transform_program{std::move(inputs), source, options}
+                          : transform_program{std::move(inputs), specs, source, options}};
+}
+
+program load_program(nb::bytes const& saved, bool allow_native_code,
+                     program_options const& options) {
+  std::string_view const text{saved.c_str(), saved.size()};
+  nb::gil_scoped_release const unlocked;
+  return {.compiled = load(text, {.allow_native_code = allow_native_code}, options)};
 }
 
 void bind_options(nb::module_& module) {
@@ -163,6 +189,7 @@ void bind_options(nb::module_& module) {
       .def_rw("nodes", &limits::nodes)
       .def_rw("columns", &limits::columns)
       .def_rw("text_bytes", &limits::text_bytes)
+      .def_rw("saved_bytes", &limits::saved_bytes)
       .def_rw("run_bytes", &limits::run_bytes);
   nb::class_<program_options>(module, "ProgramOptions")
       .def(nb::init<>())
@@ -181,6 +208,14 @@ void bind_programs(nb::module_& module) {
   nb::class_<program>(module, "Program")
       .def("run", &program::run, "batch"_a, "scalars"_a, "first_row"_a, "rows"_a.none(),
            "user_data"_a.none(), "string_offsets"_a, "check_contents"_a)
+      .def("inputs", [](program const& self) { return to_schemas(self.compiled.inputs()); })
+      .def(
+          "save",
+          [](program const& self, std::optional<int> version) {
+            std::string const text = self.compiled.save({.version = version});
+            return nb::bytes{text.data(), text.size()};
+          },
+          "version"_a.none())
       .def("outputs", [](program const& self) { return exported_schema{self.compiled.outputs()}; })
       .def(
           "explain",
@@ -190,18 +225,14 @@ void bind_programs(nb::module_& module) {
           nb::call_guard<nb::gil_scoped_release>());
   module.def("build", build, "schema"_a, "scalars"_a, "what"_a, "options"_a, "outputs"_a.none(),
              "supplied_offsets"_a);
+  module.def("load", load_program);
   module.def("infer_outputs", [](nb::handle schema, nb::handle scalars, nb::handle what,
                                  program_options const& options) {
     return exported_schema{
         infer_outputs(to_inputs(schema, scalars), to_computation(what), options)};
   });
   module.def("parse_inputs", [](std::string const& declarations) {
-    exported_schema columns;
-    exported_schema scalars;
-    for (transform_input_spec const& spec : parse_inputs(declarations)) {
-      (spec.is_scalar ? scalars : columns).fields.push_back(to_output(spec));
-    }
-    return nb::make_tuple(std::move(columns), std::move(scalars));
+    return to_schemas(parse_inputs(declarations));
   });
 }
 

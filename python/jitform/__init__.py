@@ -18,7 +18,7 @@ from jitform.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu,
 from jitform.options import Limits, RunOptions
 from jitform.powers import pow2_decompose, pow2_round_down, pow2_round_up
 from jitform.process import Operation, operations, set_log_level, stats
-from jitform.program import Input, TransformProgram, infer_schema
+from jitform.program import Input, TransformProgram, infer_schema, load
 from jitform.tensors import tensor
 
 __version__ = _core.version()
@@ -41,6 +41,7 @@ __all__ = [
     "float16",
     "infer_schema",
     "literal",
+    "load",
     "operations",
     "pow2_decompose",
     "pow2_round_down",

@@ -23,6 +23,8 @@ class Limits:
     """Inputs in use, and outputs."""
     text_bytes: int | None = None
     """Of SQL text."""
+    saved_bytes: int | None = None
+    """Of a saved program."""
     run_bytes: int | None = None
     """Of the text that one run may make."""
 

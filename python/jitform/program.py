@@ -1,7 +1,8 @@
 """`TransformProgram`, which is compiled once and run on batch after batch."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypedDict
 
 import pyarrow as pa
 
@@ -25,6 +26,16 @@ class Input(NamedTuple):
     type: pa.DataType
     is_scalar: bool
     nullable: bool
+
+
+class _Build(TypedDict):
+    """The options that a saved program does not hold."""
+
+    target: str
+    device: int
+    threads: int | None
+    limits: Limits | Mapping[str, int] | None
+    compile_only: bool
 
 
 class TransformProgram:
@@ -77,10 +88,7 @@ class TransformProgram:
         limits: Limits | Mapping[str, int] | None = None,
         compile_only: bool = False,
     ) -> None:
-        self._columns = schema_of(schema)
-        self._scalars = to_schema(scalars, "scalars")
-        self._scalar_types = dict(zip(self._scalars.names, self._scalars.types, strict=True))
-        self._target = target
+        columns, values = schema_of(schema), to_schema(scalars, "scalars")
         given = None if outputs is None else to_schema(outputs, "outputs")
         for name in supplied_offsets:
             if given is None or name not in given.names:
@@ -98,19 +106,23 @@ class TransformProgram:
         elif entry or null_aware or has_user_data or headers:
             raise Error("entry, null_aware, has_user_data and headers go with udf", "spec")
         else:
-            what = to_computation(select, where, functions, self._columns.names)
-        options = program_options(
-            target=target,
-            device=device,
-            threads=threads,
-            filter=filter,
-            limits=limits,
-            compile_only=compile_only,
+            what = to_computation(select, where, functions, columns.names)
+        build = _Build(
+            target=target, device=device, threads=threads, limits=limits, compile_only=compile_only
         )
-        self._program = _core.build(
-            self._columns, self._scalars, what, options, given, list(supplied_offsets)
-        )
-        self._output_schema = pa.schema(self._program.outputs())
+        options = program_options(filter=filter, **build)
+        program = _core.build(columns, values, what, options, given, list(supplied_offsets))
+        self._adopt(program, columns, values, build)
+
+    def _adopt(
+        self, program: _core.Program, columns: pa.Schema, scalars: pa.Schema, build: _Build
+    ) -> None:
+        self._program = program
+        self._columns = columns
+        self._scalars = scalars
+        self._scalar_types = dict(zip(scalars.names, scalars.types, strict=True))
+        self._output_schema = pa.schema(program.outputs())
+        self._build = build
 
     @property
     def inputs(self) -> tuple[Input, ...]:
@@ -162,10 +174,25 @@ class TransformProgram:
         """The graph and the plan, and on request the generated C++ and the machine code."""
         return self._program.explain(source, assembly)
 
+    def save(self, version: int | None = None) -> bytes:
+        """The specs and the graph as JSON, for `load`: no machine code, and no target.
+
+        Args:
+            version: Of the format, for a reader that runs an older release; by default the newest.
+        """
+        if version is not None and not -(2**31) <= version < 2**31:
+            raise Error(f"cannot write version {version}: there is no such version", "format")
+        return self._program.save(version)
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "TransformProgram"], tuple[bytes]]:
+        # Whoever unpickles already trusts the bytes with native code.
+        return partial(load, allow_native_code=True, **self._build), (self.save(),)
+
     def __repr__(self) -> str:
         inputs = [f"{'$' * i.is_scalar}{i.name}: {i.type}" for i in self.inputs]
         outputs = [f"{field.name}: {field.type}" for field in self._output_schema]
-        return f"<TransformProgram ({_brief(inputs)}) -> ({_brief(outputs)}) for {self._target}>"
+        target = self._build["target"]
+        return f"<TransformProgram ({_brief(inputs)}) -> ({_brief(outputs)}) for {target}>"
 
     def _scalar_arguments(self, given: dict[str, object]) -> list[Any]:
         types = self._scalar_types
@@ -175,6 +202,35 @@ class TransformProgram:
                 "spec",
             )
         return [scalar_argument(given[name], type, name) for name, type in types.items()]
+
+
+def load(
+    saved: bytes | bytearray | memoryview | str,
+    allow_native_code: bool = False,
+    *,
+    target: str = "cpu",
+    device: int = 0,
+    threads: int | None = None,
+    limits: Limits | Mapping[str, int] | None = None,
+    compile_only: bool = False,
+) -> TransformProgram:
+    """Builds a program that `TransformProgram.save` wrote, in this release or an older one.
+
+    Without `allow_native_code` it refuses a UDF, and is safe on bytes from anyone. The other
+    options are those of `TransformProgram`.
+    """
+    if isinstance(saved, str):
+        saved = saved.encode(errors="surrogatepass")
+    elif not isinstance(saved, bytes | bytearray | memoryview):
+        raise TypeError(f"expected the bytes of a saved program, got {type(saved).__name__}")
+    build = _Build(
+        target=target, device=device, threads=threads, limits=limits, compile_only=compile_only
+    )
+    loaded = _core.load(bytes(saved), allow_native_code, program_options(**build))
+    columns, scalars = map(pa.schema, loaded.inputs())
+    program = TransformProgram.__new__(TransformProgram)
+    program._adopt(loaded, columns, scalars, build)
+    return program
 
 
 def infer_schema(

@@ -1,6 +1,7 @@
 jitform_module(graph
   SOURCES
-    bind.cpp builder.cpp graph.cpp operation_table.cpp print.cpp promotion.cpp
+    bind.cpp builder.cpp declared_attributes.cpp graph.cpp operation_table.cpp print.cpp
+    promotion.cpp
     ops/arithmetic.cpp
     ops/bits.cpp
     ops/casts.cpp

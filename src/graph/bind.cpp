@@ -2,6 +2,7 @@
 #include "graph/bind.hpp"
 
 #include "graph/attributes.hpp"
+#include "graph/declared_attributes.hpp"
 #include "graph/graph.hpp"
 #include "graph/promotion.hpp"
 #include "types/names.hpp"
@@ -51,6 +52,7 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
 
   auto typed = row.rule(operands, attributes);
   if (!typed) return std::nullopt;
+  check_attributes(row, attributes, error_code::type);
   attribute_map conversion{{"implicit", true}};
   if (typed->saturates) conversion.emplace("saturate", true);
   std::vector<expr> converted;

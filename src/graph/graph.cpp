@@ -10,23 +10,38 @@ namespace {
 
 thread_local graph* under_construction = nullptr;
 
-// Equal nodes hash alike. Only what commonly tells nodes apart is mixed in.
-std::size_t hash_of(node const& made) {
-  std::size_t hash = std::hash<operation const*>{}(made.op);
-  auto const mix = [&](std::size_t more) { hash = (hash ^ more) * 0x9E3779B97F4A7C15U; };
-  auto const mix_text = [&](std::string_view text) { mix(std::hash<std::string_view>{}(text)); };
-  for (value_id const operand : made.operands) mix(operand);
-  for (auto const& [name, value] : made.attributes) {
-    if (auto const* number = std::get_if<std::int64_t>(&value)) {
-      mix(static_cast<std::size_t>(*number));
-    } else if (auto const* text = std::get_if<std::string>(&value)) {
-      mix_text(*text);
-    } else if (auto const* constant = std::get_if<scalar>(&value)) {
-      mix_text({reinterpret_cast<char const*>(constant->bits().data()), constant->bits().size()});
-      mix_text(constant->text());
-    }
+// Equal nodes hash alike. Whatever can tell many nodes apart is mixed in, or a program could make
+// its own binding take quadratic time.
+struct node_hash {
+  std::size_t value = 0;
+
+  void operator()(std::integral auto number) {
+    value = (value ^ static_cast<std::size_t>(number)) * 0x9E3779B97F4A7C15U;
   }
-  return hash;
+  void operator()(std::string_view text) { (*this)(std::hash<std::string_view>{}(text)); }
+  void operator()(udf const& code) { (*this)(code.source); }
+  void operator()(data_type const& type) {
+    (*this)(std::bit_cast<std::uint32_t>(type.head()));
+    (*this)(type.zone());
+    for (std::int64_t const extent : type.shape()) (*this)(extent);
+  }
+  void operator()(scalar const& constant) {
+    (*this)(constant.type());
+    (*this)(std::string_view{reinterpret_cast<char const*>(constant.bits().data()),
+                             constant.bits().size()});
+    (*this)(constant.text());
+  }
+  template <class T>
+  void operator()(std::vector<T> const& items) {
+    for (T const& item : items) (*this)(item);
+  }
+};
+
+std::size_t hash_of(node const& made) {
+  node_hash hash{std::hash<operation const*>{}(made.op)};
+  hash(made.operands);
+  for (auto const& part : made.attributes) std::visit(hash, part.second);
+  return hash.value;
 }
 
 }  // namespace

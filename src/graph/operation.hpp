@@ -75,6 +75,9 @@ struct operation {
   std::string_view spellings;  ///< For `call` and SQL, with commas between. The first is the usual.
   std::string_view form;       ///< How SQL writes it, with `{}` for operands, if not as a call.
   arity operands;
+  /// All that a primitive's node may hold: "to:type,try:flag". declared_attributes.hpp has the
+  /// kinds.
+  std::string_view attributes;
 
   type_rule rule = nullptr;      ///< Of a primitive.
   expansion expand = nullptr;    ///< Of sugar, which becomes other operations and is never a node.

@@ -72,11 +72,14 @@ class sql_printer {
 
  private:
   static constexpr int deepest = 6;
+  static constexpr int most_hidden = 16;  // Implicit casts. A loaded graph can chain any number.
   static constexpr std::size_t longest = 160;
 
   void write_operand(value_id value, int depth, bool beside_operator) {
     node const* made = &source_.maker(value);
-    while (has_flag(made->attributes, "implicit")) made = &source_.maker(made->operands.front());
+    for (int i = 0; i < most_hidden && has_flag(made->attributes, "implicit"); ++i) {
+      made = &source_.maker(made->operands.front());
+    }
     if (!made->operands.empty() && (depth >= deepest || text_.size() > longest)) {
       text_ += "...";
       return;
@@ -152,17 +155,6 @@ class sql_printer {
   std::string text_;
 };
 
-std::vector<bool> live_nodes(graph const& source) {
-  std::vector<bool> live(source.nodes().size());
-  for (graph_output const& output : source.outputs) live[source.maker_id(output.value)] = true;
-  if (source.filter) live[source.maker_id(*source.filter)] = true;
-  for (std::size_t i = live.size(); i-- > 0;) {
-    if (!live[i]) continue;
-    for (value_id const operand : source.nodes()[i].operands) live[source.maker_id(operand)] = true;
-  }
-  return live;
-}
-
 std::string node_line(graph const& source, node const& made) {
   std::vector<std::string> results;
   value_id result = made.first_result;
@@ -188,6 +180,17 @@ std::string node_line(graph const& source, node const& made) {
 }  // namespace
 
 std::string as_sql(graph const& source, value_id value) { return sql_printer{source}.print(value); }
+
+std::vector<bool> live_nodes(graph const& source) {
+  std::vector<bool> live(source.nodes().size());
+  for (graph_output const& output : source.outputs) live[source.maker_id(output.value)] = true;
+  if (source.filter) live[source.maker_id(*source.filter)] = true;
+  for (std::size_t i = live.size(); i-- > 0;) {
+    if (!live[i]) continue;
+    for (value_id const operand : source.nodes()[i].operands) live[source.maker_id(operand)] = true;
+  }
+  return live;
+}
 
 std::string listing(graph const& source) {
   std::string text;

@@ -84,19 +84,42 @@ transform_output_spec inferred(graph const& source, graph_output const& output) 
           .type = is_null(type) ? int32 : type};  // As DuckDB gives a bare NULL.
 }
 
-void conform(graph& source, std::size_t index, transform_output_spec const& spec, bool is_udf) {
-  std::string const place = place_name("output", index, spec.name);
-  if (spec.supplied_offsets && (!is_udf || !is_bytes(spec.type) || is_view(spec.type))) {
+// Whether the output has to itself a result that a UDF writes in place, in every row.
+bool is_written_in_place(graph const& source, std::size_t index) {
+  auto const written = [&](graph_output const& output) {
+    node const& made = source.maker(output.value);
+    return made.is("require_valid") ? made.operands.front() : output.value;
+  };
+  value_id const value = written(source.outputs[index]);
+  return has_flag(source.maker(value).attributes, "in_place") && !source.filter &&
+         std::ranges::count(source.outputs, value, written) == 1;
+}
+
+void check_offsets(graph const& source, std::size_t index, transform_output_spec const& spec) {
+  if (!spec.supplied_offsets) return;
+  if (!is_bytes(spec.type) || is_view(spec.type) || !is_written_in_place(source, index) ||
+      logical_type(spec.type) != source.type(source.outputs[index].value)) {
     fail(error_code::spec,
          "{}: offsets can be supplied only for a UDF's text or binary output that has offsets",
-         place);
+         place_name("output", index, spec.name));
   }
+}
+
+bool is_known_valid(graph const& source, value_id value) {
+  auto const* const input = column_input(source, value);
+  return input != nullptr ? !input->nullable : source.maker(value).is("require_valid");
+}
+
+// Doing it again changes nothing, so a loaded graph stays as it was saved.
+void conform(graph& source, std::size_t index, transform_output_spec const& spec) {
+  std::string const place = place_name("output", index, spec.name);
   graph_output& output = source.outputs[index];
   output.name = spec.name;
   auto const* const input = column_input(source, output.value);
-  bool const needs_check =
-      spec.nullability == nullability::all_valid && (input == nullptr || input->nullable);
-  bool const is_passed = source.type(output.value) == spec.type && !needs_check &&
+  auto const needs_check = [&](value_id value) {
+    return spec.nullability == nullability::all_valid && !is_known_valid(source, value);
+  };
+  bool const is_passed = source.type(output.value) == spec.type && !needs_check(output.value) &&
                          (input != nullptr || is_nested_field(source, output.value));
   if (is_passed) {
     if (source.filter && !can_compact(spec.type)) {
@@ -111,7 +134,7 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   }
   try {
     expr value = cast(source.at(output.value), spec.type);
-    if (needs_check) value = jitform::bind("require_valid", {value}).front();
+    if (needs_check(source.id_of(value))) value = jitform::bind("require_valid", {value}).front();
     output.value = source.id_of(value);
   } catch (error const& why) {
     fail(why.code(), "{}: {}", place, why.what());
@@ -140,7 +163,8 @@ void shape_filter_result(graph& source, filter_result wanted) {
 typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs declared,
                         computation const& what, program_options const& options) {
   check_inputs(inputs);
-  typed_graph built{.source = std::make_shared<graph>(std::move(inputs), options.limits)};
+  typed_graph built{.source = std::make_shared<graph>(std::move(inputs), options.limits),
+                    .filter = options.filter};
   graph& source = *built.source;
   graph::scope const here{source};
   builder target{source};
@@ -164,7 +188,8 @@ typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs d
     transform_output_spec spec =
         declared.empty() ? inferred(source, source.outputs[i]) : declared[i];
     if (spec.name.empty()) spec.name = source.outputs[i].name;
-    conform(source, i, spec, std::holds_alternative<udf>(what));
+    check_offsets(source, i, spec);
+    conform(source, i, spec);
     built.outputs.push_back(std::move(spec));
   }
   return built;

@@ -15,6 +15,7 @@ namespace jitform {
 struct typed_graph {
   std::shared_ptr<graph> source;
   std::vector<transform_output_spec> outputs;
+  filter_result filter = filter_result::rows;
 };
 
 /// `declared` is empty where the outputs are to be inferred.

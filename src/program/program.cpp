@@ -6,6 +6,7 @@
 #include "program/explain.hpp"
 #include "program/front_end.hpp"
 #include "program/gpu_program.hpp"
+#include "program/saved.hpp"
 #include "threads/workers.hpp"
 #include "types/fail.hpp"
 
@@ -37,6 +38,7 @@ struct transform_program::state {
   std::shared_ptr<compiled_kernels const> code;
   executable runnable;
   std::shared_ptr<gpu::loaded_plan const> on_gpu;
+  filter_result filter;
   bool compile_only = false;
 
   state(typed_graph built, computation const& what, program_options const& options)
@@ -45,6 +47,7 @@ struct transform_program::state {
                  .outputs = std::move(built.outputs),
                  .threads = threads_for(options),
                  .text_bytes = options.limits.run_bytes},
+        filter{built.filter},
         compile_only{options.compile_only} {
     check_gpu_can_run(*source, runnable.outputs, options.target);
     generated_code generated = generate(*built.source, runnable.outputs);
@@ -105,6 +108,17 @@ transform_program::transform_program(input_list inputs, list_view<transform_outp
                                        what, options);
       })} {}
 
+transform_program load(std::string_view saved, load_options const& options,
+                       program_options const& build) {
+  return transform_program{reporting_memory([&] {
+    // As for a build function, there is no text but what the graph shows.
+    return std::make_unique<transform_program::state>(load_graph(saved, options, build),
+                                                      std::function<void(builder&)>{}, build);
+  })};
+}
+
+transform_program::transform_program(std::unique_ptr<state const> built) noexcept
+    : state_{std::move(built)} {}
 transform_program::transform_program(transform_program&& other) noexcept = default;
 transform_program& transform_program::operator=(transform_program&& other) noexcept = default;
 transform_program::~transform_program() = default;
@@ -138,6 +152,14 @@ std::vector<transform_input_spec> const& transform_program::inputs() const {
 }
 std::vector<transform_output_spec> const& transform_program::outputs() const {
   return checked_state().runnable.outputs;
+}
+
+filter_result transform_program::filter() const { return checked_state().filter; }
+
+std::string transform_program::save(save_options const& options) const {
+  state const& self = checked_state();
+  return reporting_memory(
+      [&] { return save_graph(*self.source, self.runnable.outputs, self.filter, options); });
 }
 
 std::string transform_program::explain(explain_options const& options) const {

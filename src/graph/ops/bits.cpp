@@ -120,6 +120,7 @@ constexpr operation rows[] = {
      .example = "bitcast(1::FLOAT, NULL::INTEGER) = 1065353216"},
     {.name = "reinterpret",
      .operands = {1},
+     .attributes = "as:type",
      .rule = reinterpret_rule,
      .keeps_bits = true,
      .takes = same_width},

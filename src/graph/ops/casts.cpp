@@ -37,11 +37,16 @@ std::optional<signature> from_null(operand_list operands, attribute_map const& a
 }
 
 constexpr operation rows[] = {
-    {.name = "null_cast", .spellings = "cast", .operands = {1}, .rule = from_null},
+    {.name = "null_cast",
+     .spellings = "cast",
+     .operands = {1},
+     .attributes = cast_attributes,
+     .rule = from_null},
     {.name = "cast",
      .spellings = "cast",
      .form = "CAST({} AS type)",
      .operands = {1},
+     .attributes = cast_attributes,
      .rule = cast_rule,
      .takes = "a boolean, an integer or a float, to another",
      .invalid = "the value is NaN",

@@ -132,6 +132,7 @@ constexpr operation rows[] = {
     {.name = "in_set",
      .form = "{} IN (...)",
      .operands = {1},
+     .attributes = "items:scalars",
      .rule = set_rule,
      .prepare = hash_table,
      .is_costly = true,

@@ -47,6 +47,9 @@ inline expr brought_to(expr const& operand, data_type const& type) {
   return is_decimal(type) && is_number(own) ? operand : convert(operand, type);
 }
 
+/// `bind()` marks the casts that it adds as `implicit`, and as `saturate` where a signature asks.
+inline constexpr std::string_view cast_attributes = "to:type,try:flag,implicit:flag,saturate:flag";
+
 /// A cast's own failure, which TRY_CAST makes a null.
 inline failure cast_failure(attribute_map const& attributes, bool possible = true) {
   if (!possible) return failure::impossible;

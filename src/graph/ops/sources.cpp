@@ -86,13 +86,21 @@ std::optional<signature> udf_rule(operand_list operands, attribute_map const& at
 }
 
 constexpr operation rows[] = {
-    {.name = "input", .rule = input_rule, .keeps_bits = true},
-    {.name = "constant", .rule = constant_rule, .keeps_bits = true},
+    {.name = "input", .attributes = "index:integer", .rule = input_rule, .keeps_bits = true},
+    {.name = "constant",
+     .attributes = "value:scalar,literal:flag,days:integer",
+     .rule = constant_rule,
+     .keeps_bits = true},
     // The row's place in its batch.
     {.name = "row_index",
      .rule = [](operand_list,
                 attribute_map const&) { return std::optional{signature{.results = {int64}}}; }},
-    {.name = "field", .operands = {1}, .rule = field_rule, .keeps_bits = true, .takes = "a struct"},
+    {.name = "field",
+     .operands = {1},
+     .attributes = "name:text",
+     .rule = field_rule,
+     .keeps_bits = true,
+     .takes = "a struct"},
     {.name = "struct_extract",
      .spellings = "struct_extract",
      .operands = {2},
@@ -101,6 +109,7 @@ constexpr operation rows[] = {
      .doc = "A field of a struct column, also written `a.b`. It is null where the struct is."},
     {.name = "udf",
      .operands = {0, arity::many},
+     .attributes = "code:udf,name:text,parameters:types,results:types,in_place:flag",
      .rule = udf_rule,
      .is_costly = true,
      .keeps_bits = true,

@@ -182,7 +182,11 @@ constexpr operation rows[] = {
          "Months clamp to the month's end, and in a zone days follow its clocks. Without months "
          "it is also a duration.",
      .example = "DATE '2024-01-31' + INTERVAL 1 MONTH = TIMESTAMP '2024-02-29 00:00:00'"},
-    {.name = "with_months", .operands = {1}, .rule = months_rule, .prepare = refuse_months},
+    {.name = "with_months",
+     .operands = {1},
+     .attributes = "months:integer",
+     .rule = months_rule,
+     .prepare = refuse_months},
     {.name = "add_interval", .spellings = "+,add", .operands = {2}, .expand = add_interval},
     {.name = "date_at_time", .spellings = "+,add", .operands = {2}, .expand = date_at_time},
     {.name = "time_add",

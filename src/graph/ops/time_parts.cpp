@@ -74,6 +74,7 @@ constexpr operation rows[] = {
     {.name = "time_part",
      .form = "date_part({part}, {})",
      .operands = {1},
+     .attributes = "part:text",
      .rule = part_rule,
      .takes = "a local time with that part"},
     shorthand<millennium>("millennium", "Counted from the year 1.",

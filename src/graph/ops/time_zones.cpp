@@ -57,6 +57,9 @@ std::optional<expr> at_time_zone(operand_list operands, attribute_map const&) {
   return cast(zoned_time(value, zone), timestamp(working_unit(type), "UTC"));
 }
 
+// A cast passes its flags on to its steps.
+constexpr std::string_view zone_attributes = "zone:text,try:flag,implicit:flag,saturate:flag";
+
 constexpr operation rows[] = {
     {.name = "at_time_zone",
      .spellings = "timezone",
@@ -71,16 +74,22 @@ constexpr operation rows[] = {
     {.name = "to_local",
      .form = "{} AT TIME ZONE {zone}",
      .operands = {1},
+     .attributes = zone_attributes,
      .rule = named_rule<true>,
      .prepare = table_of<host::zone_key::utc>,
      .takes = "a zoned timestamp"},
     {.name = "from_local",
      .form = "{} AT TIME ZONE {zone}",
      .operands = {1},
+     .attributes = zone_attributes,
      .rule = named_rule<false>,
      .prepare = table_of<host::zone_key::local>,
      .takes = "a timestamp without a zone"},
-    {.name = "fixed_zone", .operands = {1}, .rule = fixed_rule, .takes = "a timestamp"},
+    {.name = "fixed_zone",
+     .operands = {1},
+     .attributes = zone_attributes,
+     .rule = fixed_rule,
+     .takes = "a timestamp"},
 };
 
 }  // namespace
