@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SHELL_SCRIPTS = [ROOT / "tools/dev", ROOT / ".ci/run"]
+SHELL_SCRIPTS = [ROOT / "tools/dev", ROOT / "tools/installers.sh", ROOT / ".ci/run"]
 
 
 def project_files() -> list[Path]:
@@ -96,7 +96,7 @@ def main() -> int:
             "ruff format": passes(["ruff", "format", "-q", "--diff"], python),
             "ruff check": passes(["ruff", "check", "-q"], python),
             "mypy": not python or subprocess.call(["mypy"], cwd=ROOT) == 0,
-            "shellcheck": passes(["shellcheck"], [f for f in files if f in SHELL_SCRIPTS]),
+            "shellcheck": passes(["shellcheck", "-x"], [f for f in files if f in SHELL_SCRIPTS]),
             "clang-tidy": Tidy(f"clang-tidy-{options.llvm}", options.build).check_all(cpp),
         }
     failed = [name for name, passed in results.items() if not passed]

@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED)
 jitform_module(serde
   SOURCES dialect.cpp document_json.cpp json.cpp json_parse.cpp json_print.cpp saved_graph.cpp
           stored_attributes.cpp stored_scalars.cpp stored_types.cpp versioning.cpp

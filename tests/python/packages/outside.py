@@ -21,7 +21,7 @@ class Outside:
     folder: Path
 
     def attempt(self, *words, **variables):
-        """Runs a command with nothing of the checkout on any search path, and a cache of its own."""
+        """Runs a command with the checkout on no search path, and a cache of its own."""
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("JITFORM_", "PYTHON"))}
         own = {
             "PATH": os.defpath,

@@ -1,5 +1,6 @@
 """The wheel and the Debian package that `tools/dev package` has left in dist/."""
 
+import os
 import re
 import shutil
 import sysconfig
@@ -75,6 +76,17 @@ def test_the_wheels_command_loads_no_library_but_its_own_and_the_systems(outside
     loaded = [Path(name).resolve() for name in re.findall(r"calling init: (.*)", after_python)]
     assert any(path.name.startswith("libLLVM") for path in loaded)
     assert [p for p in loaded if venv not in p.parents and not SYSTEM.match(p.name)] == []
+
+
+@pytest.mark.parametrize(
+    ("target", "variable"), [("cuda:sm_90", "JITFORM_NVRTC"), ("hip:gfx942", "JITFORM_HIPRTC")]
+)
+def test_the_wheel_compiles_for_a_gpu(outside, venv, target, variable):
+    if variable not in os.environ:
+        pytest.skip(f"{variable} names no compiler")
+    words = ["compile", "--schema", "a DOUBLE", "--select", "a * 2", "--target", target]
+    printed = outside.run(venv / "bin/jitform", *words, **{variable: os.environ[variable]})
+    assert printed == f"{target}: compiled\n"
 
 
 def test_the_wheel_has_the_licences_of_what_it_bundles(packages):

@@ -5,7 +5,8 @@ project(consumer CXX)
 if(JITFORM_URL)
   include(FetchContent)
   FetchContent_Declare(jitform GIT_REPOSITORY "${JITFORM_URL}" GIT_TAG main
-                       SOURCE_DIR "${CLONE}" BINARY_DIR "${CLONE}/build")
+                       SOURCE_DIR "${CLONE}" BINARY_DIR "${CLONE}/build"
+                       PATCH_COMMAND "${CMAKE_COMMAND}" -E make_directory build)
   block()
     # Only for speed: from this folder, ccache finds the objects of the checkout's own build.
     set(CMAKE_CXX_COMPILER_LAUNCHER env -C "${CLONE}/build" ccache)

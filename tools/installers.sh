@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# How tools/dev gets what it needs from Debian, PyPI and conda-forge.
+
+venv=${root:?}/.venv
+rocm=6.3.3
+
+say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
+
+# Installs those of the given Debian packages that are missing.
+need_debian() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs tools/requirements/NAME.txt into the local environment, for each NAME that has changed.
+need_python() {
+  if [[ ! -x $venv/bin/pip ]]; then
+    say "Creating a Python environment in .venv"
+    PATH=/usr/bin:$PATH python3 -m venv "$venv" >&2
+  fi
+  local name list
+  for name in "$@"; do
+    list=$root/tools/requirements/$name.txt
+    cmp -s "$list" "$venv/installed-$name.txt" && continue
+    say "Installing with pip into .venv: $(grep -v '^#' "$list" | xargs)"
+    "$venv/bin/pip" install --quiet -r "$list" >&2 || return
+    cp "$list" "$venv/installed-$name.txt"
+  done
+}
+
+# The library finds a toolkit's NVRTC by itself, and must be told of any other.
+need_nvrtc() {
+  [[ -z ${JITFORM_NVRTC:-} ]] || return 0
+  compgen -G "${CUDA_HOME:-/usr/local/cuda}/lib64/libnvrtc.so.1[23]" >/dev/null && return
+  need_python nvrtc || { say "Going on without NVRTC"; return; }
+  JITFORM_NVRTC=$(compgen -G "$venv/lib/python*/site-packages/nvidia/cu13/lib/libnvrtc.so.13")
+  export JITFORM_NVRTC
+}
+
+# Prints the prefix that holds hiprtc, or fails. All checkouts share one download.
+find_hiprtc() {
+  local prefix=${ROCM_PATH:-/opt/rocm}
+  if [[ ! -e $prefix/lib/libhiprtc.so.6 ]]; then
+    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/jitform-rocm-$rocm
+    if [[ ! -e $prefix/installed ]]; then
+      [[ $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null || return
+      say "Installing with micromamba into $prefix: hip-runtime-amd=$rocm"
+      rm -rf "$prefix"
+      micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+        "hip-runtime-amd=$rocm" >&2 && touch "$prefix/installed" || return
+    fi
+  fi
+  echo "$prefix"
+}
