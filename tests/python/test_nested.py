@@ -103,6 +103,8 @@ def test_a_column_of_the_null_type_goes_where_any_value_does():
     select = "n + 1, upper(n), n || s, n::DATE, n IS NULL, coalesce(n, 3), concat(n, s)"
     values = [column[0].as_py() for column in jf.transform(table, select).columns]
     assert values == [None, None, None, None, True, 3, "x"]
+    times = "year(n), epoch(n), date_trunc('day', n), last_day(n), strftime(n, '%Y'), dayname(n)"
+    assert [column.null_count for column in jf.transform(table, times).columns] == [1] * 6
     assert jf.transform(table, "s", where="n").num_rows == 0
 
 

@@ -46,8 +46,9 @@ expr truncated(expr const& value, times::part part) {
 }
 
 std::optional<expr> date_trunc(operand_list operands, attribute_map const&) {
-  if (!is_dated(logical_type(operands[1]))) return std::nullopt;
-  return truncated(operands[1], span_named(literal_text(operands[0], "the part"), "date_trunc"));
+  expr const value = null_as_timestamp(operands[1]);
+  if (!is_dated(logical_type(value))) return std::nullopt;
+  return truncated(value, span_named(literal_text(operands[0], "the part"), "date_trunc"));
 }
 
 int steps_in(times::part part) {
@@ -103,7 +104,8 @@ std::optional<signature> months_rule(operand_list operands, attribute_map const&
 }
 
 std::optional<signature> last_day_rule(operand_list operands, attribute_map const&) {
-  if (!is_dated(logical_type(operands[0]))) return std::nullopt;
+  data_type const type = logical_type(operands[0]);
+  if (!is_dated(type) && !is_null(type)) return std::nullopt;
   return all_of_type(operands, date32, failure::raised);
 }
 

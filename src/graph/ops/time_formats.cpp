@@ -93,7 +93,8 @@ std::optional<signature> format_rule(operand_list operands, attribute_map const&
       .template_arguments = {ticks_per_day(type), std::ssize(steps_of(attributes, writing))}};
 }
 
-std::optional<expr> formatted(expr const& value, std::string const& format) {
+std::optional<expr> formatted(expr const& given, std::string const& format) {
+  expr const value = null_as_timestamp(given);
   data_type const type = logical_type(value);
   if (!is_dated(type)) return std::nullopt;
   attribute_map attributes{{"format", format}};
@@ -102,8 +103,9 @@ std::optional<expr> formatted(expr const& value, std::string const& format) {
 }
 
 std::optional<expr> write_time(operand_list operands, attribute_map const&) {
-  std::size_t const at = is_dated(logical_type(operands[0])) ? 0 : 1;
-  if (!is_dated(logical_type(operands[at]))) return std::nullopt;
+  // Either may come first.
+  std::size_t const at = is_text(logical_type(operands[0])) || is_dated(logical_type(operands[1]));
+  if (!is_dated(logical_type(null_as_timestamp(operands[at])))) return std::nullopt;
   return formatted(operands[at], literal_text(operands[1 - at], "the format"));
 }
 

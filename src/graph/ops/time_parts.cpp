@@ -23,7 +23,8 @@ std::optional<signature> part_rule(operand_list operands, attribute_map const& a
                    .template_arguments = {part, kind_of(type), ticks_per_day(type)}};
 }
 
-std::optional<expr> part_of(expr const& value, times::part part) {
+std::optional<expr> part_of(expr const& given, times::part part) {
+  expr const value = null_as_timestamp(given);
   data_type const type = logical_type(value);
   if (!is_temporal(type)) return std::nullopt;
   if (!has_part(type, part)) {

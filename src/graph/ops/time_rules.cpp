@@ -56,6 +56,10 @@ times::kind kind_of(data_type const& type) {
   return is_duration(type) ? times::duration_kind : times::clock_kind;
 }
 
+expr null_as_timestamp(expr const& value) {
+  return is_null(logical_type(value)) ? convert(value, timestamp(time_unit::microsecond)) : value;
+}
+
 data_type calendar_type(expr const& value) {
   data_type const type = logical_type(value);
   return is_date(type) ? date32 : type;

@@ -20,6 +20,8 @@ inline bool is_dated(data_type const& type) { return is_date(type) || is_timesta
 std::int64_t ticks_per_day(data_type const& type);
 times::kind kind_of(data_type const& type);
 
+/// The value itself, but a null without a type becomes a timestamp.
+expr null_as_timestamp(expr const& value);
 /// The type in which calendar functions take it: a date64 is a date32.
 data_type calendar_type(expr const& value);
 /// The unit of a time computed from this one: microseconds, unless that would lose digits.
