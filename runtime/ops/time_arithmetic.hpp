@@ -33,11 +33,14 @@ JITFORM_INLINE result<T> time_subtract(A a, B b) {
 
 JITFORM_INLINE result<i64> duration_multiply(i64 a, i64 b) { return multiply(a, b); }
 
+/// To the nearest tick, and half to even.
 JITFORM_INLINE result<i64> duration_divide(i64 ticks, i64 divisor) {
   bool const overflow = (ticks == min_of<i64>)&(divisor == -1);
-  return {.value = ticks / (overflow | (divisor == 0) ? 1 : divisor),
-          .valid = divisor != 0,
-          .overflow = overflow};
+  i64 const by = overflow | (divisor == 0) ? 1 : divisor;
+  i64 const cut = ticks / by;
+  bool const rounds_away = 2 * magnitude(ticks % by) + u64(cut & 1) > magnitude(by);
+  i64 const away = (ticks ^ by) < 0 ? -1 : 1;
+  return {.value = cut + (rounds_away ? away : 0), .valid = divisor != 0, .overflow = overflow};
 }
 
 }  // namespace jitform::rt

@@ -7,6 +7,22 @@
 #include <algorithm>
 
 namespace jitform {
+namespace {
+
+// Whether it makes text out of text and a count that may be vast, as `repeat` does. Running out of
+// memory ends a run at once, so this is done only for the rows that use it: never ahead of them.
+bool takes_a_size(graph const& source, node const& made) {
+  constexpr int128 modest_size = 4096;
+  auto const is_size = [&](value_id id) {
+    auto const* const known = find_attribute<scalar>(source.maker(id).attributes, "value");
+    return is_integer(logical_type(source.type(id))) &&
+           (known == nullptr || (!known->is_null() && known->count() > modest_size));
+  };
+  return made.op->uses_scratch && is_bytes(made.typed.operands.front()) &&
+         std::ranges::any_of(made.operands, is_size);
+}
+
+}  // namespace
 
 bool is_source(node const& made) noexcept {
   return made.is("input") || made.is("constant") || made.is("field") || made.is("row_index");
@@ -56,7 +72,8 @@ node_facts graph_facts::of_source(node const& made) const {
 node_facts graph_facts::of_operation(node const& made) const {
   // A UDF that writes into the caller's memory does so in every row, whatever its operands.
   node_facts facts{.uniform = !has_side_effects(made.attributes) &&
-                              !has_flag(made.attributes, "in_place")};
+                              !has_flag(made.attributes, "in_place") &&
+                              !takes_a_size(*graph_, made)};
   bool one_dictionary = facts.uniform;
   for (value_id const id : made.operands) {
     node_facts const& operand = (*this)[id];

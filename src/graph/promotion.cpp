@@ -140,6 +140,11 @@ bool is_truth(expr const& value) {
 std::optional<data_type> arithmetic_type(operand_list operands) {
   auto type = meet_all(operands, purpose::arithmetic);
   if (type && is_null(*type)) return int64;
+  // Quoted text would lose its further places in the decimal's type.
+  auto const is_quoted = [](expr const& operand) {
+    return candidate_of(operand).is_text_literal();
+  };
+  if (type && is_decimal(*type) && std::ranges::any_of(operands, is_quoted)) return float64;
   return type && is_number(*type) ? type : std::nullopt;
 }
 

@@ -236,7 +236,7 @@ constexpr operation rows[] = {
      .operands = {2},
      .rule = scaling_rule<true>,
      .takes = "a duration and an integer",
-     .doc = "Cut toward zero, in microseconds or finer. Null for a zero divisor.",
+     .doc = "To the nearest microsecond or finer, half to even. Null for a zero divisor.",
      .example = "INTERVAL 1 HOUR / 3 = INTERVAL 20 MINUTE"},
 };
 
