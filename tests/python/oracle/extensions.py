@@ -16,11 +16,14 @@ from oracle.values import (
     types,
 )
 
+# Their second operand only names a type.
+TAKE_A_TYPE = ("bitcast", "pow2_round_down", "pow2_round_up")
+
 
 def evaluate(term, rows):
     model = MODELS.get(term.row.name)
     assert model, f"DuckDB has no `{term.row.name}`, so it needs a model in {__file__}"
-    if term.row.name == "bitcast":
+    if term.name in TAKE_A_TYPE:
         rows = [row[:1] for row in rows]
     return [None if None in row else model(term, *row) for row in rows]
 
@@ -55,6 +58,17 @@ def _bitcast(term, x):
     return np.frombuffer(bits, term.type.to_pandas_dtype())[0].item()
 
 
+def _power_of_two(term, x):
+    source = term.operand_types[0]
+    size = abs(x if types.is_floating(source) else float(exact(x, source)))
+    if size == 0 or not math.isfinite(size):
+        return size and math.inf
+    mantissa, exponent = math.frexp(size)
+    exponent -= mantissa == 0.5 or term.name == "pow2_round_down"
+    limits = np.finfo(f"f{term.type.byte_width}")
+    return 2.0 ** min(max(exponent, limits.minexp - limits.nmant), limits.maxexp - 1)
+
+
 MODELS = {
     "floor_div": lambda term, a, b: None if b == 0 else fitted(a // b, term.type),
     "floor_mod": lambda term, a, b: None if b == 0 else a % b,
@@ -65,4 +79,6 @@ MODELS = {
     "fma": _fma,
     "decimal_divide": _divide,
     "bitcast": _bitcast,
+    "pow2_round_down": _power_of_two,
+    "pow2_round_up": _power_of_two,
 }

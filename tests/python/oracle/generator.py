@@ -12,15 +12,19 @@ import pyarrow as pa
 
 from oracle import departures, literals, samples, terms
 from oracle.terms import Cast
-from oracle.values import types
+from oracle.values import family, types, zone_of
 
 MOST_OPERANDS = 7
 MOST_NODES = 6
-CAST_TYPES = [*terms.SQL_TYPES, *samples.DECIMALS]
+OPEN_FAMILIES = ("decimal", "timestamp")
+ATTEMPTS = 30
+# Past every length at which a list becomes a table, or is cut into several calls.
+LONG_LIST = 40
+CAST_TYPES = [type for type in samples.FLAT if type != pa.null()]
 
 
 def _name(type):
-    return re.sub(r"\W+", "_", "record" if types.is_struct(type) else str(type)).strip("_")
+    return re.sub(r"\W+", "_", "record" if types.is_struct(type) else str(type)).strip("_").lower()
 
 
 # For each type, two columns with nulls, one that can have none, and a scalar.
@@ -33,8 +37,8 @@ SCALARS = pa.schema((f"s_{_name(type)}", type) for type in samples.FLAT if type 
 
 
 class Generator:
-    def __init__(self, random, inputs):
-        self.random = random
+    def __init__(self, random, inputs, reference):
+        self.random, self.reference = random, reference
         self.leaves = [terms.bound(name, inputs[name]) for name in COLUMNS.names]
         self.leaves += [terms.bound(f"${name}", inputs[name]) for name in SCALARS.names]
         self.literals = [
@@ -51,7 +55,7 @@ class Generator:
         further = [pa.int32(), pa.uint64(), pa.timestamp("us", samples.ZONE)]
         self.probes = [leaf for leaf in first.values() if leaf.type != pa.null()]
         self.probes += [next(leaf for leaf in self.leaves if leaf.type == t) for t in further]
-        self.probes += [terms.literal(1), *self.intervals[:1]]
+        self.probes += [terms.literal(1), self.intervals[0]]
         self.drawn = []
         self._seeds = {}
 
@@ -60,23 +64,58 @@ class Generator:
         seeds = self.seeds(row)
         if not seeds:
             return None
-        term = self.random.choice(self.random.choice(seeds))
+        for _ in range(ATTEMPTS):
+            steps = self._wander(self.random.choice(self.random.choice(seeds)), nested)
+            # The first expression of a row is its own, and later ones may take a shortcut.
+            steps = [term for term in reversed(steps) if nested or term.row == row]
+            if term := next(filter(self.reference.can_answer, steps), None):
+                if term.is_exact:
+                    self.drawn.append(term)
+                return term
+        return None
+
+    def casts(self):
+        """One cast from each family of types to each other that it goes to."""
+        groups = defaultdict(list)
+        for leaf, to in itertools.product(self.leaves[: len(samples.FLAT)], CAST_TYPES):
+            if leaf.type not in (to, pa.null()):
+                groups[_kind(leaf.type), _kind(to)].append((Cast(to), [leaf]))
+        found = (terms.apply(*self.random.choice(group)) for group in groups.values())
+        return [term for term in found if term and self.reference.can_answer(term)]
+
+    def long_list(self, row):
+        """A call with many operands, most of them literals, or None if the row takes none."""
+        for _ in range(ATTEMPTS):
+            first = self.random.choice(self.leaves[: len(samples.FLAT)])
+            alike = [term for term in self.literals if term.family == first.family] or [first]
+            rest = self.random.choices(alike, k=LONG_LIST)
+            rest[self.random.randrange(LONG_LIST)] = self._replacement(first, [], nested=False)
+            term = terms.apply(row.spellings[0], [first, *rest])
+            if self._is_usable(term, row) and self.reference.can_answer(term):
+                return term
+        return None
+
+    def _wander(self, term, nested):
+        """Ever more different calls of the term's operation."""
+        row, steps = term.row, [term]
         texts = [terms.literal(text) for text in literals.texts_for(row)]
         for _ in range(8 * len(term.operands)):
-            operands = list(term.operands)
+            operands = list(steps[-1].operands)
             place = self.random.randrange(len(operands))
             operands[place] = self._replacement(operands[place], texts, nested)
-            other = terms.apply(self._respelled(term), operands)
-            if self._is_usable(other, row) and _size(other) <= MOST_NODES:
-                term = other
-        if departures.is_determined(term):
-            self.drawn.append(term)
-        return term
+            other = terms.apply(self._respelled(steps[-1], row), operands)
+            if self._is_usable(other, row, None) and _size(other) <= MOST_NODES:
+                steps.append(other)
+        return steps
 
     def condition(self):
         """A boolean that was drawn before, and is not the same in every row."""
         usable = [term for term in self.drawn if term.type == pa.bool_()]
         return self.random.choice([term for term in usable if re.search(r"\b[abc]_", term.sql)])
+
+    def is_beyond_duckdb(self, row):
+        """Whether DuckDB lacks the row and its types too: no call goes from its types to one."""
+        return not row.in_duckdb and not self.seeds(row)
 
     def seeds(self, row):
         """Calls that the row takes, grouped by the number of operands and the result's family."""
@@ -90,6 +129,8 @@ class Generator:
         return self._seeds[row.name]
 
     def _candidates(self, row):
+        if not row.spellings:
+            return
         if "cast" in row.spellings:
             yield from ((Cast(to), [x]) for to in CAST_TYPES for x in self.probes)
             return
@@ -106,7 +147,7 @@ class Generator:
     def _replacement(self, old, texts, nested):
         if old.is_literal and texts and self.random.random() < 0.6:
             return self.random.choice(texts)
-        if old.name == "interval" and self.random.random() < 0.7:
+        if old.family == "duration" and self.random.random() < (0.7 if old.is_interval else 0.2):
             return self.random.choice(self.intervals)
         pools = [self.leaves, self.literals, texts, self.drawn if nested else []]
         pool = self.random.choices(pools, weights=[6, 2, 1, 6])[0]
@@ -120,15 +161,20 @@ class Generator:
     def _mostly(self):
         return self.random.random() < 0.7
 
-    def _respelled(self, term):
+    def _respelled(self, term, row):
         if not isinstance(term.spelling, Cast):
-            return self.random.choice(term.row.spellings)
+            return self.random.choice(row.spellings)
         to = term.spelling.to if self._mostly() else self.random.choice(CAST_TYPES)
         return Cast(to, "CAST" if self._mostly() else "TRY_CAST")
 
     @staticmethod
-    def _is_usable(term, row):
-        return term is not None and term.row == row and departures.is_comparable(term)
+    def _is_usable(term, *rows):
+        is_flat = term is not None and (term.type in samples.FLAT or term.family in OPEN_FAMILIES)
+        return is_flat and term.row in rows and departures.is_comparable(term)
+
+
+def _kind(type):
+    return family(type), zone_of(type) is not None
 
 
 def _size(term):

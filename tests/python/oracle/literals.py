@@ -9,7 +9,7 @@ NUMBERS = [
     2**63, *map(Decimal, ["0.0", "0.1", "1.0", "-2.5", "0.05", "99.995", "1234567890.123456789"]),
     0.0, 0.5, -1.5, 1e10, 1e300,
 ]
-TEXTS = ["", "a", "ab", ",", " ", "é", "1", "2.5", "true", "thirteen byte", "n", "s", "2024-02-29"]
+TEXTS = ["", "a", "ab", ",", " ", "é", "1", "-7", "true", "thirteen byte", "n", "s", "2024-02-29"]
 
 # Text that only some operations give a meaning, by a pattern for their spellings.
 TOPICS = {
@@ -21,11 +21,12 @@ TOPICS = {
     "str[fp]time": [
         "%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%d/%m/%y %I:%M %p", "%H:%M:%S", "%a %A %b %B", "%j %%",
         "%Y-%m-%dT%H:%M:%S.%f", "%-d.%-m.%Y", "%G-%V-%u", "%U %W %w", "%S.%g", "%Y",
+        "%c", "%x %X", "%Y-%m-%d %T%z", "%H:%M:%S.%n", "%-H %-I %-M %-S %-j %-y", "%h %Z",
     ],
     "date_?(part|trunc|diff)": [
         "millennium", "century", "decade", "year", "isoyear", "quarter", "month", "week", "day",
         "dow", "isodow", "doy", "yearweek", "era", "hour", "minute", "second", "millisecond",
-        "microsecond", "epoch",
+        "microsecond", "epoch", "julian", "timezone",
     ],
     "timezone": ["UTC", "America/New_York", "Asia/Kolkata", "Australia/Lord_Howe"],
     "interval": [

@@ -9,10 +9,14 @@ below for where a failure counts.
 import re
 from decimal import Decimal
 
+import duckdb
+import pyarrow as pa
+
 from oracle import departures, duck, extensions
+from oracle.departures import meeting, nanoseconds
 from oracle.samples import ROWS
-from oracle.terms import written
-from oracle.values import FAILS, agree, exact, fitted, nearest_float
+from oracle.terms import Cast, written
+from oracle.values import FAILS, agree, exact, fitted, nearest_float, types, zone_of
 
 
 class Reference:
@@ -20,6 +24,24 @@ class Reference:
         """`inputs` has each column's values, and each scalar's repeated, by their names in SQL."""
         self._values = dict(inputs)
         self._departing = set()
+
+    def can_answer(self, term):
+        """Whether DuckDB takes the call, and its operands' values are within its reach."""
+        if not all(map(self._is_in_reach, meeting.with_casts(term).operands + term.operands)):
+            return False
+        if departures.texts.outgrows_memory(term, self.values):
+            return False
+        try:
+            self.values(term)
+        except duckdb.BinderException:
+            # It finds more calls of a bare NULL or a quoted literal ambiguous than jitform does.
+            if any(operand.is_untyped for operand in term.operands):
+                return False
+            raise
+        return True
+
+    def _is_in_reach(self, term):
+        return departures.times.is_in_reach(term, self.values)
 
     def values(self, term):
         if term.sql not in self._values:
@@ -29,22 +51,34 @@ class Reference:
     def confirm_whole(self, term):
         """Whether DuckDB could be asked about the whole expression. If so, it has agreed."""
         wanted = self.values(term)
-        if any(part.sql in self._departing for part in term.walk()):
+        parts = list(term.walk())
+        # That leaves nothing to compare, and a constant that fails under TRY can crash DuckDB.
+        if any(self.values(part) == [FAILS] * ROWS for part in parts):
+            return False
+        zones = {zone_of(part.type) for part in parts} - {None}
+        if (
+            any(part.sql in self._departing or not departures.is_native(part) for part in parts)
+            or len(zones) > 1
+        ):
             return False
         leaves = [part for part in term.walk() if part.spelling is None and not part.is_literal]
         columns = {leaf.sql.lstrip("$"): (leaf.type, self.values(leaf)) for leaf in leaves}
-        type, theirs = duck.evaluate(re.sub(r"\$(?=s_)", "", term.sql), columns, ROWS)
+        sql = re.sub(r"\$(?=s_)", "", term.sql)
+        type, theirs = duck.evaluate(sql, columns, ROWS, *zones)
         theirs = departures.in_our_type(theirs, type, term.type)
-        # It drops some failures that count here, so only what TRY gives is compared.
-        for row, pair in enumerate(zip(theirs, wanted, strict=True)):
-            whole, by_parts = (None if value is FAILS else value for value in pair)
-            assert pair[1] is FAILS or agree(whole, by_parts, term.type), (term.sql, row, pair)
+        # It drops some failures that count here, and under these it may raise some that do not.
+        may_raise = any(part.name in ("and", "or", "between", "in") for part in parts)
+        for row, (whole, by_parts) in enumerate(zip(theirs, wanted, strict=True)):
+            if by_parts is not FAILS and not (whole is FAILS and may_raise):
+                whole = None if whole is FAILS else whole
+                assert agree(whole, by_parts, term.type), (term.sql, row, whole, by_parts)
         return True
 
     def _evaluate(self, term):
         if term.is_literal:
             is_decimal = isinstance(term.literal, Decimal)
             return [fitted(term.literal, term.type) if is_decimal else term.literal] * ROWS
+        written_term, term = term, meeting.with_casts(term)
         columns = [self.values(operand) for operand in term.operands]
         rows = list(zip(*columns, strict=True)) or [()] * ROWS
         # An operand that fails is a null to the operation, and so is every later one.
@@ -54,6 +88,12 @@ class Reference:
         else:
             shown = [row[:n] + (None,) * (len(row) - n) for row, n in zip(rows, ends, strict=True)]
         results = self._apply(term, shown)
+        casts = [x for x in term.operands if x not in written_term.operands]
+        if any(cast.sql in self._departing for cast in casts):
+            self._departing.add(term.sql)
+        if term.name == "nullif":  # It gives its first operand as it was before they met.
+            pairs = zip(results, self.values(written_term.operands[0]), strict=True)
+            results = [result if result in (None, FAILS) else first for result, first in pairs]
         return [
             FAILS if FAILS in row and _failure_counts(term.name, row, result) else result
             for row, result in zip(rows, results, strict=True)
@@ -64,10 +104,19 @@ class Reference:
             self._departing.add(term.sql)
             return extensions.evaluate(term, rows)
         ours = [departures.value(term, row) for row in rows]
+        if meeting.compares_times(term):
+            # Once they have one type, times are chosen and ordered as their counts are.
+            counts = [pa.int64() if types.is_temporal(t) else t for t in term.operand_types]
+            return self._ask(term, counts, rows)[1]
+        if departures.times.is_ours_alone(term):
+            self._departing.add(term.sql)
+            return [None if x is NotImplemented else x for x in ours]
         type, theirs = self._ask(term, term.operand_types, rows)
-        assert departures.has_expected_type(term, type), f"{term.sql}: {term.type}, not {type}"
+        is_time = types.is_temporal(term.type)  # Whose units test_types.py checks.
+        assert is_time or departures.has_expected_type(term, type), f"{term.sql}: is not {type}"
         plain = departures.in_our_type(theirs, type, term.type)
         results = self._with_exact_conversions(term, rows, plain)
+        results = [nanoseconds.restored(term, *pair) for pair in zip(rows, results, strict=True)]
         results = [y if x is NotImplemented else x for x, y in zip(ours, results, strict=True)]
         if type != term.type or not all(map(agree, results, plain, [term.type] * ROWS)):
             self._departing.add(term.sql)
@@ -98,8 +147,6 @@ class Reference:
         ]
         type, again = self._ask(term, [to if does else t for t, does in operands], converted)
         again = departures.in_our_type(again, type, term.type)
-        if term.name == "nullif":  # It compares as floats, and gives its first operand as it is.
-            again = [None if x is None else row[0] for x, row in zip(again, rows, strict=True)]
         if term.name == "%":  # Of decimals, a zero divisor gives a null even as a float.
             again = [None if x is None else y for x, y in zip(results, again, strict=True)]
         return [y if redo else x for x, y, redo in zip(results, again, redone, strict=True)]
@@ -108,12 +155,22 @@ class Reference:
     def _ask(term, operand_types, rows):
         texts, columns = [], {}
         for i, (operand, type) in enumerate(zip(term.operands, operand_types, strict=True)):
-            if (operand.is_literal or operand.name == "interval") and type == operand.type:
+            keeps_parts = operand.is_interval and term.name in ("+", "-")
+            if (operand.is_literal or keeps_parts) and type == operand.type:
                 texts.append(operand.sql)
             else:
                 texts.append(f"x{i}")
                 columns[f"x{i}"] = type, [row[i] for row in rows]
-        return duck.evaluate(written(term.spelling, texts), columns, ROWS)
+        if isinstance(term.spelling, Cast):
+            sql = f"{term.spelling.keyword}({texts[0]} AS {duck.name_of(term.type)})"
+        else:
+            # Of a zoned time, DuckDB has `+` and `-` but not their other spellings.
+            is_zoned = any(map(zone_of, operand_types))
+            sql = written(term.name if is_zoned else term.spelling, texts)
+        zone = departures.times.zone_for(term)
+        return duck.evaluate(
+            sql, columns, ROWS, zone, whole_days=term.name not in ("+", "-", "*", "/")
+        )
 
 
 def _failure_counts(name, operands, result):
@@ -129,4 +186,4 @@ def _failure_counts(name, operands, result):
         return result is not True
     if name in ("coalesce", "ifnull"):
         return result is None or result is FAILS
-    return name != "try"
+    return operands[0] is FAILS if name in extensions.TAKE_A_TYPE else name != "try"

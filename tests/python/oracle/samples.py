@@ -5,12 +5,20 @@ from datetime import datetime, timedelta
 
 import pyarrow as pa
 
-from oracle.values import TICKS, counts_of, is_bytes, is_text, nearest_float, types
+from oracle.values import (
+    DAY,
+    TICKS,
+    counts_of,
+    is_bytes,
+    is_text,
+    nearest_float,
+    ticks_per_day,
+    types,
+)
 
 ROWS = 200
 # So that a dictionary with int8 indices can hold any column.
-MOST_DISTINCT = 120
-# One zone for all zoned columns, since DuckDB has one for a whole connection.
+MOST_DISTINCT = 124
 ZONE = "America/New_York"
 
 INTEGERS = [pa.type_for_alias(f"{u}int{bits}") for u in ("", "u") for bits in (8, 16, 32, 64)]
@@ -27,7 +35,10 @@ TIMES = [
     *map(pa.time64, ["us", "ns"]),
     *map(pa.timestamp, TICKS),
     pa.timestamp("us", ZONE),
-    pa.timestamp("ms", ZONE),
+    pa.timestamp("ns", ZONE),
+    pa.timestamp("ms", "Australia/Lord_Howe"),  # Its clocks change by half an hour.
+    pa.timestamp("s", "-08:00"),
+    pa.timestamp("us", "UTC"),
     *map(pa.duration, TICKS),
 ]
 FLAT = [pa.bool_(), *NUMBERS, pa.string(), pa.binary(), *TIMES, pa.null()]
@@ -51,6 +62,10 @@ EDGE_TEXTS = [
     "1_000", "1 2", "-", "nan", "inf", "-Infinity", "true", "FALSE", "t", "no",
     "2024-02-29", "2023-02-29", "1969-12-31 23:59:59.5", "2024-07-01T12:00:00Z", "2024-02-03 junk",
     "2024-03-10 02:30:00", "2024-07-01 12:00:00+05:30", "12:34:56", "23:59:59.999", "25:00:00",
+    "2024-11-03 01:30", "1969-12-31 23:59:59.999999999", "01:02:03.123456789", "2024-2-3",
+    "24:00:00", "2 days 03:04:05", "-1 day", "03/02/24 4:05 PM", "Sat Saturday Feb February",
+    "3.2.2024", "2024", "a" * 63 + "é" + "b" * 64, "ab" * 40, "xé" * 50 + ",abc",
+    "\\x41\\xff", "ɐȺK",
 ]
 EDGE_MOMENTS = [
     "1970-01-01", "1969-12-31 23:59:59.999999", "1969-12-31 23:59:58.25", "1955-03-04 05:06:07.125",
@@ -58,6 +73,8 @@ EDGE_MOMENTS = [
     "2020-12-31", "2023-01-31", "2024-01-31 01:02:03.000004", "2024-02-29", "2024-12-30",
     "2024-03-10 06:59:59", "2024-03-10 07:00", "2024-03-09 07:30", "2024-03-10 02:30",
     "2024-11-03 05:30", "2024-11-03 06:30", "2024-11-03 01:30", "2038-01-19 03:14:08",
+    "2024-04-06 14:45", "2024-04-06 15:15", "2024-04-07 01:45", "2024-10-05 15:30",
+    "2024-10-06 02:15", "1883-11-18 17:00", "2437-03-08 07:00", "1582-10-10",
     "1700-06-15", "2250-07-04 12:00", "0001-01-02", "0999-09-09 09:09:09", "9999-12-30 23:59:59",
 ]
 # fmt: on
@@ -113,15 +130,14 @@ def _time_pools(random, type):
     tick = timedelta(microseconds=1)
     edges = [(datetime.fromisoformat(text) - datetime(1970, 1, 1)) // tick for text in EDGE_MOMENTS]
     usual = [random.randrange(-(10**15), 2 * 10**15) for _ in range(30)]
-    day = 86_400 * 10**6
 
     def count(micros):
         if types.is_date(type):
-            return micros // day * (1 if type == pa.date32() else day // 1000)
+            return micros // DAY * ticks_per_day(type)
         if types.is_time(type):
-            micros %= day
+            micros %= DAY
         elif types.is_duration(type):
-            micros //= 1000
-        return micros * TICKS[type.unit] // 10**6
+            micros //= random.choice([1, 1000, 1000, 10**5])
+        return (1000 * micros + random.choice([0, 0, 1, 500, 999])) * TICKS[type.unit] // 10**9
 
     return [[x for x in map(count, pool) if x in counts_of(type)] for pool in (edges, usual)]

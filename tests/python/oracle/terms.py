@@ -17,6 +17,7 @@ SQL_TYPES = {
     pa.int8(): "TINYINT", pa.int16(): "SMALLINT", pa.int32(): "INTEGER", pa.int64(): "BIGINT",
     pa.uint8(): "UTINYINT", pa.uint16(): "USMALLINT", pa.uint32(): "UINTEGER",
     pa.uint64(): "UBIGINT", pa.string(): "VARCHAR", pa.binary(): "BLOB", pa.date32(): "DATE",
+    pa.date64(): "DATE64",
     pa.time64("us"): "TIME", pa.timestamp("s"): "TIMESTAMP_S", pa.timestamp("ms"): "TIMESTAMP_MS",
     pa.timestamp("us"): "TIMESTAMP", pa.timestamp("ns"): "TIMESTAMP_NS",
 }
@@ -52,16 +53,28 @@ class Term:
     spelling: str | Cast | None = None
     operands: tuple["Term", ...] = ()
     row: jf.Operation | None = None
-    """The row of the operation table that took the operands. A cast to the same type has none."""
+    """The row of the operation table that took the operands, unless it was an unlisted shortcut."""
     is_literal: bool = False
     literal: object = None
+    is_interval: bool = False
+    """A constant that keeps its months, days and hours apart."""
 
-    @property
+    @functools.cached_property
     def name(self):
         """The usual spelling of its operation, or "" for a leaf."""
-        return (
-            "cast" if isinstance(self.spelling, Cast) else self.row.spellings[0] if self.row else ""
-        )
+        if isinstance(self.spelling, Cast):
+            return "cast"
+        rows = [self.row] if self.row else rows_taking(self.spelling, len(self.operands))
+        return rows[0].spellings[0] if rows else ""
+
+    @property
+    def is_exact(self):
+        """Whether its every bit is known, so that it can be an operand."""
+        return self.row is None or self.row.is_exact
+
+    @property
+    def is_untyped(self):
+        return types.is_null(self.type) or isinstance(self.literal, str)
 
     @functools.cached_property
     def family(self):
@@ -126,17 +139,33 @@ def apply(spelling, operands):
     except jf.Error as error:
         assert error.code != "internal", error
         return None
+    if not isinstance(expr, jf.Expr):  # It has several results.
+        return None
     sql = written(spelling, [operand.sql for operand in operands])
     rows = rows_taking("cast" if isinstance(spelling, Cast) else spelling, len(operands))
     # Sugar leaves no node of its own, so it is known by the absence of the other rows.
     rows = [row for row in rows if row.name == expr.primitive] or [r for r in rows if r.is_sugar]
-    return bound(sql, expr, spelling=spelling, operands=tuple(operands), row=next(iter(rows), None))
+    return bound(
+        sql,
+        expr,
+        spelling=spelling,
+        operands=tuple(operands),
+        row=next(iter(rows), None),
+        is_interval=types.is_duration(expr.type) and expr.primitive in ("constant", "with_months"),
+    )
+
+
+def implicit_cast(operand, to):
+    """A term that only the reference evaluates."""
+    if operand.type == to:
+        return operand
+    return Term(written(Cast(to), [operand.sql]), to, None, Cast(to), (operand,))
 
 
 def sql_type(type):
     if types.is_decimal(type):
         return f"DECIMAL({type.precision}, {type.scale})"
-    return SQL_TYPES[type]
+    return SQL_TYPES.get(type, str(type))  # jitform reads Arrow's names too.
 
 
 def written(spelling, operands):
@@ -147,6 +176,8 @@ def written(spelling, operands):
         pairs = zip(operands[::2], operands[1::2], strict=False)
         otherwise = f" ELSE {operands[-1]}" if len(operands) % 2 else ""
         return f"CASE {' '.join(f'WHEN {c} THEN {v}' for c, v in pairs)}{otherwise} END"
+    if spelling.endswith("like_escape") and len(operands) == 2:
+        spelling = spelling.removesuffix("_escape")
     if spelling in KEYWORD_FORMS:
         escape = f" ESCAPE {operands[2]}" if "like" in spelling and len(operands) == 3 else ""
         return (

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from datetime import date, datetime
 from decimal import Decimal
 
 import duckdb
@@ -21,7 +22,13 @@ OVERFLOW, INVALID, TYPE = Code("overflow"), Code("invalid_value"), Code("type")
 RAISES = Code("raises")
 WIDE = "1000000000000000000000000000000::DECIMAL(38, 0)"
 FINE = "1.5::DECIMAL(38, 20)"
-INPUT = pa.table({"no_decimal": pa.nulls(1, pa.decimal128(38, 20))})
+INPUT = pa.table(
+    {
+        "no_decimal": pa.nulls(1, pa.decimal128(38, 20)),
+        "bad_pattern": ["+"],
+        "noon_in_new_york": pa.array([17 * 3600], pa.timestamp("s", "America/New_York")),
+    }
+)
 
 # An expression, its outcome in jitform, and its outcome in DuckDB.
 DEPARTURES = [
@@ -35,6 +42,8 @@ DEPARTURES = [
     ("15e18::UBIGINT * 9e18::BIGINT", OVERFLOW, Decimal(135 * 10**36)),
     ("-8 >> 32", -1, 0),
     ("8 >> -1", INVALID, 0),
+    ("CAST(0.75::DECIMAL(38, 36) AS DECIMAL(3, 3))", Decimal("0.750"), RAISES),
+    ("'1E-3'::DECIMAL(3, 3)", Decimal("0.001"), RAISES),
     ("7.5 // 2", TYPE, 3.75),
     (f"{WIDE} > {FINE}", True, RAISES),
     (f"coalesce({FINE}, {WIDE})", TYPE, Decimal("2")),
@@ -49,6 +58,19 @@ DEPARTURES = [
     ("trunc(1.5e0, -400)", 0.0, 1.5),
     ("round(99.9, -2)", Decimal("100"), Decimal("0")),
     ("round(5e18::BIGINT, -19)", OVERFLOW, 0),
+    ("'2.5'::INTEGER", INVALID, 3),
+    ("'1_000'::DOUBLE", INVALID, 1000.0),
+    ("'2024-02-03 junk'::DATE", INVALID, date(2024, 2, 3)),
+    ("'epoch'::DATE", INVALID, date(1970, 1, 1)),
+    ("try_strptime('-infinity', '%Y')", None, datetime(1900, 1, 1)),
+    ("(-('nan'::DOUBLE))::VARCHAR", "nan", "-nan"),
+    ("regexp_extract('a', bad_pattern)", INVALID, ""),
+    ("make_date(2147483647)::VARCHAR", "5881580-07-11", "infinity"),
+    ("second('2024-02-03 04:05:06.5'::TIMESTAMP::TIMESTAMP_S)", 6, 7),
+    ("epoch_ms(make_timestamp(-1400))", -2, -1),
+    ("nanosecond(make_timestamp_ns(1) + INTERVAL 1 DAY)", 1, 0),
+    ("(INTERVAL 36 HOUR)::VARCHAR", "1 day 12:00:00", "36:00:00"),
+    ("hour(noon_in_new_york)", 12, 17),
 ]
 
 # These look as if they might be departures, and are not.
@@ -58,6 +80,11 @@ AGREEMENTS = [
     ("0.5::DECIMAL(3, 3) = true", False),
     ("true IN (0.5::DECIMAL(3, 3), 1)", True),
     ("round(1.5, 2147483648)", TYPE),
+    ("1.5 + '0.25'", 1.75),
+    ("epoch_us(INTERVAL 2 SECOND / -3)", -666667),
+    ("epoch_us(INTERVAL 3 MICROSECOND / 2)", 2),
+    ("epoch_us(INTERVAL 5 MICROSECOND / 2)", 2),
+    ("TIME '24:00:00'::VARCHAR", "24:00:00"),
 ]
 
 # What only jitform has, where the generator seldom reaches.

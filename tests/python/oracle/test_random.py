@@ -13,25 +13,14 @@ import jitform as jf
 import pytest
 
 from oracle import samples, terms
-from oracle.generator import COLUMNS, SCALARS, Generator
+from oracle.generator import COLUMNS, LONG_LIST, SCALARS, Generator
 from oracle.reference import Reference
 from oracle.trial import Output, Trial
 from oracle.values import FAILS
 
 SEED = os.environ.get("JITFORM_ORACLE_SEED", "1")
-ROUNDS = int(os.environ.get("JITFORM_ORACLE_ROUNDS", "3"))
-NUMERIC = [
-    "Structs",
-    "Arithmetic",
-    "Bits",
-    "Comparison",
-    "Logic and nulls",
-    "Casts",
-    "Rounding",
-    "Math",
-    "Decimals",
-]
-TABLE = [row for row in jf.operations() if row.group in NUMERIC]
+ROUNDS = int(os.environ.get("JITFORM_ORACLE_ROUNDS", "2"))
+TABLE = jf.operations()
 
 # Compiling costs much for a program and little for an expression.
 PER_PROGRAM = 10
@@ -50,21 +39,27 @@ def drawn():
     for field in SCALARS:
         inputs[f"${field.name}"] = samples.column(random, field.type)[:1] * samples.ROWS
 
-    def draw(columns):
-        generator = Generator(random, columns)
-        found = [generator.draw(row, nested=turn > 0) for turn in range(ROUNDS) for row in TABLE]
-        return [term for term in found if term], [generator.condition() for _ in range(FILTERS)]
+    reference = Reference(inputs)
 
-    expressions, conditions = terms.traced(COLUMNS, SCALARS, draw)
-    random.shuffle(expressions)
-    return SimpleNamespace(
-        reference=Reference(inputs), expressions=expressions, conditions=conditions
-    )
+    def draw(columns):
+        generator = Generator(random, columns, reference)
+        found = [generator.draw(row, nested=turn > 0) for turn in range(ROUNDS) for row in TABLE]
+        found += generator.casts()
+        found += [generator.long_list(row) for row in TABLE if row.max_arguments > LONG_LIST]
+        random.shuffle(found)
+        return SimpleNamespace(
+            reference=reference,
+            expressions=[term for term in found if term],
+            conditions=[generator.condition() for _ in range(FILTERS)],
+            beyond=[row for row in TABLE if generator.is_beyond_duckdb(row)],
+        )
+
+    return terms.traced(COLUMNS, SCALARS, draw)
 
 
 def test_every_row_of_the_table_is_exercised(drawn):
     roots = {term.row for term in drawn.expressions}
-    assert [row.name for row in TABLE if row not in roots] == []
+    assert [row.name for row in TABLE if row not in roots and row not in drawn.beyond] == []
 
 
 def test_duckdb_agrees_on_whole_expressions(drawn):

@@ -8,11 +8,15 @@ import jitform as jf
 import pyarrow as pa
 import pytest
 
-from oracle import departures, duck, literals, terms
+from oracle import departures, duck, literals, samples, terms
 from oracle.generator import CAST_TYPES, COLUMNS
-from oracle.values import is_number, types
+from oracle.values import is_number, types, zone_of
 
-SCHEMA = pa.schema(field for field in COLUMNS if field.name.startswith("a_"))
+SCHEMA = pa.schema(
+    field
+    for field in COLUMNS
+    if field.name.startswith("a_") and zone_of(field.type) in (None, samples.ZONE)
+)
 LITERALS = [1, -1, 1000, 2**31, 2**63, Decimal("0.5"), 0.5, "1", None]
 PLAIN = ["a_bool", "a_int32", "a_uint64", "a_double", "a_decimal128_15_2", "1"]
 ROWS = {row.spellings[0]: row for row in reversed(jf.operations()) if row.in_duckdb}
@@ -38,6 +42,13 @@ def calls(inputs, spelling):
     return found
 
 
+def for_duckdb(term):
+    """Its SQL, with DuckDB's nearest type where it has no name for a cast's."""
+    if term.name != "cast" or term.type in terms.SQL_TYPES.keys() - {pa.date64()}:
+        return term.sql
+    return f"CAST({term.operands[0].sql} AS {duck.name_of(term.type)})"
+
+
 def duckdb_types(texts):
     """The type of each, or None where DuckDB refuses it."""
     if not texts:
@@ -58,6 +69,8 @@ def outcomes(spelling):
 
 def is_refused_on_purpose(spelling, operands):
     kinds = [operand.type for operand in operands]
+    if spelling == "interval":
+        return True  # A bare count has no unit.
     if spelling == "//":
         return not all(map(types.is_integer, kinds))
     if spelling in ("round", "trunc") and len(operands) == 2:
@@ -65,6 +78,17 @@ def is_refused_on_purpose(spelling, operands):
             types.is_decimal(kinds[0]) or kinds[0] == pa.uint64()
         )
     return False
+
+
+def is_ours_alone(term):
+    """Whether jitform may take a call that DuckDB refuses."""
+    kinds = [term.type, *term.operand_types]
+    if any(operand.is_untyped for operand in term.operands):
+        return True  # DuckDB finds it ambiguous.
+    if any(duck.nearest_type(type) != type or types.is_duration(type) for type in kinds):
+        return True  # It lacks the unit, or most of its casts.
+    # Any integer counts days or ticks.
+    return types.is_temporal(term.type) and any(map(types.is_integer, term.operand_types))
 
 
 def summary(wrong):
@@ -77,8 +101,10 @@ def test_types_are_duckdbs(spelling):
     taken = [term for _, term in tried if term and departures.is_comparable(term)]
     wrong = [
         f"{term.sql}: ours is {term.type}, and DuckDB's {theirs}"
-        for term, theirs in zip(taken, duckdb_types([term.sql for term in taken]), strict=True)
-        if not departures.has_expected_type(term, theirs)
+        for term, theirs in zip(
+            taken, duckdb_types([for_duckdb(term) for term in taken]), strict=True
+        )
+        if not (departures.has_expected_type(term, theirs) if theirs else is_ours_alone(term))
     ]
     assert not wrong, summary(wrong)
 

@@ -10,7 +10,7 @@ from oracle import layouts
 from oracle.generator import COLUMNS, SCALARS
 from oracle.samples import ROWS
 from oracle.terms import Term
-from oracle.values import FAILS, agree, logical_type, read, to_array
+from oracle.values import FAILS, agree, logical_type, read, to_array, types
 
 LENGTHS = [0, 1, 63, 64, 65, 128, 131, ROWS]
 SINGLE_FAILURES = 12
@@ -100,7 +100,9 @@ class Trial:
             return
         if first is not None:
             pytest.fail(f"with pick={pick}, {self._row(rows[first])} must fail\n{self.about}")
-        result.validate(full=True)
+        for column in result.columns:
+            # As in DuckDB a day ends at 24:00:00, where Arrow's last time is a tick earlier.
+            column.validate(full=not types.is_time(column.type))
         rows = [row for row in rows if self.kept[row]]
         assert len(result) == len(rows), self.about
         for output, column in zip(self.outputs, result.columns, strict=True):
@@ -108,7 +110,7 @@ class Trial:
                 assert column.null_count == len(rows), self.about
                 continue
             term = output.term
-            ulps = 2 if term.row and not term.row.is_exact else 0
+            ulps = 0 if term.is_exact else 2
             for row, ours in zip(rows, read(column), strict=True):
                 if not agree(ours, output.wanted[row], term.type, ulps):
                     pytest.fail(

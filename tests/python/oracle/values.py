@@ -5,6 +5,7 @@ A row holds a value, None for a null, or FAILS where computing it fails.
 
 import enum
 import math
+import operator
 from fractions import Fraction
 
 import numpy as np
@@ -12,6 +13,8 @@ import pyarrow as pa
 
 types = pa.types
 TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+DAY = 86_400 * 10**6
+"""In microseconds."""
 
 
 class Outcome(enum.Enum):
@@ -68,6 +71,25 @@ def counts_of(type):
     if types.is_unsigned_integer(type):
         return range(2**type.bit_width)
     return range(-(2 ** (type.bit_width - 1)), 2 ** (type.bit_width - 1))
+
+
+def ticks_per_day(type):
+    return 1 if type == pa.date32() else 86_400 * TICKS[getattr(type, "unit", "ms")]
+
+
+def toward_zero(a, b):
+    return int(Fraction(a, b))
+
+
+def rescaled(count, source, to):
+    """A time's count in another unit. An instant floors, and a duration is cut toward zero."""
+    count *= ticks_per_day(to)
+    divide = toward_zero if types.is_duration(source) else operator.floordiv
+    return divide(count, ticks_per_day(source))
+
+
+def zone_of(type):
+    return getattr(type, "tz", None)
 
 
 def exact(count, type):

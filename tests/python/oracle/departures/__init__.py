@@ -4,10 +4,10 @@ Each rule covers as few rows as it can, and works out the true value by itself. 
 docs/semantics.md lists the same departures, and test_departures.py pins each with an example.
 """
 
-from oracle.departures import numbers
+from oracle.departures import numbers, texts, times
 from oracle.departures.floats import converts_differently, converts_to_float, float_conversion
-from oracle.departures.rules import is_comparable, is_determined, value
-from oracle.departures.typing import has_expected_type, in_our_type
+from oracle.departures.rules import is_comparable, value
+from oracle.departures.typing import has_expected_type, in_our_type, is_native
 
 __all__ = [
     "converts_differently",
@@ -16,7 +16,9 @@ __all__ = [
     "has_expected_type",
     "in_our_type",
     "is_comparable",
-    "is_determined",
+    "is_native",
     "numbers",
+    "texts",
+    "times",
     "value",
 ]

@@ -6,21 +6,13 @@ those rows it is handed the correctly rounded float instead.
 
 import pyarrow as pa
 
+from oracle.departures.meeting import is_value
 from oracle.values import is_exact, types
-
-
-def _is_value(term, place):
-    """As opposed to a condition, or a number of places."""
-    if term.name in ("case", "if"):
-        return place % 2 == 1 or place == len(term.operands) - 1
-    if term.name in ("round", "trunc"):
-        return place == 0
-    return term.name not in ("and", "or")
 
 
 def float_conversion(term):
     """The float type that the operands meet in, if they do."""
-    met = [type for place, type in enumerate(term.operand_types) if _is_value(term, place)]
+    met = [type for place, type in enumerate(term.operand_types) if is_value(term, place)]
     for candidates in ([] if term.name == "cast" else met), [term.type]:
         for type in (pa.float64(), pa.float32()):
             if type in candidates:
@@ -29,7 +21,7 @@ def float_conversion(term):
 
 
 def converts_to_float(term, place):
-    return _is_value(term, place) and is_exact(term.operands[place].type)
+    return is_value(term, place) and is_exact(term.operands[place].type)
 
 
 def converts_differently(term, count, type, to):

@@ -15,7 +15,6 @@ from oracle.values import (
     fitted,
     half_away,
     is_exact,
-    is_number,
     scale_of,
     types,
 )
@@ -31,16 +30,14 @@ COMPARISONS = {
 
 
 @exclusion
-def only_numbers(term):
-    return term.name != "struct_extract" and not all(
-        is_number(type) or type in (pa.bool_(), pa.null())
-        for type in [term.type, *term.operand_types]
-    )
+def a_sign_is_part_of_a_literal(term):
+    return term.name == "-" and len(term.operands) == 1 and term.operands[0].is_literal
 
 
 @exclusion
-def a_sign_is_part_of_a_literal(term):
-    return term.name == "-" and len(term.operands) == 1 and term.operands[0].is_literal
+def the_models_take_no_quoted_number(term):
+    is_modelled = term.row is not None and not term.row.in_duckdb
+    return is_modelled and any(isinstance(x.literal, str) for x in term.operands)
 
 
 @exclusion
@@ -52,9 +49,10 @@ def a_computed_nan_has_any_bits(term):
 
 @exclusion
 def a_128_bit_literal_is_a_decimal(term):
-    """To DuckDB it is an integer, which matters only where it stands alone."""
-    first = term.operands[0].literal if term.operands else None
-    return term.name in ("floor", "ceil") and isinstance(first, int) and first >= 2**63
+    """To DuckDB it is an integer, which matters only beside no other number."""
+    literals = [operand.literal for operand in term.operands]
+    is_alone = term.name in ("floor", "ceil") or any(isinstance(x, str) for x in literals)
+    return is_alone and any(isinstance(x, int) and x >= 2**63 for x in literals)
 
 
 @departure(*ARITHMETIC)
@@ -174,3 +172,14 @@ def a_float32_extreme_keeps_the_sign_of_zero(term, *operands):
 def true_does_not_fit_a_fraction(term, x):
     is_fraction = types.is_decimal(term.type) and term.type.precision == term.type.scale
     return failed_cast(term) if x is True and is_fraction else NotImplemented
+
+
+@departure("cast")
+def a_fraction_needs_no_whole_digit(term, x):
+    source = term.operand_types[0]
+    if not (types.is_decimal(source) and types.is_decimal(term.type)):
+        return NotImplemented
+    if term.type.precision > term.type.scale:
+        return NotImplemented
+    count = fitted(half_away(exact(x, source), term.type.scale), term.type)
+    return failed_cast(term) if count is FAILS else count

@@ -36,10 +36,5 @@ def is_comparable(term):
     return not any(rule(term) for rule in _EXCLUSIONS)
 
 
-def is_determined(term):
-    """Whether its every bit is known, so that it can be an operand."""
-    return term.row.is_exact
-
-
 def failed_cast(term):
     return None if term.spelling.keyword == "TRY_CAST" else FAILS

@@ -1,0 +1,69 @@
+"""Departures in reading and writing text."""
+
+import functools
+import math
+import re
+from fractions import Fraction
+
+import pyarrow as pa
+
+from oracle import duck
+from oracle.departures.rules import departure, failed_cast
+from oracle.values import FAILS, fitted, half_away, is_number, is_text, types
+
+LONGEST_COPY = 50_000
+CLOCK = r"\d\d?:\d\d?(:\d\d?(\.\d*)?)?(Z|[+-]\d\d(:?\d\d)?)?"
+DATE = r"-?\d+-\d\d?-\d\d?( \(BC\))?"
+GRAMMARS = {
+    "integer": r"[+-]?\d+",
+    "date": rf"{DATE}([T ]{CLOCK})?",
+    "timestamp": rf"{DATE}([T ]{CLOCK})?",
+    "time": rf"({DATE}[T ])?{CLOCK}",
+    "duration": r"-?\d+ ?days?|(-?\d+ ?days? )?-?\d+:\d\d?(:\d\d?(\.\d*)?)?",
+}
+
+
+def outgrows_memory(term, values):
+    if term.name not in ("repeat", "lpad", "rpad"):
+        return False
+    text, count = (filter(lambda x: x not in (None, FAILS), values(x)) for x in term.operands[:2])
+    longest = max(map(len, text), default=0) if term.name == "repeat" else 1
+    return any(isinstance(n, int) and n * longest > LONGEST_COPY for n in count)
+
+
+@departure("cast")
+def text_is_read_strictly(term, x):
+    if not is_text(term.operand_types[0]):
+        return NotImplemented
+    if is_number(term.type) and "_" in x:
+        return failed_cast(term)
+    grammar = GRAMMARS.get(term.family)
+    is_refused = grammar and not re.fullmatch(grammar, x.strip(" \t\n\v\f\r"), re.ASCII)
+    return failed_cast(term) if is_refused else NotImplemented
+
+
+@departure("cast")
+def an_exponent_is_applied_before_the_digits_are_counted(term, x):
+    is_read = is_text(term.operand_types[0]) and types.is_decimal(term.type)
+    if not (is_read and re.fullmatch(r"-?\d+(\.\d+)?[eE]-\d+", x)):
+        return NotImplemented
+    count = fitted(half_away(Fraction(x), term.type.scale), term.type)
+    return failed_cast(term) if count is FAILS else count
+
+
+@departure("cast")
+def a_nan_has_no_sign(term, x):
+    is_nan = types.is_floating(term.operand_types[0]) and math.isnan(x)
+    return "nan" if is_nan and is_text(term.type) else NotImplemented
+
+
+@functools.cache
+def _is_regex(pattern):
+    columns = {"pattern": (pa.string(), [pattern])}
+    return duck.evaluate("regexp_matches('', pattern)", columns, 1)[1] != [FAILS]
+
+
+@departure("regexp_extract", "regexp_replace")
+def a_bad_pattern_always_fails(term, text, pattern, *rest):
+    is_literal = len(rest) == 2 and "l" in rest[1]
+    return NotImplemented if is_literal or _is_regex(pattern) else FAILS
