@@ -46,6 +46,8 @@ def test_contents_are_checked_on_request():
         "strptime(regexp_replace(s, 'a+', 'b'), '%Y')",
         "date_trunc('year', t)",
         "t AT TIME ZONE 'Asia/Tokyo'",
+        "t AT TIME ZONE '+05:30'",
+        "t + INTERVAL (-1) MONTH",
     ],
 )
 def test_a_failure_names_the_function_that_was_written_and_not_its_primitive(written):

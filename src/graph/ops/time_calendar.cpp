@@ -151,6 +151,7 @@ constexpr operation rows[] = {
             "whole sevens of days.",
      .example = "date_diff('month', DATE '2024-01-31', DATE '2024-02-01') = 1"},
     {.name = "add_months",
+     .form = "{} + INTERVAL ({months}) MONTH",
      .operands = {1},
      .attributes = "months:integer",
      .rule = months_rule,

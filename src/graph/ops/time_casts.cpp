@@ -114,6 +114,7 @@ constexpr operation rows[] = {
      .example = "CAST(TIMESTAMP '1969-12-31 23:59:59' AS DATE) = DATE '1969-12-31'"},
     {.name = "zoned_cast", .spellings = "cast", .operands = {1}, .expand = zoned_cast},
     {.name = "epoch_count",
+     .form = "epoch({}) * {per_second}",
      .operands = {1},
      .attributes = "per_second:integer",
      .rule = count_rule,

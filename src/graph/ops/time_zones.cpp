@@ -86,6 +86,7 @@ constexpr operation rows[] = {
      .prepare = table_of<host::zone_key::local>,
      .takes = "a timestamp without a zone"},
     {.name = "fixed_zone",
+     .form = "{} AT TIME ZONE {zone}",
      .operands = {1},
      .attributes = zone_attributes,
      .rule = fixed_rule,
