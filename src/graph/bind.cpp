@@ -50,6 +50,11 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
     return expanded ? std::optional{std::vector{*expanded}} : std::nullopt;
   }
 
+  for (expr const& operand : operands) {
+    if (operand.primitive() == "named_results") {
+      fail(error_code::type, "`{}` has several results, and an operand is one", to_string(operand));
+    }
+  }
   auto typed = row.rule(operands, attributes);
   if (!typed) return std::nullopt;
   check_attributes(row, attributes, error_code::type);

@@ -76,6 +76,7 @@ std::vector<stored_value> rewriter::emit(stored_node made) {
   std::vector<stored_value> results(made.types.size());
   std::iota(results.begin(), results.end(), types_.size());
   types_.insert(types_.end(), made.types.begin(), made.types.end());
+  makers_.resize(types_.size(), nodes_.size());
   nodes_.push_back(std::move(made));
   return results;
 }

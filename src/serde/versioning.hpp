@@ -25,6 +25,8 @@ class rewriter {
   /// The newer of the two: an upgrade is to this version, and a downgrade from it.
   int version() const noexcept { return version_; }
   data_type type_of(stored_value value) const { return types_.at(value); }
+  /// The node that gives `value`, already on the other side. It moves at the next `emit`.
+  stored_node const& maker(stored_value value) const { return nodes_.at(makers_.at(value)); }
   /// Appends a node, and gives its results. In this step no rule is applied to it.
   std::vector<stored_value> emit(stored_node made);
 
@@ -33,7 +35,8 @@ class rewriter {
  private:
   int version_;
   std::vector<stored_node> nodes_;
-  std::vector<data_type> types_;
+  std::vector<data_type> types_;  // These two are by value.
+  std::vector<std::size_t> makers_;
 };
 
 /// Emits what stands for a node, and gives the values that stand for its results. It is called at

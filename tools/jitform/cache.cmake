@@ -3,7 +3,7 @@ include_guard(GLOBAL)
 
 set(cache_command_sources
   cache_bundles.cpp cache_command.cpp cache_context.cpp cache_entry.cpp cache_listing.cpp
-  cache_text.cpp cache_upkeep.cpp)
+  cache_text.cpp cache_upkeep.cpp files.cpp)
 list(TRANSFORM cache_command_sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
 add_library(jitform_cache_command STATIC ${cache_command_sources})
 target_include_directories(jitform_cache_command PUBLIC "${CMAKE_CURRENT_LIST_DIR}")

@@ -2,59 +2,19 @@
 #include "cache/bundle.hpp"
 #include "cache_actions.hpp"
 #include "cache_text.hpp"
+#include "files.hpp"
 #include "types/fail.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
 #include <nlohmann/json.hpp>
 
-#include <cerrno>
-#include <cstdio>
 #include <map>
 
 namespace jitform::cli {
 namespace {
 
-cache::file open_file(std::string const& path, int flags, std::string_view verb) {
-  int const descriptor = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
-  if (descriptor < 0) cache::fail_io(verb, path, errno);
-  return {descriptor, path};
-}
-
-/// An earlier file survives a failure. A link, a pipe or a device is written through.
-void save(std::string const& path, cache::byte_span contents) {
-  auto const write = [&](cache::file out) {
-    out.append(contents);
-    out.close();
-  };
-  if (struct stat status{}; ::lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    write(open_file(path, O_WRONLY | O_CREAT | O_TRUNC, "write"));
-    return;
-  }
-  auto const temporary = fmt::format("{}.{}.tmp", path, ::getpid());
-  auto out = open_file(temporary, O_WRONLY | O_CREAT | O_EXCL, "create");
-  try {
-    write(std::move(out));
-    if (::rename(temporary.c_str(), path.c_str()) != 0) cache::fail_io("write", path, errno);
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
-}
-
-/// Reads a pipe as well as a file, and stops early on one that is no bundle.
+/// It stops early on a file that is no bundle.
 std::vector<cache::entry> load(std::string const& path) {
-  constexpr std::size_t block = std::size_t{1} << 16;
-  auto const in = open_file(path, O_RDONLY, "open");
-  std::vector<std::byte> data;
-  while (data.size() < block || cache::starts_like_bundle(data)) {
-    auto const size = data.size();
-    data.resize(size + block);
-    auto const got = ::read(in.descriptor(), &data[size], block);
-    if (got < 0) cache::fail_io("read", path, errno);
-    data.resize(size + static_cast<std::size_t>(got));
-    if (got == 0) break;
-  }
+  auto const data = read_file(path, cache::starts_like_bundle);
   try {
     return cache::decode_bundle(data);
   } catch (error const& failure) {
@@ -88,7 +48,7 @@ void export_bundle(cache_context const& context, export_options const& options) 
   entries.reserve(chosen.size());
   for (auto& [id, entry] : chosen) entries.push_back(std::move(entry));
   auto const bundle = cache::encode_bundle(entries);
-  save(options.path, bundle);
+  write_file(options.path, bundle);
 
   json result;
   result["file"] = options.path;

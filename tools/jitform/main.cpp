@@ -6,6 +6,7 @@
 #include "handover.hpp"
 #include "program_commands.hpp"
 #include "reference.hpp"
+#include "serde/dialect.hpp"
 #include "types/fail.hpp"
 
 #include <jitform/process.hpp>
@@ -27,8 +28,13 @@ void add_commands(CLI::App& app) {
   app.require_subcommand(0, 1);
   app.add_subcommand("run", "Transform a CSV, Parquet or Arrow file");
   add_program_commands(app);
-  app.add_subcommand("functions", "Print the function reference, as Markdown")->callback([] {
-    std::cout << function_reference();
+  CLI::App& functions =
+      *app.add_subcommand("functions", "Print the function reference, as Markdown");
+  functions.add_flag("--stored")
+      ->description("In its place, the operations that saved programs are made of");
+  functions.callback([&functions] {
+    std::cout << (functions.count("--stored") != 0 ? serde::stored_operations()
+                                                   : function_reference());
   });
   add_devices_command(app);
   add_cache_command(app, disassemble);

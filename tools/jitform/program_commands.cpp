@@ -1,6 +1,9 @@
 #include "program_commands.hpp"
 
+#include "columns/place.hpp"
+#include "files.hpp"
 #include "handover.hpp"
+#include "program/saved.hpp"
 #include "types/fail.hpp"
 
 #include <jitform/process.hpp>
@@ -14,24 +17,55 @@
 namespace jitform::cli {
 namespace {
 
+/// It stops just past the limit, which is enough for loading to refuse the file.
+std::string read_saved(std::string const& path) {
+  auto const bytes = read_file(
+      path, [](cache::byte_span start) { return std::ssize(start) <= limits{}.saved_bytes; });
+  return {reinterpret_cast<char const*>(bytes.data()), bytes.size()};
+}
+
+void write_saved(std::string const& path, std::string_view saved) {
+  write_file(path, std::as_bytes(std::span{saved}));
+}
+
 struct arguments {
   std::string schema;
   sql text;
   std::vector<std::string> targets{"cpu"};
   explain_options sections;
   std::string data_file;
+  std::optional<std::string> saved;  // What --program holds, read once since it may be a pipe.
+  load_options loading;
+  std::optional<std::string> save_as;
 
   transform_program build(std::string const& target) const {
-    return {schema.empty() ? input_list{} : input_list{parse_inputs(schema)},
-            text,
-            {.target = target, .compile_only = true}};
+    program_options const options{.target = target, .compile_only = true};
+    if (saved) return load(*saved, loading, options);
+    return {schema.empty() ? input_list{} : input_list{parse_inputs(schema)}, text, options};
   }
 };
 
 void add_program_options(CLI::App& command, arguments& given) {
-  command.add_option("--schema", given.schema, "The inputs: 'a INTEGER NOT NULL, $rate DOUBLE'");
-  command.add_option("--select", given.text.select, "A SQL select list")->required();
-  command.add_option("--where", given.text.where, "Keep the rows where this is true");
+  auto* const schema = command.add_option("--schema", given.schema,
+                                          "The inputs: 'a INTEGER NOT NULL, $rate DOUBLE'");
+  auto* const select = command.add_option("--select", given.text.select, "A SQL select list");
+  auto* const where =
+      command.add_option("--where", given.text.where, "Keep the rows where this is true");
+  auto* const program = command.add_option("--program", "A saved program, in place of those three")
+                            ->type_name("FILE")
+                            ->excludes(schema)
+                            ->excludes(select)
+                            ->excludes(where);
+  command.add_flag("--allow-native-code", given.loading.allow_native_code, "Accept a UDF in it")
+      ->needs(program);
+}
+
+void read_program_options(CLI::App const& command, arguments& given) {
+  if (command.count("--program") != 0) {
+    given.saved = read_saved(command["--program"]->as<std::string>());
+  } else if (command.count("--select") == 0) {
+    throw CLI::RequiredError{"--select or --program"};
+  }
 }
 
 /// Builds the program, and says what that took.
@@ -57,6 +91,7 @@ std::string_view compile(arguments const& given, std::string const& target) {
   words.insert(words.end(), {"--compile-only", "--select=" + given.text.select,
                              "--where=" + given.text.where, "--schema=" + given.schema});
   for (std::string const& target : given.targets) words.push_back("--target=" + target);
+  if (given.save_as) words.push_back("--save=" + *given.save_as);
   words.insert(words.end(), {"--", given.data_file});
   hand_over(std::move(words));
 }
@@ -71,7 +106,8 @@ void add_explain(CLI::App& app) {
   command.footer(
       "Example:\n"
       "  jitform explain --schema 'p DOUBLE, $rate DOUBLE' --select 'p * (1 - $rate)' --source");
-  command.callback([given] {
+  command.callback([given, &command] {
+    read_program_options(command, *given);
     std::string const text = given->build(given->targets.front()).explain(given->sections);
     std::cout << text << (text.ends_with('\n') ? "" : "\n");
   });
@@ -82,7 +118,11 @@ void add_compile(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("compile", "Compile a transform into the cache");
   add_program_options(command, *given);
   command.add_option("--schema-from", given->data_file, "Take the inputs that a run would find")
-      ->type_name("DATA_FILE");
+      ->type_name("DATA_FILE")
+      ->excludes("--program");
+  command
+      .add_option("--save", given->save_as, "Also write the program, which loads for any target")
+      ->type_name("FILE");
   command
       .add_option("--target", given->targets,
                   "Like cpu:x86-64-v3, cuda:sm_90 or hip:gfx942; repeatable")
@@ -94,12 +134,42 @@ void add_compile(CLI::App& app) {
       "  jitform compile --schema 'a INTEGER, b DOUBLE' --select 'a * b' --target cpu:x86-64-v3\n"
       "  jitform compile --schema-from trips.csv --select 'tip / fare AS share'");
   command.callback([given, &command] {
+    read_program_options(command, *given);
     if (command.count("--schema-from") != 0) compile_for_file(*given, command.remaining());
     if (command.remaining_size() != 0) throw CLI::ExtrasError{command.remaining_for_passthrough()};
-    if (command.count("--schema") == 0) throw CLI::RequiredError{"--schema or --schema-from"};
+    if (!given->saved && command.count("--schema") == 0)
+      throw CLI::RequiredError{"--schema or --schema-from"};
     for (std::string const& target : given->targets) {
       std::string_view const outcome = compile(*given, target);
       std::cout << target << ": " << outcome << '\n';
+    }
+    if (given->save_as) write_saved(*given->save_as, given->build(given->targets.front()).save());
+  });
+}
+
+void add_convert(CLI::App& app) {
+  struct conversion {
+    std::string from;
+    std::optional<std::string> to;
+    save_options saving;
+  };
+  auto const given = std::make_shared<conversion>();
+  CLI::App& command = *app.add_subcommand("convert", "Write a saved program in another version");
+  command.add_option("FILE", given->from, "A saved program")->required();
+  command.add_option("--to-version", given->saving.version, "By default, the newest");
+  command.add_option("-o,--output", given->to, "In place of standard output; it may be FILE");
+  command.footer("Example:\n  jitform convert net.json --to-version 1 -o net.v1.json");
+  command.callback([given] {
+    std::string const saved = read_saved(given->from);
+    std::string const converted = in_place(given->from, {}, [&] {
+      // A UDF is only copied: nothing is compiled.
+      typed_graph const built = load_graph(saved, {.allow_native_code = true}, {});
+      return save_graph(*built.source, built.outputs, built.filter, given->saving);
+    });
+    if (given->to) {
+      write_saved(*given->to, converted);
+    } else {
+      std::cout << converted;
     }
   });
 }
@@ -109,6 +179,7 @@ void add_compile(CLI::App& app) {
 void add_program_commands(CLI::App& app) {
   add_explain(app);
   add_compile(app);
+  add_convert(app);
 }
 
 }  // namespace jitform::cli

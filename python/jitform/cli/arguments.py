@@ -38,6 +38,8 @@ def _mistakes(options: argparse.Namespace) -> Iterator[str]:
         yield "--udf needs --outputs, such as 'net DOUBLE'"
     if options.udf is not None and options.where:
         yield "--where goes with --select"
+    if options.program is not None and (options.where or options.schema):
+        yield "a saved program brings its own --where and --schema"
     if options.format is None:
         endings = ", ".join(f".{name}" for name in FORMATS if name != "table")
         yield f"the name {options.output} tells no format. End it in {endings}, or pass --format"
@@ -62,6 +64,8 @@ def _parser() -> argparse.ArgumentParser:
     what = parser.add_mutually_exclusive_group(required=True).add_argument
     what("--select", metavar="TEXT", type=_text, help="a SQL select list")
     what("--udf", metavar="FILE", type=Path, help="a C++ function, in place of --select")
+    what("--program", metavar="FILE", type=Path, help="a saved program, in place of --select")
+    add("--allow-native-code", action="store_true", help="accept a UDF in the saved program")
     add("--where", metavar="TEXT", default="", type=_text, help="keep the rows where this is true")
     add("-o", "--output", type=_output, help="the file to write, in place of standard output")
     add("--format", choices=FORMATS, help="of the output; by default as its name says, or csv")
@@ -88,6 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--stats", action="store_true", help="print rows, times and cache counts to standard error")
     # How `jitform compile --schema-from` gets the very program that a run would build.
     add("--compile-only", action="store_true", help=argparse.SUPPRESS)
+    add("--save", type=Path, help=argparse.SUPPRESS)
 
     add = parser.add_argument_group(
         "with --udf",

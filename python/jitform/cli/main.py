@@ -15,10 +15,11 @@ import pyarrow as pa
 import jitform as jf
 from jitform.cli.arguments import parse_arguments
 from jitform.cli.inputs import open_inputs
-from jitform.cli.outputs import open_output
+from jitform.cli.outputs import open_file, open_output
 from jitform.cli.programs import compile_ahead, program_builder, read_scalars
 from jitform.cli.progress import tell, tracked
 from jitform.cli.request import Request, Source
+from jitform.cli.saved import load_program, request_for, source_for
 from jitform.errors import at_row
 
 _CHECKED = jf.RunOptions(validation="contents")
@@ -66,16 +67,24 @@ def run(words: Sequence[str]) -> int:
 def _transform(options: Namespace, scratch: Path) -> None:
     start = time.perf_counter()
     requests = Request.for_each_input(options, scratch)
+    saved = options.program and load_program(options)
+    if saved:
+        requests = [request_for(saved, request) for request in requests]
     scalars = read_scalars(requests[0])
     sources = open_inputs(requests)
+    if saved:
+        sources = [source_for(saved, source) for source in sources]
     opened = time.perf_counter()
 
     build = program_builder(requests[0], sources[0].schema, scalars)
     if options.compile_only:
         for target in options.target:
             print(f"{target}: {compile_ahead(partial(build, target=target, compile_only=True))}")
+        if options.save is not None:
+            with open_file(options.save) as file:
+                file.write(build(target=options.target[0], compile_only=True).save())
         return
-    program = build(target=options.target[0])
+    program = saved or build(target=options.target[0])
     built = time.perf_counter()
     for name in requests[0].scalar_types.keys() - scalars.keys():
         raise jf.Error(f"${name} has no value. Pass --set {name}=VALUE", "spec")

@@ -110,7 +110,7 @@ def open_output(options: Namespace, schema: pa.Schema) -> Iterator[Write]:
         raise Error(f"{options.format} needs a name of its own for each output. Use AS", "spec")
     settings = {"escape_formulas": True} if options.escape_formulas else {}
     with ExitStack() as stack:
-        file = stack.enter_context(_open_file(options.output))
+        file = stack.enter_context(open_file(options.output))
         if options.output is not None and options.output.suffix.lower() == ".gz":
             # Without a name or a time inside, equal results are equal files.
             packed = gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
@@ -119,7 +119,7 @@ def open_output(options: Namespace, schema: pa.Schema) -> Iterator[Write]:
 
 
 @contextmanager
-def _open_file(path: Path | None) -> Iterator[BinaryIO]:
+def open_file(path: Path | None) -> Iterator[BinaryIO]:
     if path is None:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()

@@ -77,8 +77,9 @@ class Request:
                 i for i, name in enumerate(names) if name.lower() == field.name.lower()
             ]
             if len(matches) != 1:
+                asker = "the program reads" if self.options.program else "--schema declares"
                 raise self.refusal(
-                    f"--schema declares `{field.name}`, but the columns are {', '.join(names)}"
+                    f"{asker} `{field.name}`, but the columns are {', '.join(names)}"
                 )
             found[matches[0]] = field.with_name(names[matches[0]])
         return found
@@ -86,6 +87,8 @@ class Request:
     def needed(self, names: list[str]) -> list[int]:
         """The positions of the columns that the program may use. Others need not be read."""
         declared = self.declared(names)
+        if self.options.program is not None:
+            return sorted(declared)
         if self.options.select is None:
             return sorted(declared) or list(range(len(names)))
         if _MAY_SELECT_ALL.search(self.options.select):

@@ -49,9 +49,16 @@ std::int64_t flags_of(operand_list operands, std::size_t place, bool can_be_glob
   return flags;
 }
 
+std::int64_t stored_flags(attribute_map const& attributes) {
+  auto const flags = get_attribute<std::int64_t>(attributes, "flags");
+  if (flags < 0 || flags >= 2 * flag::whole_text)
+    fail(error_code::type, "{} are no regular expression's flags", flags);
+  return flags;
+}
+
 prepared_data compiled(attribute_map const& attributes) {
   return host::compiled_regex(get_attribute<std::string>(attributes, "pattern"),
-                              get_attribute<std::int64_t>(attributes, "flags"));
+                              stored_flags(attributes));
 }
 
 // The second of `operands` is the pattern.
@@ -94,7 +101,7 @@ std::optional<expr> replace(operand_list operands, attribute_map const&) {
 template <type_rule Rule>
 std::optional<signature> varying(operand_list operands, attribute_map const& attributes) {
   auto typed = fallible<Rule>(operands, attributes);
-  if (typed) typed->template_arguments = {get_attribute<std::int64_t>(attributes, "flags")};
+  if (typed) typed->template_arguments = {stored_flags(attributes)};
   return typed;
 }
 

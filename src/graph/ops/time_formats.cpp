@@ -71,6 +71,11 @@ void append_steps(std::vector<format_step>& steps, std::string_view format, dial
 
 std::vector<format_step> steps_of(attribute_map const& attributes, dialect const& rules) {
   auto const* const zone = find_attribute<std::string>(attributes, "zone");
+  constexpr std::size_t longest_zone = 64;  // Each %Z repeats it.
+  if (zone != nullptr && zone->size() > longest_zone) {
+    fail(error_code::type, "a time zone's name has at most {} bytes, got {}", longest_zone,
+         zone->size());
+  }
   std::vector<format_step> steps;
   append_steps(steps, get_attribute<std::string>(attributes, "format"), rules,
                zone != nullptr ? *zone : "");

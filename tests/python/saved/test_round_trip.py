@@ -1,0 +1,143 @@
+"""A loaded program is the one that was saved: the same bytes, kernel and results."""
+
+import json
+import os
+import pickle
+from random import Random
+
+import jitform as jf
+import pyarrow as pa
+import pytest
+from oracle import samples, terms
+from oracle.generator import COLUMNS, SCALARS, Generator
+from oracle.values import read, to_array
+
+SEED = os.environ.get("JITFORM_ORACLE_SEED", "1")
+PROGRAMS = 4
+ROWS = pa.record_batch({"a": [1, None, 3], "s": ["x", "é", None]})
+
+
+def reloaded(program, **options):
+    loaded = jf.load(program.save(), **options)
+    assert loaded.save() == program.save()
+    assert loaded.inputs == program.inputs
+    assert loaded.output_schema == program.output_schema
+    sources = [p.explain(source=True).partition("\nplan")[2] for p in (loaded, program)]
+    assert sources[0] == sources[1]
+    return loaded
+
+
+@pytest.fixture(scope="module")
+def drawn():
+    random = Random(f"{SEED} saved")
+
+    def draw(columns):
+        generator = Generator(random, columns)
+        rows = random.sample([row for row in jf.operations() if row.in_duckdb], 20 * PROGRAMS)
+        found = [generator.draw(row, nested=True) for row in rows]
+        conditions = [generator.condition().sql for _ in range(PROGRAMS)]
+        return [term.sql for term in found if term], conditions
+
+    def column(field):
+        nulls = 0.12 if field.nullable else 0
+        return to_array(samples.column(random, field.type, nulls=nulls), field.type)
+
+    rows = pa.record_batch([column(field) for field in COLUMNS], schema=COLUMNS)
+    return *terms.traced(COLUMNS, SCALARS, draw), rows, {f.name: column(f)[0] for f in SCALARS}
+
+
+@pytest.mark.parametrize("number", range(PROGRAMS))
+def test_random_programs_survive(drawn, number):
+    expressions, conditions, rows, scalars = drawn
+    select = ", ".join(f"TRY({sql}) AS v{i}" for i, sql in enumerate(expressions[number::PROGRAMS]))
+    where = f"TRY({conditions[number]}) IS NOT FALSE" if number % 2 else None
+    program = jf.TransformProgram(COLUMNS, select, where, scalars=SCALARS)
+    results = [p.run(rows, **scalars) for p in (program, reloaded(program))]
+    first, second = ([repr(read(column)) for column in result.columns] for result in results)
+    assert first == second
+
+
+def test_every_arrow_type_can_be_passed_through():
+    parts = [pa.field("i", pa.int8(), nullable=False), pa.field('"\n', pa.string())]
+    types = [
+        *(pa.null(), pa.large_binary(), pa.string_view(), pa.date64(), pa.time32("ms")),
+        *(pa.decimal32(3, 1), pa.decimal256(50, 2), pa.decimal128(5, -2), pa.binary(3)),
+        *(pa.timestamp("ns", "+01:00"), pa.month_day_nano_interval(), pa.float16(), pa.uuid()),
+        *(pa.struct(parts), pa.struct([]), pa.sparse_union(parts), pa.dense_union(parts, [3, 5])),
+        *(pa.large_list(pa.list_view(pa.json_())), pa.list_(pa.string(), 2)),
+        pa.map_(pa.string(), pa.struct(parts), keys_sorted=True),
+        pa.dictionary(pa.uint8(), pa.list_(pa.int8()), ordered=True),
+        pa.run_end_encoded(pa.int16(), pa.string()),
+        pa.list_(pa.list_(pa.float32(), 2), 3),
+        pa.fixed_shape_tensor(pa.int8(), [2, 3]),
+        pa.fixed_shape_tensor(pa.int8(), [4]),
+    ]
+    schema = pa.schema((f"c{i}", type) for i, type in enumerate(types))
+    assert reloaded(jf.TransformProgram(schema, "*")).output_schema == schema
+
+
+def test_the_deepest_type_that_arrow_reads_can_be_saved():
+    type = pa.int8()
+    for _ in range(62):
+        type = pa.list_(type)
+    assert reloaded(jf.TransformProgram({"deep": type}, "*")).output_schema.types == [type]
+
+
+@pytest.mark.parametrize(
+    ("select", "filter", "wanted"),
+    [
+        ("s", "rows", {"s": [None, None]}),
+        ("s", "indices", {"row_index": [2, 5], "s": [None, None]}),
+        (None, "mask", {"mask": [False, False, True] * 2}),
+    ],
+)
+def test_the_kind_of_filter_is_kept(select, filter, wanted):
+    program = reloaded(jf.TransformProgram(ROWS.schema, select, "a > 1", filter=filter))
+    assert program.run(pa.Table.from_batches([ROWS, ROWS])).to_pydict() == wanted
+
+
+def test_output_specs_are_kept():
+    outputs = pa.schema([pa.field("n", pa.int8(), nullable=False), ("t", pa.large_string())])
+    for nullable in (True, False):
+        schema = ROWS.schema.set(0, pa.field("a", pa.int64(), nullable))
+        program = reloaded(jf.TransformProgram(schema, "a, s", outputs=outputs))
+        assert program.run(ROWS.slice(2)).to_pydict() == {"n": [3], "t": [None]}
+
+
+def test_only_what_an_output_needs_is_saved():
+    def select(c):
+        jf.call("sqrt", c.a)
+        return {"x": jf.call("if", c.a > 1, jf.call("upper", c.s), c.s)}
+
+    nodes = json.loads(reloaded(jf.TransformProgram(ROWS.schema, select)).save())["nodes"]
+    assert len(nodes) == len(["a", "1", ">", "s", "upper", "if"])
+
+
+def test_an_editor_may_reformat_the_file():
+    saved = jf.TransformProgram(ROWS.schema, "a * 0.1e0 + 1.50, s || '😀\t'").save()
+    text = json.dumps(json.loads(saved), indent="\t", sort_keys=True).replace("\n", "\r\n")
+    assert jf.load(text.encode("utf-8-sig")).save() == saved
+
+
+def test_a_udf_needs_permission_and_keeps_its_headers_and_offsets():
+    source = """#include "mark.h"
+        __device__ void f(cuda::std::span<char>* out, long) { (*out)[0] = mark; }"""
+    program = jf.TransformProgram(
+        {"a": pa.int64()},
+        udf=source,
+        headers={"mark.h": "constexpr char mark = '!';"},
+        outputs={"t": pa.string()},
+        supplied_offsets=["t"],
+    )
+    with pytest.raises(jf.Error, match="allow_native_code") as caught:
+        jf.load(program.save())
+    assert caught.value.code == "compile"
+    options = jf.RunOptions(string_offsets=[pa.array([0, 1], pa.int32())])
+    for loaded in reloaded(program, allow_native_code=True), pickle.loads(pickle.dumps(program)):
+        assert loaded.run(ROWS.slice(2), options).to_pydict() == {"t": ["!"]}
+
+
+def test_the_target_is_kept_by_pickle_and_not_by_save():
+    program = jf.TransformProgram(ROWS.schema, "a", target="cpu:x86-64-v2", compile_only=True)
+    assert "for cpu:x86-64-v2" in repr(pickle.loads(pickle.dumps(program)))
+    assert jf.load(program.save()).run(ROWS).to_pydict() == {"a": [1, None, 3]}
