@@ -58,7 +58,8 @@ struct attribute_printer {
 // Whether it needs brackets beside another. A form like `strptime({}, {format})` is a call.
 bool is_operator(operation const& row) {
   std::string_view const form = row.form;
-  return !form.empty() && !(form.front() >= 'a' && form.front() <= 'z' && form.ends_with(')'));
+  bool const is_call = form.ends_with(')') && form.front() >= 'a' && form.front() <= 'z';
+  return !form.empty() && !is_call;
 }
 
 class sql_printer {
@@ -157,6 +158,7 @@ class sql_printer {
 
 std::string node_line(graph const& source, node const& made) {
   std::vector<std::string> results;
+  results.reserve(made.typed.results.size());
   value_id result = made.first_result;
   for (data_type const& type : made.typed.results) {
     results.push_back(fmt::format("%{}: {}", result++, to_string(type)));
