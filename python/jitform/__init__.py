@@ -8,7 +8,7 @@
 {'net': [7.5, 15.0]}
 """
 
-from jitform import _core
+from jitform import _core, spark
 from jitform.arrays import to_arrow, to_numpy
 from jitform.computation import Columns
 from jitform.direct import transform
@@ -47,6 +47,7 @@ __all__ = [
     "pow2_round_down",
     "pow2_round_up",
     "set_log_level",
+    "spark",
     "stats",
     "tensor",
     "to_arrow",

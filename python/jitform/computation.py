@@ -1,11 +1,17 @@
 """Turns `select` and `where`, as SQL text or as lambdas, into what the library builds from."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from jitform import _core
 from jitform.errors import Error
 from jitform.expr import Expr, Function, Operand, functions_in_scope, to_named_udf, to_node
+
+# A `*` that is not plainly a product, or anything that could hide one.
+_MAY_SELECT_ALL = re.compile(
+    r"(^|[,.(])\s*\*|\*\s*($|[,)]|(exclude|replace|rename)\b)|--|/\*|#|\bcolumns\s*\(", re.I
+)
 
 
 class Columns:
@@ -63,6 +69,17 @@ def to_computation(
             functions_in_scope.reset(outer)
 
     return trace
+
+
+def mentioned_columns(select: str, where: str, names: list[str]) -> list[int]:
+    """The positions of the columns that the SQL may use: never too few, and at times too many."""
+    if _MAY_SELECT_ALL.search(select):
+        return list(range(len(names)))
+    return [
+        i
+        for i, name in enumerate(names)
+        if '"' in name or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", f"{select} {where}", re.I)
+    ]
 
 
 def _named(outputs: object) -> Mapping[str, Operand]:

@@ -88,13 +88,17 @@ def _open_duckdb(relation: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
 
 
 def _open_polars(frame: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
-    def restore(result: pa.Table) -> Any:
-        _check_distinct(result.column_names, "a Polars frame")
-        # Polars takes a bare stream in half the time of what it knows for a pyarrow table.
-        stream = SimpleNamespace(__arrow_c_stream__=result.__arrow_c_stream__)
-        return sys.modules["polars"].DataFrame(stream)
+    reader = pa.RecordBatchReader.from_stream(frame)
+    batches = list(reader)
+    data = batches[0] if len(batches) == 1 else pa.Table.from_batches(batches, reader.schema)
+    return data, _to_polars
 
-    return pa.RecordBatchReader.from_stream(frame).read_all(), restore
+
+def _to_polars(result: Batches) -> Any:
+    _check_distinct(result.schema.names, "a Polars frame")
+    # Polars takes a bare capsule in half the time of what it knows for pyarrow's.
+    method = "__arrow_c_array__" if isinstance(result, pa.RecordBatch) else "__arrow_c_stream__"
+    return sys.modules["polars"].DataFrame(SimpleNamespace(**{method: getattr(result, method)}))
 
 
 def _open_pandas(frame: Any, wanted: pa.Schema | None) -> tuple[Batches, Restore]:

@@ -1,6 +1,5 @@
 """What the command asks of the reader of one file, and what it gets back."""
 
-import re
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,15 +12,11 @@ import pyarrow as pa
 
 from jitform import _core
 from jitform.cli.progress import tell
+from jitform.computation import mentioned_columns
 from jitform.errors import Error
 
 CHUNK = 1 << 20
 """The bytes that are read at a time."""
-
-# A `*` that is not plainly a product, or anything that could hide one.
-_MAY_SELECT_ALL = re.compile(
-    r"(^|[,.(])\s*\*|\*\s*($|[,)]|(exclude|replace|rename)\b)|--|/\*|#|\bcolumns\s*\(", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -91,16 +86,9 @@ class Request:
             return sorted(declared)
         if self.options.select is None:
             return sorted(declared) or list(range(len(names)))
-        if _MAY_SELECT_ALL.search(self.options.select):
-            return list(range(len(names)))
-        text = f"{self.options.select} {self.options.where}"
-        return [
-            i
-            for i, name in enumerate(names)
-            if i in declared
-            or '"' in name
-            or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)
-        ]
+        return sorted(
+            {*declared, *mentioned_columns(self.options.select, self.options.where, names)}
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,134 @@
+"""Runs a program on a Spark DataFrame, through `mapInArrow`. Executors need this package too."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from jitform.computation import Select, Where, mentioned_columns
+from jitform.errors import Error, at_row
+from jitform.program import TransformProgram, infer_schema, load
+from jitform.values import natural_type
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+    from pyspark.sql.types import StructType
+
+__all__ = ["error_in", "transform"]
+
+# Of a worker's exception, only the text of its traceback reaches the driver.
+_REPORT = re.compile(r"^jitform\.Error: \[(\w+)(?:, row (\d+))?\] (.*)", re.MULTILINE)
+
+
+def transform(
+    df: "DataFrame",
+    select: Select | TransformProgram,
+    /,
+    where: Where | None = None,
+    **scalars: object,
+) -> "DataFrame":
+    """`jitform.transform` for Spark. It checks the program and starts no job.
+
+    A `TransformProgram` in the place of `select` brings its own filter, UDFs and scalar types.
+    """
+    columns = _arrow_schema(df.schema, df)
+    if isinstance(select, TransformProgram):
+        if where is not None:
+            raise Error("a TransformProgram has its own where", "spec")
+        select.run(pa.Table.from_batches([], columns), **scalars)  # Refuses a mismatch here.
+        program, names = select, {given.name for given in select.inputs if not given.is_scalar}
+        used = _at_least_one([i for i, name in enumerate(columns.names) if name in names])
+    else:
+        types = {name: natural_type(value) for name, value in scalars.items()}
+        used = list(range(len(columns)))
+        if isinstance(select, str) and isinstance(where, str | None):
+            infer_schema(columns, select, where, scalars=types)  # Its errors know every column.
+            used = _at_least_one(mentioned_columns(select, where or "", columns.names))
+        inputs = pa.schema(columns.field(i) for i in used)
+        program = TransformProgram(inputs, select, where, scalars=types, compile_only=True)
+
+    result = _spark_schema(program.output_schema)
+    inputs = pa.schema(columns.field(i) for i in used)
+    task = _Task(program.save(), scalars, inputs, _arrow_schema(result, df))
+    # Spark sends the workers every column that it is given, and reads a dot in a name as a path.
+    numbered = df.toDF(*(f"c{i}" for i in range(len(columns))))
+    return numbered.select(*(f"c{i}" for i in used)).mapInArrow(task.run, result)
+
+
+def error_in(failure: BaseException) -> Error | None:
+    """The failure of a program that made a Spark job fail. Its `row` counts within a partition."""
+    found = _REPORT.search(str(failure))
+    if found is None:
+        return None
+    code, row, message = found.groups()
+    return Error(message, code, None if row is None else int(row))
+
+
+@dataclass(frozen=True)
+class _Task:
+    """What travels to the workers. It holds no machine code, so their CPUs may differ."""
+
+    saved: bytes
+    scalars: dict[str, object]
+    inputs: pa.Schema
+    outputs: pa.Schema
+    """As Spark lays them out."""
+
+    def run(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        from pyspark import TaskContext
+
+        context = TaskContext.get()
+        rows_before = 0
+        try:
+            program = _handle(self.saved, context.cpus())
+            for batch in batches:
+                named = pa.record_batch(batch.columns, schema=self.inputs)
+                result = program.run(named, **self.scalars)
+                yield pa.record_batch(result.columns, schema=self.outputs)
+                rows_before += batch.num_rows
+        except Error as error:
+            if error.row is None:
+                raise Error(f"[{error.code}] {error}", error.code) from None
+            row = rows_before + error.row
+            placed = at_row(error, row, f" of partition {context.partitionId()}")
+            raise Error(f"[{error.code}, row {row}] {placed}", error.code, row) from None
+
+
+@lru_cache(64)
+def _handle(saved: bytes, threads: int) -> TransformProgram:
+    """A worker outlives its task, and keeps its programs for the next."""
+    # Whoever can send a task can already run any code here.
+    return load(saved, allow_native_code=True, threads=threads)
+
+
+def _at_least_one(positions: list[int]) -> list[int]:
+    """A batch without columns would not carry its row count."""
+    return positions or [0]
+
+
+def _arrow_schema(schema: "StructType", df: "DataFrame") -> pa.Schema:
+    from pyspark.sql.pandas.types import to_arrow_schema
+
+    settings = df.sparkSession.conf
+    return to_arrow_schema(
+        schema,
+        timezone=settings.get("spark.sql.session.timeZone"),
+        prefers_large_types=settings.get("spark.sql.execution.arrow.useLargeVarTypes") == "true",
+    )
+
+
+def _spark_schema(schema: pa.Schema) -> "StructType":
+    from pyspark.sql.pandas.types import from_arrow_type
+    from pyspark.sql.types import StructField, StructType
+
+    fields = []
+    for field in schema:
+        try:
+            fields.append(StructField(field.name, from_arrow_type(field.type), field.nullable))
+        except TypeError:
+            message = f"output `{field.name}` is {field.type}, which Spark lacks. CAST it"
+            raise Error(message, "unsupported") from None
+    return StructType(fields)
