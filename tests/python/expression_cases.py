@@ -38,13 +38,13 @@ def load():
     return [_parse_case(json.loads(line)) for line in SOURCE.read_text().splitlines()]
 
 
-def check(case, target="cpu"):
-    """Raises AssertionError unless `case` holds on `target`."""
-    for schema, result_type in _layouts(case):
+def check(case, most_layouts=None, ulps=0, **options):
+    """Raises AssertionError unless `case` holds in programs that are built with `options`."""
+    for schema, result_type in _layouts(case)[:most_layouts]:
         context = f"`{case.expr}` of {', '.join(map(str, schema.types))}"
         outputs = result_type and {"result": result_type}
         try:
-            program = jf.TransformProgram(schema, case.expr, outputs=outputs, target=target)
+            program = jf.TransformProgram(schema, case.expr, outputs=outputs, **options)
         except jf.Error as error:
             assert (error.code, None) == (case.error, case.row), f"{context}: {error}"
             continue
@@ -56,10 +56,10 @@ def check(case, target="cpu"):
                 for field in schema
             ]
             batch = pa.record_batch(columns, schema=schema).slice(len(skipped))
-            _check_run(case, program, batch, f"{context}, {shape}")
+            _check_run(case, program, batch, ulps, f"{context}, {shape}")
 
 
-def _check_run(case, program, batch, context):
+def _check_run(case, program, batch, ulps, context):
     try:
         [result] = program.run(batch).columns
     except jf.Error as error:
@@ -68,7 +68,7 @@ def _check_run(case, program, batch, context):
     assert case.error is None, f"{context}: gave {result.to_pylist()}, and no error"
     result.validate(full=True)
     ours, wanted = read(result), read(case.expected) * (batch.num_rows // case.rows)
-    is_right = all(agree(*pair, result.type) for pair in zip(ours, wanted, strict=True))
+    is_right = all(agree(*pair, result.type, ulps) for pair in zip(ours, wanted, strict=True))
     assert is_right, f"{context}: gave {ours}, not {wanted}"
 
 

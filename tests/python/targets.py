@@ -20,6 +20,10 @@ from pathlib import Path
 import jitform as jf
 import pytest
 
+# By default the costly tests share their work out among the targets.
+IS_EXHAUSTIVE = os.environ.get("JITFORM_GPU_TESTS") == "all"
+# CUDA documents at most 4 for an approximate function, and the CPU may be 1 from the truth.
+APPROXIMATE_ULPS = 5
 # One device for each width of a wave.
 AMD_DEVICES = ["gfx942", "gfx1100"]
 GPUS = {"cuda": ("cuda", 0), "hip-wave64": ("hip", 0), "hip-wave32": ("hip", 1)}

@@ -54,7 +54,8 @@ def test_compile_fills_the_cache_without_a_device(command, monkeypatch, target, 
     again = command("compile", *PROGRAM, "--target", target, env=NO_COMPILERS)
     assert again.stdout == f"{target}: already in the cache\n"
 
-    [entry] = json.loads(command("cache", "list", "--json").stdout)
+    entries = json.loads(command("cache", "list", "--json").stdout)
+    [entry] = [each for each in entries if each["program"] == "a * b"]
     assert entry["target"] == target
     shown = json.loads(command("cache", "show", entry["key"], "--json").stdout)
     assert instruction in shown["disassembly"]

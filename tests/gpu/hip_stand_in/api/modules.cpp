@@ -39,6 +39,15 @@ std::pair<loaded_module const&, kernel const&> find(hipFunction_t function) {
   return {module, module.code->kernels[number - 1]};
 }
 
+std::vector<variable> variables_beside(host_code const& own, int device) {
+  std::vector<variable> all;
+  for (auto const& [handle, other] : modules()) {
+    if (other.device == device && other.code.get() != &own)
+      all.insert(all.end(), other.code->variables.begin(), other.code->variables.end());
+  }
+  return all;
+}
+
 host_code load(void const* image) {
   if (!image) refuse(hipErrorInvalidValue, "the image is null");
   auto const object = read_code_object(image);
@@ -174,7 +183,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
     check_shape(work);
     model::enqueue_launch(queue, [work = std::move(work)](model::moment const& now) {
       model::accessor memory{now};
-      run_grid(work, memory);
+      run_grid(work, variables_beside(*work.code, now.device), memory);
       memory.finish();
     });
   });

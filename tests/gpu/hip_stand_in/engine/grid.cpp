@@ -86,7 +86,8 @@ block_runner* running = nullptr;
 
 class block_runner {
  public:
-  block_runner(launch const& work, device_model::accessor& memory)
+  block_runner(launch const& work, std::vector<variable> const& foreign,
+               device_model::accessor& memory)
       : work_{work},
         memory_{memory},
         shared_{work.code->shared_sizes, work.shared_bytes},
@@ -96,6 +97,7 @@ class block_runner {
         variables_{read_only(work.arguments.data(), work.arguments.size()), read_only(&packet_),
                    read_only(&hidden_)} {
     variables_.insert(variables_.end(), work.code->variables.begin(), work.code->variables.end());
+    variables_.insert(variables_.end(), foreign.begin(), foreign.end());
     for (int axis = 0; axis < 3; ++axis) {
       packet_.block[axis] = hidden_.block[axis] = work.block[axis];
       packet_.threads[axis] = work.grid[axis] * work.block[axis];
@@ -282,9 +284,10 @@ class block_runner {
 
 }  // namespace
 
-void run_grid(launch const& work, device_model::accessor& memory) {
+void run_grid(launch const& work, std::vector<variable> const& foreign,
+              device_model::accessor& memory) {
   default_arithmetic const arithmetic;
-  block_runner runner{work, memory};
+  block_runner runner{work, foreign, memory};
   std::uint64_t const blocks = std::uint64_t{work.grid[0]} * work.grid[1] * work.grid[2];
   // Blocks have no order. Starting in the middle, the lowest is neither the first nor the last.
   for (std::uint64_t i = 0; i < blocks; ++i) runner.run((i + blocks / 2) % blocks);

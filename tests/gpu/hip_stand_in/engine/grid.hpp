@@ -17,7 +17,9 @@ struct launch {
   std::vector<std::byte> arguments;
 };
 
+/// `foreign` has the variables of the device's other modules, which a pointer may lead to.
 /// Throws `device_model::fault`. The caller holds the model's lock.
-void run_grid(launch const& work, device_model::accessor& memory);
+void run_grid(launch const& work, std::vector<variable> const& foreign,
+              device_model::accessor& memory);
 
 }  // namespace jitform::hip_stand_in

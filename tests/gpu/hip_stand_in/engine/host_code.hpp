@@ -30,7 +30,7 @@ struct kernel {
   void (*run_thread)(std::byte const* arguments) = nullptr;
 };
 
-/// A variable or table of the module. It lives in host memory, where only its kernels see it.
+/// A variable or table of the module. It lives in host memory, where only kernels see it.
 struct variable {
   std::uintptr_t address = 0;
   std::size_t size = 0;

@@ -1,0 +1,35 @@
+"""The cases of tests/cases on GPUs: each as it is given, on one GPU in turn.
+
+With JITFORM_GPU_TESTS=all each runs in every layout, on every GPU.
+"""
+
+import re
+
+import expression_cases
+import jitform as jf
+import pyarrow as pa
+import pytest
+from targets import APPROXIMATE_ULPS, GPUS, IS_EXHAUSTIVE
+
+APPROXIMATE = {word for row in jf.operations() if not row.is_exact for word in row.spellings}
+CPU_ONLY = {
+    "string to double not correctly rounded": "text_to_float",
+    "departure 9: NaN prints without a sign": "float_to_text",
+}
+# NVRTC is much the quickest.
+TURNS = ["cuda", "hip-wave64", "cuda", "hip-wave32", "cuda"]
+PAIRS = [
+    pytest.param(name, case, id=f"{name}-{case.about}")
+    for i, case in enumerate(expression_cases.load())
+    for name in (GPUS if IS_EXHAUSTIVE else [TURNS[i % len(TURNS)]])
+]
+
+
+@pytest.mark.parametrize(("gpu", "case"), PAIRS, indirect=["gpu"])
+def test_a_case_holds(gpu, case):
+    if refused := CPU_ONLY.get(case.about):
+        with pytest.raises(jf.Error, match=f"{refused} runs only on the CPU"):
+            gpu.program(pa.table(case.columns).schema, case.expr)
+        return
+    ulps = APPROXIMATE_ULPS if APPROXIMATE & set(re.findall(r"\w+", case.expr)) else 0
+    expression_cases.check(case, None if IS_EXHAUSTIVE else 1, ulps, **gpu.options)
