@@ -1,5 +1,6 @@
 """The wheel and the Debian package that `tools/dev package` has left in dist/."""
 
+import json
 import os
 import re
 import shutil
@@ -78,15 +79,14 @@ def test_the_wheels_command_loads_no_library_but_its_own_and_the_systems(outside
     assert [p for p in loaded if venv not in p.parents and not SYSTEM.match(p.name)] == []
 
 
-@pytest.mark.parametrize(
-    ("target", "variable"), [("cuda:sm_90", "JITFORM_NVRTC"), ("hip:gfx942", "JITFORM_HIPRTC")]
-)
-def test_the_wheel_compiles_for_a_gpu(outside, venv, target, variable):
-    if variable not in os.environ:
-        pytest.skip(f"{variable} names no compiler")
+@pytest.mark.parametrize("target", ["cuda:sm_90", "hip:gfx942"])
+def test_the_wheel_compiles_for_a_gpu(outside, venv, target):
+    compilers = {name: os.environ.get(name, "") for name in ("JITFORM_NVRTC", "JITFORM_HIPRTC")}
+    machine = json.loads(outside.run(venv / "bin/jitform", "devices", "--json", **compilers))
+    if problem := machine[target.partition(":")[0]]["compiler_problem"]:
+        pytest.skip(problem)
     words = ["compile", "--schema", "a DOUBLE", "--select", "a * 2", "--target", target]
-    printed = outside.run(venv / "bin/jitform", *words, **{variable: os.environ[variable]})
-    assert printed == f"{target}: compiled\n"
+    assert outside.run(venv / "bin/jitform", *words, **compilers) == f"{target}: compiled\n"
 
 
 def test_the_wheel_has_the_licences_of_what_it_bundles(packages):
