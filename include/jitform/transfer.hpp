@@ -11,9 +11,9 @@ struct transfer_options {
   device_allocator* allocator = nullptr;  ///< For a copy on a GPU. Null is the device's pool.
 };
 
-/// A copy in that device's memory, which owns its buffers and its name. `{}` is the host. Where
-/// that is one end, the copy is complete on return. From one GPU to another, `options` are the
-/// second's.
+/// A copy in that device's memory, which keeps its buffers and its name alive. `{}` is the host.
+/// Where that is one end, the copy is complete on return. From one GPU to another, `options` are
+/// the second's.
 JITFORM_API column_view copy_to(column_view const& column, device_id to,
                                 transfer_options const& options = {});
 JITFORM_API table copy_to(table const& columns, device_id to, transfer_options const& options = {});

@@ -1,6 +1,7 @@
 // The extension module `jitform._core`: a thin layer that the Python package builds on.
 // jitform/_core.pyi describes it, and a test holds the two together.
 #include "capsules.hpp"
+#include "devices.hpp"
 #include "expressions.hpp"
 #include "programs.hpp"
 #include "tensors.hpp"
@@ -58,6 +59,7 @@ void bind_module(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   bind_capsules(module);
+  bind_devices(module);
   bind_expressions(module);
   bind_programs(module);
   bind_tensors(module);

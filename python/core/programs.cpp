@@ -1,6 +1,7 @@
 #include "programs.hpp"
 
 #include "capsules.hpp"
+#include "devices.hpp"
 #include "expressions.hpp"
 
 #include <jitform/error.hpp>
@@ -118,12 +119,15 @@ struct program {
   transform_program compiled;
   std::vector<transform_input_spec> columns = of_kind(compiled.inputs(), false);
 
-  exported_batch run(nb::handle data, nb::list const& scalars, std::int64_t first_row,
-                     std::optional<std::int64_t> rows, nb::handle user_data,
-                     nb::tuple const& string_offsets, bool check_contents) const {
+  /// A `resident` gives one, and any other batch an `exported_batch`.
+  nb::object run(nb::handle data, nb::list const& scalars, std::int64_t first_row,
+                 std::optional<std::int64_t> rows, nb::handle user_data,
+                 nb::tuple const& string_offsets, bool check_contents,
+                 std::uintptr_t stream) const {
     std::span const specs{compiled.inputs()};
     // These outlive the release of the GIL, so that the producer's arrays are dropped under it.
-    table const batch = take_batch(data);
+    bool const is_resident = nb::isinstance<resident>(data);
+    table const batch = is_resident ? nb::cast<resident const&>(data).columns : take_batch(data);
     std::vector<column_view> arguments = match_columns(batch, columns, specs.size());
     // A loaded program can have its scalars anywhere among its columns.
     for (std::size_t i = 0, next = 0; i < specs.size(); ++i) {
@@ -139,6 +143,7 @@ struct program {
         .rows = rows || !columns.empty() ? rows : batch.num_rows(),
         .user_data = pointer.get(),
         .string_offsets = offsets,
+        .stream = to_stream(stream),
         .validation = check_contents ? validation::contents : validation::specs};
     table result;
     {
@@ -148,7 +153,8 @@ struct program {
         result = renumbered(result, first_row);
       }
     }
-    return {result, compiled.outputs()};
+    if (is_resident) return nb::cast(resident{std::move(result), compiled.outputs()});
+    return nb::cast(exported_batch{result, compiled.outputs()});
   }
 };
 
@@ -207,7 +213,7 @@ void bind_programs(nb::module_& module) {
   bind_options(module);
   nb::class_<program>(module, "Program")
       .def("run", &program::run, "batch"_a, "scalars"_a, "first_row"_a, "rows"_a.none(),
-           "user_data"_a.none(), "string_offsets"_a, "check_contents"_a)
+           "user_data"_a.none(), "string_offsets"_a, "check_contents"_a, "stream"_a = 0)
       .def("inputs", [](program const& self) { return to_schemas(self.compiled.inputs()); })
       .def(
           "save",

@@ -11,6 +11,7 @@
 from jitform import _core, spark
 from jitform.arrays import to_arrow, to_numpy
 from jitform.computation import Columns
+from jitform.devices import DeviceBatch, DeviceColumn, synchronise, to_device
 from jitform.direct import transform
 from jitform.errors import Error
 from jitform.expr import Expr, Function, call, literal
@@ -25,6 +26,8 @@ __version__ = _core.version()
 
 __all__ = [
     "Columns",
+    "DeviceBatch",
+    "DeviceColumn",
     "Error",
     "Expr",
     "Function",
@@ -49,8 +52,10 @@ __all__ = [
     "set_log_level",
     "spark",
     "stats",
+    "synchronise",
     "tensor",
     "to_arrow",
+    "to_device",
     "to_numpy",
     "transform",
 ]

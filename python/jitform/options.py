@@ -41,6 +41,9 @@ class RunOptions:
     """For each output in `supplied_offsets`, in order: an Arrow array of rows + 1 offsets."""
     validation: Literal["specs", "contents"] = "specs"
     """With "contents", offsets, views, dictionary indices and UTF-8 are checked too."""
+    stream: object = None
+    """On a GPU, where the work is queued: a stream of PyTorch or CuPy, or a handle as an int. It
+    must outlive results that stay on the GPU."""
 
     def __post_init__(self) -> None:
         _check_choice("validation", self.validation, ["specs", "contents"])

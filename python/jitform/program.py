@@ -10,10 +10,12 @@ from jitform import _core
 from jitform.arrow import Data, SchemaLike, to_schema
 from jitform.batches import map_stream, map_table
 from jitform.computation import Select, Where, to_computation
+from jitform.devices import DeviceBatch, resident_data
 from jitform.errors import Error
 from jitform.expr import Function
 from jitform.frames import open_data, schema_of
 from jitform.options import Filter, Limits, RunOptions, program_options
+from jitform.streams import stream_handle
 from jitform.values import scalar_argument
 
 _DEFAULT_OPTIONS = RunOptions()
@@ -144,7 +146,7 @@ class TransformProgram:
 
         A pyarrow batch or table, a Polars or pandas frame and a dict of NumPy arrays each give
         their own kind. A stream, such as a DuckDB relation, gives a `pa.RecordBatchReader` that
-        computes as it is read.
+        computes as it is read. Data on a GPU gives a `DeviceBatch`.
         """
         if options is None:
             options = _DEFAULT_OPTIONS
@@ -152,8 +154,10 @@ class TransformProgram:
             raise TypeError(f"expected RunOptions, got {options!r}. Scalars are passed by keyword")
         values = self._scalar_arguments(scalars) if scalars or self._scalar_types else []
 
-        def step(batch: pa.RecordBatch, first_row: int) -> pa.RecordBatch:
-            result = self._program.run(
+        stream = 0 if options.stream is None else stream_handle(options.stream)
+
+        def call(batch: Any, first_row: int) -> Any:
+            return self._program.run(
                 batch,
                 values,
                 first_row,
@@ -161,8 +165,15 @@ class TransformProgram:
                 options.user_data,
                 tuple(options.string_offsets),
                 options.validation == "contents",
+                stream,
             )
-            return pa.record_batch(result)
+
+        def step(batch: pa.RecordBatch, first_row: int) -> pa.RecordBatch:
+            return pa.record_batch(call(batch, first_row))
+
+        is_usual = type(data) is pa.RecordBatch and data.is_cpu
+        if not is_usual and (resident := resident_data(data, stream, self._columns)):
+            return DeviceBatch(call(resident, 0))
 
         source, restore = open_data(data, self._columns)
         if isinstance(source, pa.RecordBatch):

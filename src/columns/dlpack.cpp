@@ -1,7 +1,10 @@
 #include <jitform/cells.hpp>
 #include <jitform/dlpack.hpp>
 
+#include "columns/arrays.hpp"
 #include "columns/buffer.hpp"
+#include "columns/copy.hpp"
+#include "columns/device_types.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
@@ -50,11 +53,6 @@ data_type element_type(DLDataType element) {
 }
 
 void check_readable(DLTensor const& tensor) {
-  // CUDA's pinned memory is the CPU's own.
-  if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost) {
-    fail(error_code::spec, "a column's tensor is in the CPU's memory, got DLPack device type {}",
-         static_cast<int>(tensor.device.device_type));
-  }
   if (tensor.ndim < 1 || std::cmp_greater(tensor.ndim - 1, most_cell_axes)) {
     fail(error_code::spec, "a column's tensor has 1 to {} dimensions, got {}", most_cell_axes + 1,
          tensor.ndim);
@@ -83,6 +81,7 @@ std::byte* gather(DLTensor const& tensor, int axis, std::byte const* from, std::
 }
 
 column_view to_column(DLTensor const& source, std::shared_ptr<void const> owner) {
+  device_id const device = device_of(source.device.device_type, source.device.device_id);
   check_readable(source);
   std::int64_t const rows = source.shape[0];
   data_type const type =
@@ -95,6 +94,14 @@ column_view to_column(DLTensor const& source, std::shared_ptr<void const> owner)
   if (first != nullptr) first += source.byte_offset;
   // Making this view also checks the size and the address, before anything is copied.
   column_view in_place = view(first, std::move(owner));
+  if (device.kind != device_kind::cpu) {
+    if (!is_compact(source))
+      fail(error_code::spec, "a tensor on {} must be compact. Make it contiguous",
+           to_string(device));
+    column_parts parts = in_place.parts();
+    parts.device = device;
+    return column_view{std::move(parts), in_place.owner()};
+  }
   if (is_compact(source)) return in_place;
 
   std::size_t bytes = 0;
@@ -105,7 +112,62 @@ column_view to_column(DLTensor const& source, std::shared_ptr<void const> owner)
   return view(copy->data(), copy);
 }
 
+struct exported_tensor {
+  DLManagedTensor managed{};
+  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t> strides;
+  std::shared_ptr<void const> owner;
+};
+
+void check_exportable(column_view const& column) {
+  data_type const& element = column.type().element_type();
+  if (!is_integer(element) && !is_float(element) && !is_narrow_float(element)) {
+    fail(error_code::spec, "a tensor holds integers or floats, got a column of {}",
+         to_string(column.type()));
+  }
+  for (column_view const& level :
+       {column, is_tensor(column.type()) ? elements_of(column) : column}) {
+    std::int64_t const nulls = level.null_count();
+    if (nulls == 0) continue;
+    fail(error_code::spec,
+         "a tensor has no nulls, and the column has {}. Use COALESCE, or declare the output "
+         "all_valid",
+         nulls > 0 ? std::to_string(nulls) : "a validity bitmap");
+  }
+}
+
 }  // namespace
+
+DLManagedTensor* export_tensor(column_view const& column) {
+  check_exportable(column);
+  if (!can_share(column)) {
+    check_on_host(column, "an export without an owner");
+    return export_tensor(copy_column(column, {}));
+  }
+  auto made = std::make_unique<exported_tensor>();
+  made->owner = column.owner();
+  made->shape = {column.size()};
+  std::ranges::copy(column.type().shape(), std::back_inserter(made->shape));
+  for (std::size_t axis = 0; axis < made->shape.size(); ++axis)
+    made->strides.push_back(size_of(std::span{made->shape}.subspan(axis + 1)));
+
+  column_view const elements = is_tensor(column.type()) ? elements_of(column) : column;
+  int const bits = bit_width(elements.type());
+  made->managed = {
+      .dl_tensor = {.data = const_cast<std::byte*>(
+                        element(elements.data(), elements.offset(), bits / 8)),
+                    .device = {static_cast<DLDeviceType>(device_type_of(column.device().kind)),
+                               column.device().index},
+                    .ndim = static_cast<int>(made->shape.size()),
+                    .dtype = {code_of(elements.type()), static_cast<std::uint8_t>(bits), 1},
+                    .shape = made->shape.data(),
+                    .strides = made->strides.data()},
+      .manager_ctx = made.get(),
+      .deleter = [](DLManagedTensor* self) {
+        delete static_cast<exported_tensor*>(self->manager_ctx);
+      }};
+  return &made.release()->managed;
+}
 
 column_view view_tensor(DLManagedTensor const& tensor) { return to_column(tensor.dl_tensor, {}); }
 

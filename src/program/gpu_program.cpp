@@ -17,8 +17,8 @@ void refuse_host_operations(graph const& source, std::string_view target) {
   for (node const& made : source.nodes() | std::views::reverse) {
     if (!is_used[source.maker_id(made.first_result)]) continue;
     if (made.op->needs_host) {
-      fail(error_code::unsupported, "`{}`: {} runs only on the CPU, and the target is {}",
-           as_sql(source, made.first_result), made.op->name, target);
+      fail(error_code::unsupported, "`{}` runs only on the CPU, and the target is {}",
+           as_sql(source, made.first_result), target);
     }
     for (value_id const operand : made.operands) is_used[source.maker_id(operand)] = true;
   }

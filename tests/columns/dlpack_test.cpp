@@ -92,7 +92,8 @@ TEST(dlpack, any_other_tensor_is_refused_and_deleted) {
   };
   EXPECT_EQ(refusal([](auto& t) { t.ndim = 0; }),
             "spec: a column's tensor has 1 to 17 dimensions, got 0");
-  EXPECT_THAT(refusal([](auto& t) { t.device.device_type = kDLCUDA; }), HasSubstr("device type 2"));
+  EXPECT_THAT(refusal([](auto& t) { t.device.device_type = kDLMetal; }),
+              HasSubstr("device type 8"));
   EXPECT_THAT(refusal([](auto& t) { t.dtype.bits = 8; }), HasSubstr("code 2 with 8 bits"));
   EXPECT_THAT(refusal([](auto& t) { t.dtype.lanes = 4; }), HasSubstr("4 lanes"));
   EXPECT_THAT(refusal([](auto& t) { t.dtype = {6, 8, 1}; }), HasSubstr("a tensor of booleans"));

@@ -55,7 +55,11 @@ column_view imported(array_plan const& plan);
 
 /// Each row as text.
 std::vector<std::string> rows_of(arrow_pair const& pair);
-inline std::vector<std::string> rows_of(column_view const& c) { return rows_of(arrow_pair{c}); }
+inline namespace producer {  // Apart from its namesake in support/test_columns.hpp.
+inline std::vector<std::string> rows_of(column_view const& c) {
+  return testing::rows_of(arrow_pair{c});
+}
+}  // namespace producer
 /// Every format, name, flag and byte of metadata.
 std::string describe(ArrowSchema const& schema);
 

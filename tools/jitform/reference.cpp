@@ -17,6 +17,7 @@ constexpr std::string_view introduction = R"(# Functions
 Expressions are SQL in DuckDB's dialect, and every example below is true. `jf::call` and `jf.call`
 take a function's name, or an operator as it is written, such as `"//"` or `"is null"`.
 An approximate result is within 1 ULP of the true value, unless its entry says otherwise.
+A program for a GPU refuses the entries that are marked "CPU only", and runs all others.
 )";
 
 /// Operands are called a, b, c and so on.
@@ -49,6 +50,7 @@ std::string description(operation_info const& row) {
                         i + 1 == row.spellings.size() ? "." : "");
   }
   if (!row.is_exact) text += " Approximate.";
+  if (row.needs_cpu) text += " CPU only.";
   if (!row.in_duckdb) text += " Not in DuckDB.";
   return text;
 }

@@ -1,6 +1,7 @@
 #include "gpu/dispatch/machine.hpp"
 
 #include "gpu/device_model/controls.h"
+#include "support/test_columns.hpp"
 
 #include <dlfcn.h>
 
@@ -81,6 +82,15 @@ std::vector<std::string> stand_in_targets() {
 }
 
 void machine::SetUp() {
+  if (is_gpu()) {
+    static std::map<std::string, gpu_report> reports;
+    if (!reports.contains(GetParam())) reports[GetParam()] = inspect_gpus(device().kind);
+    std::string const& problem = reports[GetParam()].compiler_problem;
+    // CI has both compilers, so there a skip would hide that these tests no longer run.
+    char const* const ci = std::getenv("CI");
+    if (!problem.empty() && ci != nullptr && std::string_view{ci} == "true") FAIL() << problem;
+    if (!problem.empty()) GTEST_SKIP() << problem;
+  }
   // It keeps the support kernels loaded from test to test.
   static auto* const idle = new std::map<std::string, transform_program>;
   idle->try_emplace(GetParam(), parse_inputs("a INTEGER"), sql{.select = "a"}, options());

@@ -1,9 +1,10 @@
 // The machines that a test body runs on, and what a test needs of their drivers beyond jitform.
 #pragma once
 
+#include <jitform/program.hpp>
 #include <jitform/transfer.hpp>
 
-#include "support/test_columns.hpp"
+#include <gtest/gtest.h>
 
 #include <cstdint>
 #include <string>
@@ -11,7 +12,7 @@
 
 namespace jitform::testing {
 
-/// The targets in JITFORM_TEST_TARGETS, with commas between, which must all work. Without it, each
+/// The targets in JITFORM_TEST_TARGETS, with commas between. Without it, each
 /// kind of GPU that this machine has.
 std::vector<std::string> all_targets();
 std::vector<std::string> gpu_targets();
