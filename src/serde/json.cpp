@@ -105,7 +105,7 @@ json::array const& members::items(std::string_view key) {
 }
 
 void members::finish() const {
-  auto const unread = std::find(is_read_.begin(), is_read_.end(), false);
+  auto const unread = std::ranges::find(is_read_, false);
   if (unread == is_read_.end()) return;
   std::string const& key = all_[static_cast<std::size_t>(unread - is_read_.begin())].first;
   bool const repeats = std::ranges::count(all_, key, &json::object::value_type::first) > 1;

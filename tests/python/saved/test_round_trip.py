@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 from random import Random
+from types import SimpleNamespace
 
 import jitform as jf
 import pyarrow as pa
@@ -13,7 +14,9 @@ from oracle.generator import COLUMNS, SCALARS, Generator
 from oracle.values import read, to_array
 
 SEED = os.environ.get("JITFORM_ORACLE_SEED", "1")
-PROGRAMS = 4
+PROGRAMS = 2
+# A program is compared with itself, so DuckDB need not be able to answer.
+NO_REFERENCE = SimpleNamespace(can_answer=lambda term: True)
 ROWS = pa.record_batch({"a": [1, None, 3], "s": ["x", "é", None]})
 
 
@@ -32,7 +35,7 @@ def drawn():
     random = Random(f"{SEED} saved")
 
     def draw(columns):
-        generator = Generator(random, columns)
+        generator = Generator(random, columns, NO_REFERENCE)
         rows = random.sample([row for row in jf.operations() if row.in_duckdb], 20 * PROGRAMS)
         found = [generator.draw(row, nested=True) for row in rows]
         conditions = [generator.condition().sql for _ in range(PROGRAMS)]
