@@ -155,6 +155,8 @@ def _table(columns: list[tuple[str, Any]], wanted: pa.Schema | None) -> pa.Table
 def _to_arrow(name: str, values: Any, wanted: pa.DataType | None) -> pa.Array | pa.ChunkedArray:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
+    if _is_plain_vector(values):
+        return pa.array(values)
     try:
         array = to_arrow(values, wanted) if is_array(values) else pa.array(values)
         # Python's objects have only the type that their values show, which varies by batch.
@@ -165,6 +167,12 @@ def _to_arrow(name: str, values: Any, wanted: pa.DataType | None) -> pa.Array | 
     except (pa.ArrowException, TypeError, OverflowError, Error) as cause:
         raise Error(f"column `{name}` does not convert to Arrow: {cause}", "spec") from None
     return array
+
+
+def _is_plain_vector(values: Any) -> bool:
+    """Whether it is NumPy's usual numbers, which a small batch should not pay to inspect."""
+    is_numpy = type(values) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    return is_numpy and values.ndim == 1 and values.dtype.char in "ilfd" and values.dtype.isnative
 
 
 def _check_distinct(names: list[str], holder: str) -> None:
