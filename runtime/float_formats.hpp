@@ -100,7 +100,7 @@ JITFORM_INLINE auto rounded_magnitude(typename format_of<From>::word size) {
 /// `x` in the format `To`, rounded half to even. What is out of range becomes the nearest finite
 /// value with `Saturates`, and otherwise an infinity, or NaN where there is none.
 template <class To, bool Saturates, floating From>
-JITFORM_INLINE typename To::bits encode(From x) {
+JITFORM_INLINE To::bits encode(From x) {
   using from = format_of<From>;
   using word = from::word;
   word const bits = __builtin_bit_cast(word, x);

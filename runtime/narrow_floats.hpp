@@ -62,7 +62,7 @@ JITFORM_INLINE T from_bits(typename format_of<T>::word bits) {
   return __builtin_bit_cast(T, typename format_of<T>::bits(bits));
 }
 template <class T>
-JITFORM_INLINE typename format_of<T>::word bits_of(T x) {
+JITFORM_INLINE format_of<T>::word bits_of(T x) {
   return __builtin_bit_cast(typename format_of<T>::bits, x);
 }
 

@@ -65,10 +65,4 @@ JITFORM_INLINE several<Scale, T> pow2_decompose(T x) {
   return {{.value = from_bits<Scale>(scale)}, {{.value = from_bits<T>(mantissa)}}};
 }
 
-/// The struct that names a node's results has no value of its own. It is null where they are.
-template <class... Fields>
-JITFORM_INLINE bool named_results(Fields... /*fields*/) {
-  return false;
-}
-
 }  // namespace jitform::rt

@@ -3,6 +3,7 @@
 #include "graph/declared_attributes.hpp"
 #include "graph/ops/groups.hpp"
 #include "serde/document_json.hpp"
+#include "serde/downgrade_pow2.hpp"
 #include "serde/json.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
@@ -19,7 +20,7 @@ constexpr pass_options reading{
 // An operation that a version alters needs an entry in both. One that a version adds needs only its
 // row's `since`, unless older operations can stand for it.
 rule_map upgrades() { return {}; }
-rule_map downgrades() { return {}; }
+rule_map downgrades() { return {{"pow2_decompose", downgrade_pow2_decompose}}; }
 
 int first_version(data_type const& type) {
   if (is_narrow_float(type) || is_tensor(type)) return 2;

@@ -46,8 +46,8 @@ std::string quoted(std::string_view text, bool is_binary_data) {
 
 std::string clock_text(int128 ticks, time_unit unit) {
   int128 const second = ticks_per_second(unit);
-  std::string const text = fmt::format("{:02}:{:02}:{:02}", ticks / second / 3600,
-                                       ticks / second / 60 % 60, ticks / second % 60);
+  std::string text = fmt::format("{:02}:{:02}:{:02}", ticks / second / 3600,
+                                 ticks / second / 60 % 60, ticks / second % 60);
   if (ticks % second == 0) return text;
   return text + decimal_text(ticks % second, 3 * static_cast<int>(unit)).substr(1);
 }

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jitform.errors import Error
+from jitform.narrow import NarrowFloat
 
 TEXT = pa.large_string()
 _BYTES = [chr(b) if 32 <= b < 127 and chr(b) not in "\\'\"" else f"\\x{b:02X}" for b in range(256)]
@@ -18,8 +19,12 @@ def value_type(kind: pa.DataType) -> pa.DataType:
     return value_type(kind.value_type) if is_encoded else kind
 
 
+def is_float(kind: pa.DataType) -> bool:
+    return pa.types.is_floating(kind) or isinstance(kind, NarrowFloat)
+
+
 def is_number(kind: pa.DataType) -> bool:
-    tests = [pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal]
+    tests = [pa.types.is_integer, is_float, pa.types.is_decimal]
     return any(test(value_type(kind)) for test in tests)
 
 

@@ -13,7 +13,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jitform.cli.spelling import TEXT, is_number, joined, spelled, value_type
+from jitform.cli.spelling import TEXT, is_float, is_number, joined, spelled, value_type
 
 _json_text = partial(json.dumps, ensure_ascii=False)
 # What a spreadsheet would compute, by OWASP's list.
@@ -72,7 +72,7 @@ def _csv_fields(array: pa.Array, delimiter: str, escape_formulas: bool) -> pa.Ar
 
 def _json_values(array: pa.Array) -> pa.Array:
     texts, kind = spelled(array), value_type(array.type)
-    if pa.types.is_floating(kind):
+    if is_float(kind):
         # JSON has no such numbers. Python and DuckDB read these spellings.
         for ours, theirs in _JSON_SPECIALS.items():
             texts = pc.replace_substring(texts, ours, theirs)

@@ -123,7 +123,8 @@ constexpr operation rows[] = {
      .takes = with_scale_type,
      .doc = "The magnitude rounded up to a power of two.",
      .example = "pow2_round_up(0.3) = 0.5"},
-    // How one expression stands for several results. `struct_extract` gives its operands back.
+    // How one expression stands for several results. Only `struct_extract` takes it, and gives an
+    // operand back, so it is never computed.
     {.name = "named_results",
      .form = "{}",
      .operands = {1, arity::many},

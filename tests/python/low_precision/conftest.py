@@ -5,7 +5,6 @@ from contextlib import contextmanager
 import jitform as jf
 import numpy as np
 import pytest
-from targets import Target
 
 # The 32-bit word of glibc's `fenv_t` that says so, and its bits for inputs and for results.
 FLUSH_BITS = {"x86_64": (7, 0x8040), "aarch64": (0, 1 << 24)}
@@ -35,11 +34,6 @@ def flushing():
         flushed = double.run(data)["y"]
     assert not flushed.any()
     return flushing_to_zero
-
-
-@pytest.fixture
-def target():
-    return Target("cpu")
 
 
 @pytest.fixture

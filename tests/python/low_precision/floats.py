@@ -1,4 +1,4 @@
-"""The float types, values worth trying for each, and rounding by exact comparison."""
+"""The float types, values worth trying, and what casts and `pow2_decompose` should give."""
 
 from functools import cache
 
@@ -30,7 +30,7 @@ def every_pattern(name):
 
 @cache
 def ladder(name):
-    """A narrow type's finite magnitudes in the order of their bits, and the one that would follow."""
+    """A narrow type's finite magnitudes in the order of their bits, and then one step more."""
     values = converted(every_pattern(name), "float64")
     finite = values[np.isfinite(values) & ~np.signbit(values)]
     return np.append(finite, 2 * finite[-1] if name == SCALE else 2 * finite[-1] - finite[-2])
@@ -66,7 +66,8 @@ def samples(name):
 def rounded(values, name, saturate=False):
     """What a cast gives, as float64. `values` are float64 or fractions, so comparing is exact."""
     steps, between, size = ladder(name), ties(name).astype(values.dtype), abs(values)
-    below, above = np.searchsorted(between, size, "left"), np.searchsorted(between, size, "right")
+    below = np.searchsorted(between, size)
+    above = below + (between.take(below, mode="clip") == size)
     # A scale has no fraction, so a tie is between one unit and two, and the upper side is even.
     index = above if name == SCALE else np.where(below % 2 == 0, below, above)
     beyond = steps[-2] if saturate else np.inf if has_infinity(name) else np.nan
@@ -77,6 +78,20 @@ def rounded(values, name, saturate=False):
     if name != SCALE:
         return np.copysign(result, nearby)
     return np.where(nearby < 0 if saturate else nearby <= 0, np.nan, result)
+
+
+def decomposed(x, scale_type, mode):
+    """What `pow2_decompose` gives, as float64, which holds every scale and every mantissa."""
+    x = converted(x, "float64")
+    facts = ml_dtypes.finfo(dtype(scale_type))
+    least, most = (np.frexp(float(end))[1] - 1 for end in (facts.smallest_subnormal, facts.max))
+    with np.errstate(invalid="ignore"):
+        fraction, exponent = np.frexp(x)
+        power = np.clip(exponent - ((mode == "down") | (abs(fraction) == 0.5)), least, most)
+        scale, mantissa = np.ldexp(1.0, power), np.ldexp(x, -power)
+    scale[x == 0] = 1 if scale_type == SCALE else 0
+    scale[~np.isfinite(x)] = np.inf if has_infinity(scale_type) else 1
+    return scale, mantissa
 
 
 def assert_same(found, expected, given, what):

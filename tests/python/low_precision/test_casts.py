@@ -9,7 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from . import on_each_backend
 from .floats import FLOATS, NARROW, assert_same, converted, dtype, rounded, samples, some_ties
+
+pytestmark = on_each_backend
 
 
 @pytest.mark.parametrize("source", FLOATS)

@@ -8,23 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from .floats import FLOATS, SCALE, assert_same, converted, dtype, has_infinity, samples
+from . import on_each_backend
+from .floats import FLOATS, SCALE, assert_same, converted, decomposed, dtype, samples
 
 
-def decomposed(x, scale_type, mode):
-    """As float64, which holds every scale and every mantissa."""
-    x = converted(x, "float64")
-    facts = ml_dtypes.finfo(dtype(scale_type))
-    least, most = (np.frexp(float(end))[1] - 1 for end in (facts.smallest_subnormal, facts.max))
-    with np.errstate(invalid="ignore"):
-        fraction, exponent = np.frexp(x)
-        power = np.clip(exponent - ((mode == "down") | (abs(fraction) == 0.5)), least, most)
-        scale, mantissa = np.ldexp(1.0, power), np.ldexp(x, -power)
-    scale[x == 0] = 1 if scale_type == SCALE else 0
-    scale[~np.isfinite(x)] = np.inf if has_infinity(scale_type) else 1
-    return scale, mantissa
-
-
+@on_each_backend
 @pytest.mark.parametrize("source", FLOATS)
 def test_every_float_is_exactly_its_scale_times_its_mantissa(evaluate, source):
     x = samples(source)
@@ -61,8 +49,8 @@ def test_a_null_gives_two_nulls():
     assert jf.pow2_round_down(np.ma.masked_equal([[6.0, 0]], 0)).tolist() == [[4, None]]
 
     # Here only the second result's validity is read, and by row.
-    select = "coalesce(pow2_decompose(x).mantissa, 9) AS m, pow2_decompose(-x) IS NULL AS n"
-    assert jf.transform({"x": x}, select).to_pydict() == {"m": [1.5, 9], "n": [False, True]}
+    select = "coalesce(pow2_decompose(x).mantissa, 9) AS m"
+    assert jf.transform({"x": x}, select).to_pydict() == {"m": [1.5, 9]}
 
 
 def test_both_results_of_a_dictionary_or_a_scalar_reach_every_row():
@@ -96,7 +84,7 @@ def test_sql_and_the_builder_make_one_and_the_same_node():
     [
         ("pow2_decompose(x)", r"has several results, struct<scale: float32, .*Add `\.scale`"),
         ("pow2_decompose(x).mantisa", "Did you mean `mantissa`"),
-        ("pow2_decompose(x) + 1", "cannot take"),
+        ("pow2_decompose(x) IS NULL", "has several results, and an operand is one"),
         ("pow2_round_up(x, 'int32')", "float8_e8m0fnu, not 'int32'"),
         ("pow2_round_up(x, 2)", "float8_e8m0fnu, not int32"),
         ("pow2_round_up(x, s)", "must be a text literal, got `s`"),

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from . import on_each_backend
 from .floats import NARROW, converted, dtype, every_pattern
 
 TABLE = pa.table(
@@ -98,10 +99,12 @@ def test_each_value_of_a_type_can_be_written_in_python(type):
     assert [type.exactly(x) for x in (0.3, 1e300, -1e-300)] == [None] * 3
 
 
+@on_each_backend
 def test_a_udf_takes_and_gives_narrow_floats(target):
     source = """
-    __device__ void transform(cuda::std::optional<bfloat16>* sum, cuda::std::optional<float8_e5m2>* twice,
-                              cuda::std::optional<float16> h, cuda::std::optional<float> q) {
+    using cuda::std::optional;
+    __device__ void transform(optional<bfloat16>* sum, optional<float8_e5m2>* twice,
+                              optional<float16> h, optional<float> q) {
       if (h) *sum = *h + *h * 2 + double(*h);
       *twice = 2 * *q;
     }"""
@@ -126,6 +129,13 @@ def test_the_types_survive_files_and_pickles(tmp_path):
             found = jf.to_numpy(column)
             assert found.dtype == dtype(name)
             assert found.tobytes() == every_pattern(name)[:256].tobytes()
+
+
+def test_the_command_writes_them_as_numbers(run, tmp_path):
+    pq.write_table(TABLE.select(["b"]), tmp_path / "in.parquet")
+    assert run("in.parquet", "--select", "b").stdout == "b\n1.5\n-2.0\nnan\n"
+    assert run("in.parquet", "--select", "b", "-o", "out.jsonl").returncode == 0
+    assert (tmp_path / "out.jsonl").read_text() == '{"b":1.5}\n{"b":-2.0}\n{"b":NaN}\n'
 
 
 def test_the_examples_of_the_manual_hold(root):
