@@ -26,6 +26,12 @@ def open_data(data: object, wanted: pa.Schema | None = None) -> tuple[Batches, R
     return _opener(kind)(data, wanted)
 
 
+def is_on_host(data: Any) -> bool:
+    """True only where a glance shows that no GPU holds any of it."""
+    kind: type = type(data)
+    return data.is_cpu if kind is pa.RecordBatch else _opener(kind) in (_open_polars, _open_pandas)
+
+
 def schema_of(source: Any) -> pa.Schema:
     """The schema that `source` is, or that it has if it is sample data."""
     kind: type = type(source)
@@ -95,7 +101,8 @@ def _open_polars(frame: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
 
 
 def _to_polars(result: Batches) -> Any:
-    _check_distinct(result.schema.names, "a Polars frame")
+    if result.num_columns > 1:
+        _check_distinct(result.schema.names, "a Polars frame")
     # Polars takes a bare capsule in half the time of what it knows for pyarrow's.
     method = "__arrow_c_array__" if isinstance(result, pa.RecordBatch) else "__arrow_c_stream__"
     return sys.modules["polars"].DataFrame(SimpleNamespace(**{method: getattr(result, method)}))

@@ -13,7 +13,7 @@ from jitform.computation import Select, Where, to_computation
 from jitform.devices import DeviceBatch, resident_data
 from jitform.errors import Error
 from jitform.expr import Function
-from jitform.frames import open_data, schema_of
+from jitform.frames import is_on_host, open_data, schema_of
 from jitform.options import Filter, Limits, RunOptions, program_options
 from jitform.streams import stream_handle
 from jitform.values import scalar_argument
@@ -171,8 +171,7 @@ class TransformProgram:
         def step(batch: pa.RecordBatch, first_row: int) -> pa.RecordBatch:
             return pa.record_batch(call(batch, first_row))
 
-        is_usual = type(data) is pa.RecordBatch and data.is_cpu
-        if not is_usual and (resident := resident_data(data, stream, self._columns)):
+        if not is_on_host(data) and (resident := resident_data(data, stream, self._columns)):
             return DeviceBatch(call(resident, 0))
 
         source, restore = open_data(data, self._columns)
