@@ -69,7 +69,9 @@ class Generator:
             # The first expression of a row is its own, and later ones may take a shortcut.
             steps = [term for term in reversed(steps) if nested or term.row == row]
             if term := next(filter(self.reference.can_answer, steps), None):
-                if term.is_exact:
+                # A call that gives back its literal is a literal to jitform alone.
+                is_literal = term.expr.primitive == "constant" and not types.is_temporal(term.type)
+                if term.is_exact and not is_literal:
                     self.drawn.append(term)
                 return term
         return None

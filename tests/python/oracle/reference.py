@@ -6,6 +6,7 @@ Where no departure applies, DuckDB also evaluates the expression as a whole, whi
 below for where a failure counts.
 """
 
+import itertools
 import re
 from decimal import Decimal
 
@@ -31,14 +32,23 @@ class Reference:
             return False
         if departures.texts.outgrows_memory(term, self.values):
             return False
+        if term.name == "in" and self._fails_before_a_literal(meeting.with_casts(term).operands):
+            return False
         try:
             self.values(term)
+        except duckdb.SyntaxException:
+            return False  # A bad escape of LIKE, which its TRY does not catch.
         except duckdb.BinderException:
             # It finds more calls of a bare NULL or a quoted literal ambiguous than jitform does.
             if any(operand.is_untyped for operand in term.operands):
                 return False
             raise
         return True
+
+    def _fails_before_a_literal(self, items):
+        """DuckDB is given a literal as it is, so it cannot be hidden in the rows that fail."""
+        rest = itertools.dropwhile(lambda item: FAILS not in self.values(item), items[1:])
+        return any(item.is_literal for item in rest)
 
     def _is_in_reach(self, term):
         return departures.times.is_in_reach(term, self.values)
@@ -180,10 +190,11 @@ def _failure_counts(name, operands, result):
             if condition is FAILS or condition:
                 return FAILS in (condition, value)
         return len(operands) % 2 == 1 and operands[-1] is FAILS
+    earlier = operands[: operands.index(FAILS)]
     if name in ("and", "between"):
-        return result is not False
+        return len(earlier) < len(operands) - 1 or result is not False
     if name in ("or", "in"):
-        return result is not True
+        return not earlier or result is not True
     if name in ("coalesce", "ifnull"):
-        return result is None or result is FAILS
+        return all(x is None for x in earlier)
     return operands[0] is FAILS if name in extensions.TAKE_A_TYPE else name != "try"

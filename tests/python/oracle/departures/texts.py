@@ -19,7 +19,7 @@ GRAMMARS = {
     "date": rf"{DATE}([T ]{CLOCK})?",
     "timestamp": rf"{DATE}([T ]{CLOCK})?",
     "time": rf"({DATE}[T ])?{CLOCK}",
-    "duration": r"-?\d+ ?days?|(-?\d+ ?days? )?-?\d+:\d\d?(:\d\d?(\.\d*)?)?",
+    "duration": r"(?i)-?\d+ ?days?|(-?\d+ ?days? )?-?\d+:\d\d?(:\d\d?(\.\d*)?)?",
 }
 
 
@@ -67,3 +67,12 @@ def _is_regex(pattern):
 def a_bad_pattern_always_fails(term, text, pattern, *rest):
     is_literal = len(rest) == 2 and "l" in rest[1]
     return NotImplemented if is_literal or _is_regex(pattern) else FAILS
+
+
+@departure("like", "ilike")
+def a_zero_byte_is_no_escape(term, text, pattern, escape=""):
+    if escape or "\0" not in pattern:
+        return NotImplemented
+    regex = "".join({"%": ".*", "_": "."}.get(c, re.escape(c)) for c in pattern)
+    flags = re.DOTALL | (re.IGNORECASE if term.name == "ilike" else 0)
+    return re.fullmatch(regex, text, flags) is not None

@@ -108,9 +108,9 @@ def _part(term):
 
 
 @departure("epoch", "date_part")
-def seconds_are_divided_from_the_own_unit(term, *operands):
+def seconds_are_one_division_of_the_count(term, *operands):
     x, type = operands[-1], term.operand_types[-1]
-    if _part(term) != "epoch" or getattr(type, "unit", "us") == "us":
+    if _part(term) != "epoch" or (getattr(type, "unit", "us") == "us" and not zone_of(type)):
         return NotImplemented
     days = toward_zero(x, ticks_per_day(type)) if types.is_duration(type) else 0
     return days * 86_400 + float(x - days * ticks_per_day(type)) / TICKS[type.unit]

@@ -93,6 +93,10 @@ def is_native(term):
         return False
     if term.name == "cast":
         return zone_of(type) is None and not (types.is_time(type) and zone_of(operands[0]))
+    if term.name == "nanosecond" and zone_of(operands[0]):
+        return False
+    if term.name in ("+", "-") and any(operand.is_untyped for operand in term.operands):
+        return False  # It may find that ambiguous.
     if type == pa.decimal128(38, 0) and (operands or term.is_literal):
         return any(map(types.is_decimal, operands))  # Or else it is a 128-bit integer there.
     if types.is_temporal(type) and any(map(types.is_integer, operands)):
