@@ -1,6 +1,7 @@
 // Launching a kernel, and what a caller may ask in order to size one.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "cuda_stand_in/driver/entry.hpp"
 #include "cuda_stand_in/driver/modules.hpp"
@@ -99,9 +100,9 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
                                                      int block_size, std::size_t dynamic_shared) {
   return entry(__func__, needs::context, [&] {
     if (block_size <= 0) misuse(CUDA_ERROR_INVALID_VALUE, "the block is empty");
-    bool const fits = dynamic_shared <= max_shared_bytes &&
-                      static_cast<std::size_t>(block_size) <=
-                          kernel_of(function, current_device()).kernel.max_threads;
+    bool const fits =
+        dynamic_shared <= max_shared_bytes &&
+        std::cmp_less_equal(block_size, kernel_of(function, current_device()).kernel.max_threads);
     required(blocks) = fits ? std::min(32, max_threads_per_multiprocessor / block_size) : 0;
   });
 }

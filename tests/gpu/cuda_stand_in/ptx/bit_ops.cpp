@@ -29,7 +29,7 @@ int highest_bit(op in, word a) {
 
 word reversed(op in, word a) {
   word result = 0;
-  for (int i = 0; i < in.type.bits; ++i) result = result << 1 | (a >> i & 1);
+  for (unsigned i = 0; i < in.type.bits; ++i) result = result << 1 | (a >> i & 1);
   return result;
 }
 

@@ -17,7 +17,7 @@ void load(warp& self, instruction const& in, lane_mask lanes) {
   for_each_lane(lanes, [&](int i) {
     std::byte const* const bytes = self.reach(
         i, in.where, base[i] + in.offset, sizeof(Element) * in.count, {.atomic = in.variant != 0});
-    for (int part = 0; part < in.count; ++part) {
+    for (unsigned part = 0; part < in.count; ++part) {
       Element value;
       std::memcpy(&value, bytes + part * sizeof value, sizeof value);
       self.out(in.rows[1 + part])[i] = in.type.extend(value);
@@ -31,7 +31,7 @@ void store(warp& self, instruction const& in, lane_mask lanes) {
   std::size_t const size = sizeof(Element) * in.count;
   for_each_lane(lanes, [&](int i) {
     Element values[8];
-    for (int part = 0; part < in.count; ++part)
+    for (unsigned part = 0; part < in.count; ++part)
       values[part] = static_cast<Element>(self.in(in.rows[1 + part])[i]);
     std::memcpy(self.reach(i, in.where, base[i] + in.offset, size, {true, in.variant != 0, values}),
                 values, size);

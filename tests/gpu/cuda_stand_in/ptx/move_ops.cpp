@@ -12,7 +12,7 @@ constexpr handler copy = lanewise([](op in, word a) { return a + in.offset; });
 void pack(warp& self, instruction const& in, lane_mask lanes) {
   for_each_lane(lanes, [&](int i) {
     word whole = 0;
-    for (int part = 0; part < in.count; ++part)
+    for (unsigned part = 0; part < in.count; ++part)
       whole |= in.from.truncate(self.in(in.rows[1 + part])[i]) << part * in.from.bits;
     self.out(in.rows[0])[i] = whole;
   });
@@ -21,7 +21,7 @@ void pack(warp& self, instruction const& in, lane_mask lanes) {
 void unpack(warp& self, instruction const& in, lane_mask lanes) {
   for_each_lane(lanes, [&](int i) {
     word const whole = self.in(in.rows[0])[i];
-    for (int part = 0; part < in.count; ++part)
+    for (unsigned part = 0; part < in.count; ++part)
       self.out(in.rows[1 + part])[i] = whole >> part * in.from.bits;
   });
 }
