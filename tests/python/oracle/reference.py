@@ -35,15 +35,17 @@ class Reference:
         if term.name == "in" and self._fails_before_a_literal(meeting.with_casts(term).operands):
             return False
         try:
-            self.values(term)
+            values = self.values(term)
         except duckdb.SyntaxException:
             return False  # A bad escape of LIKE, which its TRY does not catch.
-        except duckdb.BinderException:
-            # It finds more calls of a bare NULL or a quoted literal ambiguous than jitform does.
+        except (duckdb.BinderException, duckdb.InvalidInputException):
+            # It refuses more calls of a bare NULL or a quoted literal than jitform does.
             if any(operand.is_untyped for operand in term.operands):
                 return False
             raise
-        return True
+        # A quoted literal that is no number fails here, and DuckDB hides that beside a null.
+        is_quoted = any(isinstance(operand.literal, str) for operand in term.operands)
+        return not is_quoted or any(value not in (None, FAILS) for value in values)
 
     def _fails_before_a_literal(self, items):
         """DuckDB is given a literal as it is, so it cannot be hidden in the rows that fail."""
@@ -62,8 +64,9 @@ class Reference:
         """Whether DuckDB could be asked about the whole expression. If so, it has agreed."""
         wanted = self.values(term)
         parts = list(term.walk())
-        # That leaves nothing to compare, and a constant that fails under TRY can crash DuckDB.
-        if any(self.values(part) == [FAILS] * ROWS for part in parts):
+        # A constant that fails under TRY, as a quoted literal's cast may, can crash DuckDB.
+        casts = [operand for part in parts for operand in meeting.with_casts(part).operands]
+        if any(self.values(part) == [FAILS] * ROWS for part in parts + casts):
             return False
         zones = {zone_of(part.type) for part in parts} - {None}
         if (

@@ -83,6 +83,7 @@ AGREEMENTS = [
     ("true IN (0.5::DECIMAL(3, 3), 1)", True),
     ("round(1.5, 2147483648)", TYPE),
     ("1.5 + '0.25'", 1.75),
+    ("make_timestamp(2024, 13, 1, 0, 0, no_decimal)", None),
     ("'a' LIKE 'a' ESCAPE 'xy'", INVALID),
     ("'ab' LIKE 'a!' ESCAPE '!'", INVALID),
     ("epoch_us(INTERVAL 2 SECOND / -3)", -666667),

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import jitform as jf
 import pytest
 
-from oracle import samples, terms
+from oracle import departures, samples, terms
 from oracle.generator import COLUMNS, LONG_LIST, SCALARS, Generator
 from oracle.reference import Reference
 from oracle.trial import Output, Trial
@@ -63,8 +63,9 @@ def test_every_row_of_the_table_is_exercised(drawn):
 
 
 def test_duckdb_agrees_on_whole_expressions(drawn):
-    confirmed = sum(map(drawn.reference.confirm_whole, drawn.expressions))
-    assert confirmed > len(drawn.expressions) / 2, "departures have grown to hide the rule"
+    readable = [term for term in drawn.expressions if all(map(departures.is_native, term.walk()))]
+    confirmed = sum(map(drawn.reference.confirm_whole, readable))
+    assert confirmed > len(readable) / 2, "departures have grown to hide the rule"
 
 
 @pytest.mark.parametrize("number", range(PROGRAMS))

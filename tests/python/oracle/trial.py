@@ -50,7 +50,10 @@ class Trial:
         scalars = {name: value.type for name, value in self.scalars.items()} | {"pick": pa.int32()}
         self.program = jf.TransformProgram(self.schema, select, where, scalars=scalars)
         for output, field in zip(outputs, self.program.output_schema, strict=True):
-            assert logical_type(field.type) == output.term.type, output.sql
+            # As in DuckDB, a computed output that can only be null is an int32.
+            is_untyped = types.is_null(output.term.type) and output.sql not in COLUMNS.names
+            wanted = pa.int32() if is_untyped else output.term.type
+            assert logical_type(field.type) == wanted, output.sql
 
     def check_lengths(self):
         """Batches of each length, from the rows that do not fail."""
