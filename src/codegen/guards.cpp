@@ -87,7 +87,9 @@ class guard_finder {
     auto const [found, is_new] = known_.try_emplace({outer, condition, test}, regions_.size());
     if (is_new) {
       auto const place = places_.find(graph_.maker_id(condition));
-      std::size_t const after = place == places_.end() ? 0 : place->second + 1;
+      // A cheap condition waits for no guard, so the order can bring it forward as far as needed.
+      bool const is_ready = place == places_.end() || !view_.facts[condition].costly;
+      std::size_t const after = is_ready ? 0 : place->second + 1;
       regions_.push_back({.parent = outer,
                           .condition = condition,
                           .test = test,

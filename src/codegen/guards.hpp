@@ -1,8 +1,9 @@
 // Finds where costly nodes count, so that a kernel can branch round them elsewhere.
 //
 // Since failures are values, a guard only saves work, and one that is true too often is still
-// right. So where the exact OR of a node's uses would need a condition that comes after the node,
-// or has many terms, a weaker one is taken. A node with one use always gets the exact one.
+// right. So where the exact OR of a node's uses would need a costly condition that comes after
+// the node, or has many terms, a weaker one is taken. A node with one use always gets the exact
+// one.
 #pragma once
 
 #include "codegen/schedule.hpp"
