@@ -78,7 +78,7 @@ struct gather_job {
 /// One wave sums, scans or fills this many items.
 inline constexpr i64 tile_items = 512;
 
-enum class item_kind : u32 {
+enum class item_kind : u8 {
   numbers,
   bits,
   text_sizes,

@@ -113,7 +113,7 @@ column_view to_column(DLTensor const& source, std::shared_ptr<void const> owner)
 }
 
 struct exported_tensor {
-  DLManagedTensor managed{};
+  DLManagedTensor managed{.dl_tensor = {.device = {kDLCPU, 0}}};
   std::vector<std::int64_t> shape;
   std::vector<std::int64_t> strides;
   std::shared_ptr<void const> owner;

@@ -64,7 +64,7 @@ class plain_call {
   if (unusual(arguments.size() != input_count_) || unusual(outputs.size() != output_count_))
     return false;
   rows = arguments[first_column_].size();
-  if (unusual(static_cast<std::uint64_t>(rows - 1) >= most_rows_)) return false;
+  if (unusual(static_cast<std::uint64_t>(rows) - 1 >= most_rows_)) return false;
 
   rt::argument slots[most_slots + 1];
   std::uintptr_t lowest = ~std::uintptr_t{0};

@@ -23,7 +23,7 @@ residence residence_of(ArrowDeviceArray const& array) {
   if (array.sync_event == nullptr) return {device};
   if (device.kind == device_kind::cpu)
     fail(error_code::spec, "an array in the host's memory must be ready, got a sync_event");
-  return {device, load<device_event>(array.sync_event)};
+  return {device, *static_cast<device_event const*>(array.sync_event)};
 }
 
 // What `sync_event` points into.

@@ -29,7 +29,7 @@ class queue {
   memory allocate(std::int64_t bytes);
   /// Holds memory of this queue's, or of the host's, until the call ends.
   template <class T = void>
-  T* hold(std::shared_ptr<void> temporary) {
+  T* hold(std::shared_ptr<void> const& temporary) {
     temporaries_.push_back(temporary);
     return static_cast<T*>(temporary.get());
   }

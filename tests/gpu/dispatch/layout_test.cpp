@@ -52,8 +52,8 @@ TEST_P(layouts, a_filter_carries_every_layout_that_is_not_nested) {
   }
   auto const program = build(columns, "*", "n & 3 = 1");
   std::vector<column_view> owners = placed(columns);
-  std::vector<column_view> views;
-  for (column_view const& owner : owners) views.push_back(borrowed(owner));
+  std::vector<column_view> views = owners;
+  for (column_view& view : views) view = borrowed(view);
   table const results[] = {program.run(columns), program.run(views)};
   owners.clear();
   for (std::size_t i = 1; i < columns.size(); ++i) {
@@ -91,9 +91,9 @@ TEST_P(layouts, dictionaries_and_fields_are_computed_on) {
   std::vector const columns{imported(coded), imported(both)};
   auto const program = build(columns, "coalesce(d, '?') || '!', s.n + 1, s.d");
   auto const texts = [](column_view const& column) {
-    std::vector<std::string> rows;
-    for (int row = 0; row < column.size(); ++row)
-      rows.push_back(to_string(copy_to(column, {}).at(row)));
+    column_view const here = copy_to(column, {});
+    std::vector<std::string> rows(here.size());
+    for (int row = 0; row < here.size(); ++row) rows[row] = to_string(here.at(row));
     return rows;
   };
   for (table const& result : {program.run(columns), program.run(placed(columns))}) {

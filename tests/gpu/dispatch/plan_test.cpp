@@ -79,7 +79,7 @@ TEST_P(plans, a_large_graph_passes_through_relays_and_has_more_slots_than_a_laun
         name, 100, [&](int row) { return row == 2 * i + 1 ? none : std::optional{row + i}; }));
     sum += " | " + name;
   }
-  for (int i = 0; i < 125; ++i) chain = "~(" + chain + " | 1)";
+  for (int i = 0; i < 125; ++i) chain.insert(0, "~(").append(" | 1)");
   auto const program = build(columns, chain + " AS chain, " + sum + " AS bits");
   ASSERT_THAT(program.explain(), HasSubstr("launch_0 to launch_1"));
   auto const got = results(program, columns);

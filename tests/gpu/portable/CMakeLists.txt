@@ -9,7 +9,7 @@ endif()
 
 add_executable(jitform_gpu_check benchmark.cpp fmt.cpp left_out.cpp main.cpp)
 set_source_files_properties(fmt.cpp PROPERTIES
-  COMPILE_OPTIONS "-O0;-fkeep-inline-functions;-ffunction-sections")
+  COMPILE_OPTIONS "-O0;-fkeep-inline-functions;-ffunction-sections;-Wno-ignored-optimization-argument")
 target_include_directories(jitform_gpu_check PRIVATE
   "${PROJECT_SOURCE_DIR}/tests" "$<TARGET_PROPERTY:jitform_program,INTERFACE_INCLUDE_DIRECTORIES>")
 # As files, so that what the modules link to is not linked here.

@@ -6,6 +6,7 @@
 #include "gpu/dispatch/machine.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
@@ -30,6 +31,18 @@ double median_seconds(std::function<void()> const& work) {
   return times[rounds / 2];
 }
 
+// Of this process and of its children, as hiprtc runs in one.
+double processor_seconds() {
+  double sum = 0;
+  for (auto const who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage used{};
+    getrusage(who, &used);
+    for (timeval const& time : {used.ru_utime, used.ru_stime})
+      sum += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  }
+  return sum;
+}
+
 // Each program has another constant, so that no cache, ours or the compiler's, has seen it.
 void report_compile_time(std::string const& compiler, std::string const& target) {
   auto constant = std::chrono::system_clock::now().time_since_epoch().count() % 1'000'000'000;
@@ -38,12 +51,14 @@ void report_compile_time(std::string const& compiler, std::string const& target)
                                     sql{.select = fmt::format("a * b + {}", ++constant)},
                                     {.target = target, .compile_only = true}};
   };
-  double const first = seconds_for(compile);
   fmt::print("{}, for {}\n", compiler, target);
-  fmt::print("  first program, with the compiler's start and the shared kernels  {:7.0f} ms\n",
-             first * 1e3);
-  fmt::print("  each further small program, cold (median of {})                   {:7.0f} ms\n",
-             rounds, median_seconds(compile) * 1e3);
+  for (auto const& [programs, what] : {std::pair{1, "the first program, and the shared kernels"},
+                                       {rounds, "each further small program, cold"}}) {
+    double const start = processor_seconds();
+    double const elapsed = programs == 1 ? seconds_for(compile) : median_seconds(compile);
+    fmt::print("  {:42} {:5.0f} ms, {:5.0f} ms of processor time\n", what, elapsed * 1e3,
+               (processor_seconds() - start) / programs * 1e3);
+  }
 }
 
 // Bytes a second, for work that is queued several times before one wait.

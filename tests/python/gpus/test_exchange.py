@@ -1,4 +1,4 @@
-"""Data on a GPU in Python: how it gets there, and the protocols by which other libraries share it."""
+"""Data on a GPU in Python: how it gets there, and how other libraries share it."""
 
 import os
 import subprocess
