@@ -13,8 +13,8 @@ from targets import APPROXIMATE_ULPS, GPUS, IS_EXHAUSTIVE
 
 APPROXIMATE = {word for row in jf.operations() if not row.is_exact for word in row.spellings}
 CPU_ONLY = {
-    "string to double not correctly rounded": "text_to_float",
-    "departure 9: NaN prints without a sign": "float_to_text",
+    "string to double not correctly rounded": "CAST(a AS float64)",
+    "departure 9: NaN prints without a sign": "CAST(a / b AS string)",
 }
 # NVRTC is much the quickest.
 TURNS = ["cuda", "hip-wave64", "cuda", "hip-wave32", "cuda"]
@@ -28,7 +28,7 @@ PAIRS = [
 @pytest.mark.parametrize(("gpu", "case"), PAIRS, indirect=["gpu"])
 def test_a_case_holds(gpu, case):
     if refused := CPU_ONLY.get(case.about):
-        with pytest.raises(jf.Error, match=f"{refused} runs only on the CPU"):
+        with pytest.raises(jf.Error, match=re.escape(f"`{refused}` runs only on the CPU")):
             gpu.program(pa.table(case.columns).schema, case.expr)
         return
     ulps = APPROXIMATE_ULPS if APPROXIMATE & set(re.findall(r"\w+", case.expr)) else 0
