@@ -93,6 +93,8 @@ def is_native(term):
         return False
     if term.name == "cast":
         return zone_of(type) is None and not (types.is_time(type) and zone_of(operands[0]))
+    if term.name == "try":
+        return False  # Inside the TRY that it is asked in, a second one can crash it.
     if term.name == "nanosecond" and zone_of(operands[0]):
         return False
     if term.name in ("+", "-") and any(operand.is_untyped for operand in term.operands):
