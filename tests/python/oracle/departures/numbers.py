@@ -155,7 +155,9 @@ def rounding_to_tens_keeps_the_true_value(term, x, places=0):
     source = term.operands[0].type
     rounded = fitted(half_away(exact(x, source), max(places, -40)), term.type)
     drops_every_digit = types.is_decimal(source) and -places == source.precision - source.scale
-    return rounded if rounded is FAILS or drops_every_digit else NotImplemented
+    # It adds the half before it cuts, and that sum wraps even where the result would fit.
+    wraps = types.is_integer(source) and abs(x) + 5 * 10 ** min(-places - 1, 40) >= 2**63
+    return rounded if rounded is FAILS or drops_every_digit or wraps else NotImplemented
 
 
 @departure("least", "greatest", nulls=True)
