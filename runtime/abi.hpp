@@ -55,6 +55,9 @@ struct launch {
   i64 const* selection;
   scratch* memory;
   void* user_data;
+  /// A launch over elements does only this one of so many equal shares of its work.
+  u32 part = 0;
+  u32 parts = 1;
 };
 
 /// The first row that failed. `code` is 0 if none did; otherwise twice the number of the place in

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core.hpp"
-#include "narrow_floats.hpp"
 
 namespace jitform::rt {
 
@@ -38,27 +37,6 @@ class writer {
 
  private:
   cell<T, Tag>* cells_;
-};
-
-// A narrow float moves as its bits, since a copy of a struct would lose the tag.
-template <narrow_float T>
-class reader<T> {
- public:
-  JITFORM_INLINE explicit reader(argument const& column) : bits_{column} {}
-  JITFORM_INLINE T operator[](i64 row) const { return from_bits<T>(bits_[row]); }
-
- private:
-  reader<typename T::format::bits> bits_;
-};
-
-template <narrow_float T, int Tag>
-class writer<T, Tag> {
- public:
-  JITFORM_INLINE explicit writer(argument const& column) : bits_{column} {}
-  JITFORM_INLINE void put(i64 row, T value) const { bits_.put(row, value.bits); }
-
- private:
-  writer<typename T::format::bits, Tag> bits_;
 };
 
 template <int Tag>

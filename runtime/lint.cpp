@@ -1,5 +1,6 @@
 // Every file of the runtime in one unit, for clang-tidy.
 #include "loop.hpp"
+#include "narrow_columns.hpp"
 #include "ops/arithmetic.hpp"
 #include "ops/bits.hpp"
 #include "ops/blobs.hpp"
@@ -14,6 +15,7 @@
 #include "ops/narrow_casts.hpp"
 #include "ops/number_text.hpp"
 #include "ops/powers_of_two.hpp"
+#include "ops/reductions.hpp"
 #include "ops/regex.hpp"
 #include "ops/rounding.hpp"
 #include "ops/text_case.hpp"
@@ -28,4 +30,5 @@
 #include "ops/time_parse.hpp"
 #include "ops/time_print.hpp"
 #include "ops/time_zones.hpp"
+#include "product_loop.hpp"
 #include "udf/call.hpp"

@@ -10,6 +10,7 @@
 #include <jitform/udf.hpp>
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -91,6 +92,10 @@ class JITFORM_API transform_program {
   /// of rows written. After an error the contents of `outputs` are unspecified.
   std::int64_t run_into(list_view<column_view> arguments, list_view<mutable_column_view> outputs,
                         run_options const& options = {}) const;
+
+  /// The program without these scalar inputs, whose values it keeps a copy of. What depends on
+  /// them alone, such as quantised weights, is computed here and never again.
+  transform_program with_scalars(std::map<std::string, column_view> const& values) const;
 
   std::vector<transform_input_spec> const& inputs() const;
   std::vector<transform_output_spec> const& outputs() const;

@@ -1,6 +1,7 @@
 #include "expressions.hpp"
 
 #include "capsules.hpp"
+#include "cells.hpp"
 
 #include <jitform/error.hpp>
 #include <jitform/low_precision.hpp>
@@ -94,6 +95,7 @@ computation to_computation(nb::handle what) {
 void bind_expressions(nb::module_& module) {
   bind_sources(module);
   bind_builder(module);
+  bind_cells(module);
 }
 
 }  // namespace jitform::python

@@ -177,6 +177,14 @@ program build(nb::handle schema, nb::handle scalars, nb::handle what,
                           : transform_program{std::move(inputs), specs, source, options}};
 }
 
+program with_scalars(program const& self, nb::dict const& scalars) {
+  std::map<std::string, column_view> values;
+  for (auto const [name, value] : scalars)
+    values.emplace(nb::cast<std::string>(name), to_scalar_argument(value));
+  nb::gil_scoped_release const unlocked;
+  return {.compiled = self.compiled.with_scalars(values)};
+}
+
 program load_program(nb::bytes const& saved, bool allow_native_code,
                      program_options const& options) {
   std::string_view const text{saved.c_str(), saved.size()};
@@ -189,6 +197,9 @@ void bind_options(nb::module_& module) {
       .value("rows", filter_result::rows)
       .value("indices", filter_result::indices)
       .value("mask", filter_result::mask);
+  nb::enum_<lowering>(module, "Lowering")
+      .value("native", lowering::native)
+      .value("fallback", lowering::fallback);
   nb::class_<limits>(module, "Limits")
       .def(nb::init<>())
       .def_rw("nesting", &limits::nesting)
@@ -203,6 +214,7 @@ void bind_options(nb::module_& module) {
       .def_rw("device", &program_options::device)
       .def_rw("threads", &program_options::threads)
       .def_rw("filter", &program_options::filter)
+      .def_rw("lowering", &program_options::lowering)
       .def_rw("limits", &program_options::limits)
       .def_rw("compile_only", &program_options::compile_only);
 }
@@ -214,6 +226,7 @@ void bind_programs(nb::module_& module) {
   nb::class_<program>(module, "Program")
       .def("run", &program::run, "batch"_a, "scalars"_a, "first_row"_a, "rows"_a.none(),
            "user_data"_a.none(), "string_offsets"_a, "check_contents"_a, "stream"_a = 0)
+      .def("with_scalars", with_scalars)
       .def("inputs", [](program const& self) { return to_schemas(self.compiled.inputs()); })
       .def(
           "save",

@@ -13,6 +13,7 @@ from jitform.arrays import to_arrow, to_numpy
 from jitform.computation import Columns
 from jitform.devices import DeviceBatch, DeviceColumn, synchronise, to_device
 from jitform.direct import transform
+from jitform.dots import dequantize_blocks, dot_general, quantize_blocks, scaled_dot
 from jitform.errors import Error
 from jitform.expr import Expr, Function, call, literal
 from jitform.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float16
@@ -38,6 +39,8 @@ __all__ = [
     "TransformProgram",
     "bfloat16",
     "call",
+    "dequantize_blocks",
+    "dot_general",
     "float8_e4m3fn",
     "float8_e5m2",
     "float8_e8m0fnu",
@@ -49,6 +52,8 @@ __all__ = [
     "pow2_decompose",
     "pow2_round_down",
     "pow2_round_up",
+    "quantize_blocks",
+    "scaled_dot",
     "set_log_level",
     "spark",
     "stats",

@@ -14,6 +14,8 @@ import pyarrow as pa
 from jitform import _core
 from jitform.arrow import ArrowSchema, to_type
 from jitform.errors import Error
+from jitform.narrow import NARROW_BY_NAME
+from jitform.tensors import split_cell
 from jitform.values import MAX_DIGITS, natural_type, one_row
 
 Constant: TypeAlias = (
@@ -40,7 +42,7 @@ def _operator(name: str, on_booleans: str | None = None) -> tuple[_Method, _Meth
     """A binary operator's method, and its reflection."""
 
     def apply(left: Operand, right: Operand) -> Expr:
-        operands = _to_expr(left), _to_expr(right)
+        operands = _to_operands([left, right])
         if on_booleans and any(operand._is_boolean() for operand in operands):
             return call(on_booleans, *operands)
         return call(name, *operands)
@@ -52,7 +54,8 @@ class Expr:
     """A typed value in the program that is being built.
 
     Operators mean what they do in SQL: `/` gives a float, and `//` and `%` truncate toward zero.
-    `&`, `|`, `^` and `~` are logical on booleans and bitwise on integers.
+    `&`, `|`, `^` and `~` are logical on booleans and bitwise on integers. They map over the
+    elements of a cell, whose axes count from its own first: the rows are not one of them.
     """
 
     __slots__ = ("_node",)
@@ -82,6 +85,50 @@ class Expr:
     def try_cast(self, type: ArrowSchema) -> Expr:
         """Like `cast`, but null where the cast itself fails."""
         return Expr(self._node.try_cast(to_type(type)))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the cell in each row. Any other value has no axes."""
+        return split_cell(self.type)[1]
+
+    @property
+    def T(self) -> Expr:  # noqa: N802
+        return self.transpose()
+
+    def transpose(self, *axes: int | Sequence[int]) -> Expr:
+        """Axis `i` of the result is axis `axes[i]`. By default the axes are reversed."""
+        order = _numbers(axes) if axes else range(len(self.shape))[::-1]
+        return Expr(_core.permute(self._node, list(order)))
+
+    permute = transpose
+
+    def swapaxes(self, axis1: int, axis2: int) -> Expr:
+        return Expr(_core.swapaxes(self._node, axis1, axis2))
+
+    def moveaxis(self, source: int, destination: int) -> Expr:
+        return Expr(_core.moveaxis(self._node, source, destination))
+
+    def reshape(self, *shape: int | Sequence[int]) -> Expr:
+        """The same elements in the same order. One extent may be -1, for whatever is left."""
+        return Expr(_core.reshape(self._node, _numbers(shape)))
+
+    def broadcast(self, shape: int | Sequence[int], axes: Sequence[int] | None = None) -> Expr:
+        """Repeats the value to fill `shape`. Its axes become `axes`, or by default the last."""
+        return Expr(_core.broadcast(self._node, _numbers([shape]), axes))
+
+    def sum(self, axis: int | None = None) -> Expr:
+        """Over one axis, or by default over the whole cell."""
+        return Expr(_core.reduce_sum(*self._along(axis)))
+
+    def max(self, axis: int | None = None) -> Expr:
+        """Over one axis, or by default over the whole cell. NaN is the largest value."""
+        return Expr(_core.reduce_max(*self._along(axis)))
+
+    def __matmul__(self, other: Operand) -> Expr:
+        return Expr(_core.dot_general(self._node, to_node(other), None, None))
+
+    def __rmatmul__(self, other: Operand) -> Expr:
+        return _to_expr(other) @ self
 
     def __getitem__(self, name: str) -> Expr:
         """A field of a struct."""
@@ -149,7 +196,11 @@ class Expr:
         return f"<jitform.Expr {self}: {self.type}>"
 
     def _is_boolean(self) -> bool:
-        return bool(pa.types.is_boolean(self.type))
+        return bool(pa.types.is_boolean(split_cell(self.type)[0]))
+
+    def _along(self, axis: int | None) -> tuple[_core.Expr, int]:
+        whole = self.reshape(-1) if axis is None and self.shape else self
+        return whole._node, axis or 0
 
 
 @dataclass(frozen=True)
@@ -196,7 +247,7 @@ def call(name: str, *arguments: Operand) -> Expr:
     for function in functions_in_scope.get():
         if function.name.lower() == name.lower():
             return function(*arguments)
-    return Expr(_core.call(name, [to_node(argument) for argument in arguments]))
+    return Expr(_core.call(name, [operand._node for operand in _to_operands(arguments)]))
 
 
 def to_node(value: Operand) -> _core.Expr:
@@ -213,6 +264,23 @@ def to_named_udf(function: Function) -> _core.NamedUdf:
     )
     parameters = [to_type(parameter) for parameter in function.parameters]
     return _core.NamedUdf(function.name, parameters, to_type(function.result), code)
+
+
+def _numbers(given: Sequence[int | Sequence[int]]) -> list[int]:
+    """Those of `f(2, 3)` or of `f((2, 3))`."""
+    return [n for item in given for n in (item if isinstance(item, Sequence) else [item])]
+
+
+def _to_operands(values: Sequence[Operand]) -> list[Expr]:
+    """As in NumPy, a Python float does not widen a cell of narrower floats."""
+
+    def is_narrow_cell(value: Operand) -> bool:
+        element, shape = split_cell(value.type) if isinstance(value, Expr) else (None, ())
+        return bool(shape) and (element == pa.float32() or element in NARROW_BY_NAME.values())
+
+    if float in map(type, values) and any(map(is_narrow_cell, values)):
+        values = [pa.scalar(x, pa.float32()) if type(x) is float else x for x in values]
+    return [_to_expr(value) for value in values]
 
 
 def _to_expr(value: Operand) -> Expr:

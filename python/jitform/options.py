@@ -9,6 +9,7 @@ from jitform.arrow import ArrowArray
 from jitform.errors import Error
 
 Filter: TypeAlias = Literal["rows", "indices", "mask"]
+Lowering: TypeAlias = Literal["native", "fallback"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,10 +58,12 @@ def program_options(
     device: int = 0,
     threads: int | None = None,
     filter: Filter = "rows",
+    lowering: Lowering = "native",
     limits: Limits | Mapping[str, int] | None = None,
     compile_only: bool = False,
 ) -> _core.ProgramOptions:
     _check_choice("filter", filter, list(_core.Filter.__members__))
+    _check_choice("lowering", lowering, list(_core.Lowering.__members__))
     if threads is not None and not 0 <= threads < 2**31:
         raise Error(f"threads must be a count, or None for every core, got {threads}", "spec")
     if not 0 <= device < 2**31:
@@ -70,6 +73,7 @@ def program_options(
     options.device = device
     options.threads = threads or 0
     options.filter = _core.Filter[filter]
+    options.lowering = _core.Lowering[lowering]
     options.compile_only = compile_only
     if limits is not None:
         bounds = limits if isinstance(limits, Limits) else Limits(**limits)

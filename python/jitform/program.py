@@ -14,7 +14,7 @@ from jitform.devices import DeviceBatch, resident_data
 from jitform.errors import Error
 from jitform.expr import Function
 from jitform.frames import is_on_host, open_data, schema_of
-from jitform.options import Filter, Limits, RunOptions, program_options
+from jitform.options import Filter, Limits, Lowering, RunOptions, program_options
 from jitform.streams import stream_handle
 from jitform.values import scalar_argument
 
@@ -36,6 +36,7 @@ class _Build(TypedDict):
     target: str
     device: int
     threads: int | None
+    lowering: Lowering
     limits: Limits | Mapping[str, int] | None
     compile_only: bool
 
@@ -64,6 +65,7 @@ class TransformProgram:
             "cpu:x86-64-v3" or "cuda:sm_90".
         device: Which GPU, for a target that is one.
         threads: The most that one run may use; by default JITFORM_THREADS, or every core.
+        lowering: "fallback" computes `scaled_dot` as the operations that define it.
         limits: Bounds on the program's size and on the text that a run makes.
         compile_only: Fills the cache and loads nothing, so `target` may be another machine's.
     """
@@ -87,6 +89,7 @@ class TransformProgram:
         target: str = "cpu",
         device: int = 0,
         threads: int | None = None,
+        lowering: Lowering = "native",
         limits: Limits | Mapping[str, int] | None = None,
         compile_only: bool = False,
     ) -> None:
@@ -110,7 +113,12 @@ class TransformProgram:
         else:
             what = to_computation(select, where, functions, columns.names)
         build = _Build(
-            target=target, device=device, threads=threads, limits=limits, compile_only=compile_only
+            target=target,
+            device=device,
+            threads=threads,
+            lowering=lowering,
+            limits=limits,
+            compile_only=compile_only,
         )
         options = program_options(filter=filter, **build)
         program = _core.build(columns, values, what, options, given, list(supplied_offsets))
@@ -194,6 +202,17 @@ class TransformProgram:
             raise Error(f"cannot write version {version}: there is no such version", "format")
         return self._program.save(version)
 
+    def with_scalars(self, /, **scalars: object) -> "TransformProgram":
+        """The program without these scalars, whose values it keeps a copy of.
+
+        What depends on them alone, such as quantised weights, is computed here and never again.
+        """
+        types = self._scalar_types
+        for name in scalars.keys() - types.keys():
+            raise Error(f"the program has the scalars ({', '.join(types)}), got `{name}`", "spec")
+        values = {name: scalar_argument(x, types[name], name) for name, x in scalars.items()}
+        return _adopted(self._program.with_scalars(values), self._build)
+
     def __reduce__(self) -> tuple[Callable[[bytes], "TransformProgram"], tuple[bytes]]:
         # Whoever unpickles already trusts the bytes with native code.
         return partial(load, allow_native_code=True, **self._build), (self.save(),)
@@ -221,6 +240,7 @@ def load(
     target: str = "cpu",
     device: int = 0,
     threads: int | None = None,
+    lowering: Lowering = "native",
     limits: Limits | Mapping[str, int] | None = None,
     compile_only: bool = False,
 ) -> TransformProgram:
@@ -234,13 +254,14 @@ def load(
     elif not isinstance(saved, bytes | bytearray | memoryview):
         raise TypeError(f"expected the bytes of a saved program, got {type(saved).__name__}")
     build = _Build(
-        target=target, device=device, threads=threads, limits=limits, compile_only=compile_only
+        target=target,
+        device=device,
+        threads=threads,
+        lowering=lowering,
+        limits=limits,
+        compile_only=compile_only,
     )
-    loaded = _core.load(bytes(saved), allow_native_code, program_options(**build))
-    columns, scalars = map(pa.schema, loaded.inputs())
-    program = TransformProgram.__new__(TransformProgram)
-    program._adopt(loaded, columns, scalars, build)
-    return program
+    return _adopted(_core.load(bytes(saved), allow_native_code, program_options(**build)), build)
 
 
 def infer_schema(
@@ -258,6 +279,13 @@ def infer_schema(
     what = to_computation(select, where, functions, columns.names)
     options = program_options(filter=filter, limits=limits)
     return pa.schema(_core.infer_outputs(columns, values, what, options))
+
+
+def _adopted(built: _core.Program, build: _Build) -> TransformProgram:
+    columns, scalars = map(pa.schema, built.inputs())
+    program = TransformProgram.__new__(TransformProgram)
+    program._adopt(built, columns, scalars, build)
+    return program
 
 
 def _brief(items: list[str], most: int = 8) -> str:

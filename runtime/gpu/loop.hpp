@@ -81,7 +81,6 @@ JITFORM_INLINE fault for_each_row(thread_launch const& run, i64 begin, i64 end,
 
 template <auto Rows>
 JITFORM_INLINE void run_thread(rows_job const& job, i64 threads) {
-  if (job.begin + wave_start() >= job.end) return;
   // A stage's later launches see only the rows before its failure so far, as the plan has it.
   u64 const earlier = job.fault != nullptr ? *job.fault : no_fault;
   thread_scratch memory{{}, job.pool, nullptr};

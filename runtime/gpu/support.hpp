@@ -56,11 +56,14 @@ JITFORM_GLOBAL gather_values(gather_job const job, i64 threads) {
     auto const move = [&]<class T>(T) JITFORM_LAMBDA {
       static_cast<cell<T>*>(job.to)[row].value = reader<T>{job.from}[source];
     };
-    if (job.width == 8) move(u64{});
-    if (job.width == 4) move(u32{});
-    if (job.width == 16) move(u128{});
-    if (job.width == 2) move(u16{});
-    if (job.width > 1 && job.width <= 16 && (job.width & (job.width - 1)) == 0) continue;
+    // A cell of 16 bytes, say, need only be aligned to its elements.
+    u64 const addresses = reinterpret_cast<u64>(job.to) | reinterpret_cast<u64>(job.from.values);
+    i64 const whole = (addresses & (job.width - 1)) == 0 ? job.width : 0;
+    if (whole == 8) move(u64{});
+    if (whole == 4) move(u32{});
+    if (whole == 16) move(u128{});
+    if (whole == 2) move(u16{});
+    if (whole > 1 && whole <= 16 && (whole & (whole - 1)) == 0) continue;
     copy_bytes(static_cast<char*>(job.to) + row * job.width,
                static_cast<char const*>(job.from.values) + (job.from.offset + source) * job.width,
                job.width);

@@ -1,8 +1,10 @@
 // The planner: splits a graph into stages, settles how each output is made, and has them written.
 #include "codegen/codegen.hpp"
 
+#include "codegen/fusion.hpp"
 #include "codegen/guards.hpp"
 #include "codegen/launch_context.hpp"
+#include "codegen/udf_places.hpp"
 #include "graph/attributes.hpp"
 #include "types/type_traits.hpp"
 
@@ -26,18 +28,28 @@ class planner {
     std::optional<scheduled_stage> filter;
     if (graph_.filter) {
       steps_.mask = slots_.add({.is = slot::role::mask});
-      filter.emplace(schedule({}, {{.what = action::verb::mask, .value = *graph_.filter}}));
+      filter.emplace(
+          schedule(rows_view(), {{.what = action::verb::mask, .value = *graph_.filter}}));
     }
-    scheduled_stage rows = schedule({}, plan_outputs());
+    scheduled_stage rows = schedule(rows_view(), plan_outputs());
     if (filter) refuse_shared_side_effects(*filter, rows);
 
     std::deque<scheduled_stage> dictionaries;
     for (value_id const column : dictionary_order_) {
-      dictionaries.push_back(schedule(column, wanted_of_dictionary_.at(column)));
+      dictionaries.push_back(schedule({.source = graph_, .facts = facts_, .dictionary = column},
+                                      wanted_of_dictionary_.at(column)));
       dictionary_stages_[column] = &dictionaries.back().work;
-      emit(dictionaries.back(), false);
-      steps_.dictionaries.push_back(
-          {dictionaries.back().work, slots_.column(column), slots_.entries(column)});
+    }
+    if (!wanted_of_scalars_.empty()) {
+      scalars_.emplace(
+          schedule({.source = graph_, .facts = facts_, .is_scalars = true}, wanted_of_scalars_));
+      emit(*scalars_, false);
+      steps_.scalars = scalars_->work;
+    }
+    for (scheduled_stage& entries : dictionaries) {
+      emit(entries, false);
+      value_id const column = *entries.view.dictionary;
+      steps_.dictionaries.push_back({entries.work, slots_.column(column), slots_.entries(column)});
     }
     if (filter) {
       emit(*filter, false);
@@ -60,7 +72,8 @@ class planner {
         auto const input =
             static_cast<std::size_t>(get_attribute<std::int64_t>(made.attributes, "index"));
         if (!graph_.inputs()[input].is_scalar) output.passed_input = input;
-      } else if (made.is("field") && !is_flat(outputs_[i].type)) {
+      } else if (made.is("field") && !is_flat(outputs_[i].type) &&
+                 outputs_[i].type == graph_.type(value)) {
         column_path path = slots_.path_of(value);
         output.passed_input = path.input;
         output.passed_fields = std::move(path.fields);
@@ -71,7 +84,8 @@ class planner {
       steps_.has_supplied_offsets |= outputs_[i].supplied_offsets;
       output.makes_nulls = facts_[value].makes_nulls;
       output.by_words = graph_.filter ? !facts_[value].nullable : facts_[value].by_words;
-      stores.push_back({.what = action::verb::output, .value = value, .output = i});
+      stores.push_back(
+          {.what = action::verb::output, .value = value, .output = i, .by_words = output.by_words});
     }
     return stores;
   }
@@ -100,8 +114,10 @@ class planner {
     }
   }
 
-  scheduled_stage schedule(std::optional<value_id> dictionary, std::vector<action> const& stores) {
-    scheduled_stage made{.view = {.source = graph_, .facts = facts_, .dictionary = dictionary}};
+  stage_view rows_view() const { return {.source = graph_, .facts = facts_}; }
+
+  scheduled_stage schedule(stage_view view, std::vector<action> const& stores) {
+    scheduled_stage made{.view = std::move(view)};
     made.order = in_order(made.view, stores);
     made.view.guards = add_guards(graph_, made.view, made.order);
     facts_.update();
@@ -110,11 +126,16 @@ class planner {
     for (action const& step : made.order) {
       for (value_id const value : made.view.needs(step)) {
         if (!made.view.is_foreign(value)) continue;
+        if (facts_[value].uniform) {
+          wanted_of_scalars_.push_back({.what = action::verb::relay, .value = value});
+          continue;
+        }
         auto const [wanted, is_new] = wanted_of_dictionary_.try_emplace(*facts_[value].dictionary);
         if (is_new) dictionary_order_.push_back(wanted->first);
         wanted->second.push_back({.what = action::verb::relay, .value = value});
       }
     }
+    made.order = with_fills(made.view, made.order);
     return made;
   }
 
@@ -142,6 +163,7 @@ class planner {
                                 .steps = steps_,
                                 .slots = slots_,
                                 .unit = unit_,
+                                .scalars = scalars_ ? &scalars_->work : nullptr,
                                 .outputs = outputs_,
                                 .dictionary_stages = dictionary_stages_};
     for (auto const& actions : cut_into_launches(part.view, part.order))
@@ -154,6 +176,8 @@ class planner {
   plan steps_;
   slot_table slots_{graph_, steps_};
   translation_unit unit_;
+  std::vector<action> wanted_of_scalars_;
+  std::optional<scheduled_stage> scalars_;
   std::vector<value_id> dictionary_order_;
   std::unordered_map<value_id, std::vector<action>> wanted_of_dictionary_;
   std::unordered_map<value_id, stage*> dictionary_stages_;
@@ -162,6 +186,7 @@ class planner {
 }  // namespace
 
 generated_code generate(graph& source, std::span<transform_output_spec const> outputs) {
+  separate_udf_calls(source);
   return planner{source, outputs}.generate();
 }
 

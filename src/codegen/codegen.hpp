@@ -20,8 +20,8 @@ struct generated_code {
   std::map<std::string, std::string> headers;  ///< The UDFs, and what they include.
 };
 
-/// `outputs` gives the layout of each of the graph's outputs. Guards are added to the graph as
-/// nodes that no output depends on.
+/// `source` is a lowered graph, to which guards are added. `outputs` gives the layout of each of
+/// its outputs.
 generated_code generate(graph& source, std::span<transform_output_spec const> outputs);
 
 }  // namespace jitform

@@ -65,14 +65,15 @@ class node_emitter {
       : launch_{launch},
         made_{made},
         facts_{launch.facts(made.first_result)},
-        hoisted_{facts_.uniform} {
+        hoisted_{facts_.uniform},
+        is_fallible_{facts_.fallible && (launch.in_cells || !is_made_by_cells(made))} {
     std::vector<std::string> valid;
     for (value_id const operand : made.operands) {
       hoisted_ &= fetch(launch, operand).hoisted;
       valid.push_back(fetch(launch, operand).valid);
     }
-    bool const is_asked = launch.validity_wanted.contains(made.first_result) ||
-                          made.op->is_costly || made.typed.fails == failure::raised;
+    bool const is_asked =
+        launch.validity_wanted.contains(made.first_result) || reads_validity(made);
     if (is_asked && null_rule_of(made) == null_rule::any_operand)
       present_ = flag('n', all_of(valid));
   }
@@ -93,6 +94,8 @@ class node_emitter {
     std::string const held = is_plain ? std::string{type} : fmt::format("result<{}>", type);
     std::string call = call_text(launch_, made_);
     if (is_plain) call = fmt::format("{}({})", type, call);
+    if (made_.typed.adds_nulls && !adds_nulls(made_))
+      call = fmt::format("without_null<{}>({})", type, call);
     std::string const name = declare_call(held, is_plain ? 'v' : 'r', call);
     if (is_plain) {
       launch_.known[made_.first_result] =
@@ -138,9 +141,8 @@ class node_emitter {
 
   void finish(std::vector<std::string> const& results) {
     variables const shared = with_failure({.hoisted = hoisted_}, results);
-    bool const says_valid =
-        made_.typed.adds_nulls ||
-        (null_rule_of(made_) != null_rule::any_operand && null_rule_of(made_) != null_rule::never);
+    bool const says_valid = adds_nulls(made_) || (null_rule_of(made_) != null_rule::any_operand &&
+                                                  null_rule_of(made_) != null_rule::never);
     value_id id = made_.first_result;
     for (std::string const& name : results) {
       variables& made = launch_.known[id] = shared;
@@ -157,7 +159,7 @@ class node_emitter {
 
   // The first failure among the operands that count, from the left, and then the node's own.
   variables with_failure(variables made, std::vector<std::string> const& results) {
-    if (!facts_.fallible) return made;
+    if (!is_fallible_) return made;
     std::vector<std::pair<std::string, std::string>> ways;
     for (std::size_t i = 0; i < made_.operands.size(); ++i) {
       variables const& operand = fetch(launch_, made_.operands[i]);
@@ -166,7 +168,7 @@ class node_emitter {
           reached(made_.op->reach_of(i), fetch(launch_, made_.operands.front()));
       ways.emplace_back(flag('f', all_of({where, operand.failed})), operand.code);
     }
-    if (made_.typed.fails == failure::raised) {
+    if (raises(made_)) {
       std::vector<std::string> own;
       for (std::string const& name : results)
         own.push_back(fmt::format("{0}.overflow | {0}.invalid", name));
@@ -192,11 +194,28 @@ class node_emitter {
   node const& made_;
   node_facts const& facts_;
   bool hoisted_;
+  bool is_fallible_;
   std::string present_;  // Where every operand is valid, if the node is null elsewhere.
 };
 
 }  // namespace
 
 void emit_compute(launch_context& launch, node const& made) { node_emitter{launch, made}.emit(); }
+
+void emit_validity(launch_context& launch, node const& made) {
+  if (null_rule_of(made) != null_rule::any_operand) {
+    emit_compute(launch, made);  // A choice between cells, which is made here between zeros.
+    return;
+  }
+  std::vector<std::string> terms;
+  for (value_id const operand : made.operands) terms.push_back(fetch(launch, operand).valid);
+  std::string const valid = launch.text.flag(false, 'n', all_of(terms));
+  for (value_id i = 0; i < made.typed.results.size(); ++i) {
+    variables& held = launch.known[made.first_result + i] =
+        filled_value(launch, made.first_result + i);
+    held.valid = valid;
+    held.hoisted = false;
+  }
+}
 
 }  // namespace jitform

@@ -9,10 +9,12 @@
 namespace jitform {
 namespace {
 
+std::string zero_of(data_type const& type) { return fmt::format("{}{{}}", value_type_name(type)); }
+
 std::string bit_of(launch_context& launch, std::size_t slot, std::string_view buffer,
                    bool is_scalar) {
   std::string const arguments = fmt::format("$.{}, $.offset", buffer);
-  if (is_scalar || launch.stage.is_selected) {
+  if (is_scalar || launch.stage.is_selected || launch.in_cells) {
     return fmt::format("{}[{}]", launch.text.accessor("bit_lookup", slot, arguments),
                        is_scalar ? "0" : launch.input_row());
   }
@@ -41,7 +43,7 @@ variables load_column(launch_context& launch, value_id column) {
         loaded.hoisted, 'n',
         is_entries ? bit_of(launch, slot, "validity", false) : column_validity(launch, column));
   }
-  std::string value = "false";
+  std::string value = zero_of(type);
   if (is_boolean(type)) {
     value = bit_of(launch, slot, "values", loaded.hoisted);
   } else if (is_flat(type)) {
@@ -54,20 +56,34 @@ variables load_column(launch_context& launch, value_id column) {
   return loaded;
 }
 
-variables load_relay(launch_context& launch, stage& owner, value_id value, std::string_view index) {
+// Where the relays of a value are: in which stage, and at which of its rows.
+struct relay_place {
+  stage& owner;
+  std::string row;
+};
+
+relay_place place_of(launch_context& launch, value_id value) {
+  if (launch.stage.view.is_foreign(value)) return {*launch.stage.scalars, "0"};
+  return {launch.stage.work, "at.index"};
+}
+
+variables load_relay(launch_context& launch, value_id value, relay_place const& place,
+                     bool with_validity) {
+  variables loaded{.value = zero_of(launch.source().type(value)), .hoisted = place.row == "0"};
   auto const read = [&](relay_part part, std::string_view type, char prefix) {
     std::string const reader =
         launch.text.accessor(fmt::format("reader<{}>", type == "bool" ? "u8" : type),
-                             launch.stage.slots.relay(owner, value, part));
-    return launch.text.declare(false, type, prefix, fmt::format("{}[{}]", reader, index));
+                             launch.stage.slots.relay(place.owner, value, part));
+    return launch.text.declare(loaded.hoisted, type, prefix,
+                               fmt::format("{}[{}]", reader, place.row));
   };
-  variables loaded{
-      .value = read(relay_part::value, value_type_name(launch.source().type(value)), 'v'),
-      .hoisted = false};
-  if (launch.facts(value).nullable) loaded.valid = read(relay_part::validity, "bool", 'n');
+  if (with_validity && launch.facts(value).nullable && launch.validity_wanted.contains(value))
+    loaded.valid = read(relay_part::validity, "bool", 'n');
+  if (is_tensor(launch.source().type(value))) return loaded;
+  loaded.value = read(relay_part::value, value_type_name(launch.source().type(value)), 'v');
   if (launch.facts(value).fallible) {
     loaded.code = read(relay_part::failure, "u32", 'c');
-    loaded.failed = launch.text.flag(false, 'f', loaded.code + " != 0");
+    loaded.failed = launch.text.flag(loaded.hoisted, 'f', loaded.code + " != 0");
   }
   return loaded;
 }
@@ -82,16 +98,19 @@ variables load_by_entry(launch_context& launch, value_id value) {
                           fmt::format("entry_of({}[{}], {}, {})", indices, launch.input_row(),
                                       column_validity(launch, dictionary),
                                       launch.text.accessor("i64", slot, "$.entries")));
-  return load_relay(launch, *launch.stage.dictionary_stages.at(dictionary), value, entry);
+  return load_relay(launch, value, {*launch.stage.dictionary_stages.at(dictionary), entry}, true);
 }
 
 variables load(launch_context& launch, value_id value) {
   node const& made = launch.source().maker(value);
-  if (launch.stage.view.is_foreign(value)) return load_by_entry(launch, value);
-  if (!is_source(made)) return load_relay(launch, launch.stage.work, value, "at.index");
+  if (launch.stage.view.is_foreign(value) && !launch.facts(value).uniform)
+    return load_by_entry(launch, value);
+  if (!is_source(made)) return load_relay(launch, value, place_of(launch, value), true);
   if (made.is("row_index")) return {.value = std::string{launch.input_row()}, .hoisted = false};
   if (auto const* const constant = find_attribute<scalar>(made.attributes, "value")) {
-    return {.value = constant_text(*constant), .valid = constant->is_null() ? "false" : ""};
+    return {
+        .value = is_tensor(constant->type()) ? zero_of(constant->type()) : constant_text(*constant),
+        .valid = constant->is_null() ? "false" : ""};
   }
   if (is_null(logical_type(launch.source().type(value))))
     return {.value = "false", .valid = "false"};
@@ -106,10 +125,51 @@ variables const& fetch(launch_context& launch, value_id value) {
   return launch.known[value] = load(launch, value);
 }
 
+variables filled_value(launch_context& launch, value_id value) {
+  return load_relay(launch, value, place_of(launch, value), false);
+}
+
+std::size_t slot_of_cells(launch_context& launch, value_id value) {
+  node const& made = launch.source().maker(value);
+  if (made.is("constant")) return launch.stage.slots.prepared(made);
+  if (is_source(made)) return launch.stage.slots.column(value);
+  return launch.stage.slots.relay(place_of(launch, value).owner, value, relay_part::value);
+}
+
+variables load_element(launch_context& launch, value_id value, std::string_view linear) {
+  node const& made = launch.source().maker(value);
+  data_type const& type = launch.source().type(value);
+  std::int64_t const size = size_of(type.shape());
+  std::string const row{is_source(made) ? launch.input_row() : "at.index"};
+  auto const read = [&](std::string const& reader, std::size_t slot) {
+    return fmt::format(
+        "{}[{}{}]", launch.text.accessor(reader, slot, fmt::format("elements_of($, {})", size)),
+        launch.facts(value).uniform ? "" : fmt::format("{} * {} + ", row, size), linear);
+  };
+  std::string_view const held = value_type_name(type);
+  data_type const* stored = &type.element_type();
+  if (auto const* const constant = find_attribute<scalar>(made.attributes, "value"))
+    stored = &constant->type().element_type();
+  std::string const reader = is_source(made)
+                                 ? reader_name(*stored)
+                                 : fmt::format("reader<{}>", held == "bool" ? "u8" : held);
+  variables loaded{
+      .value = launch.text.declare(false, held, 'v', read(reader, slot_of_cells(launch, value))),
+      .valid = fetch(launch, value).valid,
+      .hoisted = false};
+  if (launch.facts(value).fallible) {
+    std::size_t const codes =
+        launch.stage.slots.relay(place_of(launch, value).owner, value, relay_part::failure);
+    loaded.code = launch.text.declare(false, "u32", 'c', read("reader<u32>", codes));
+    loaded.failed = launch.text.flag(false, 'f', loaded.code + " != 0");
+  }
+  return loaded;
+}
+
 std::string settled_value(launch_context& launch, value_id value) {
   std::string const& name = fetch(launch, value).value;
-  bool const may_differ =
-      is_float(launch.source().type(value)) && !launch.source().maker(value).op->keeps_bits;
+  bool const may_differ = is_float(launch.source().type(value).element_type()) &&
+                          !launch.source().maker(value).op->keeps_bits;
   return may_differ ? "settled(" + name + ")" : name;
 }
 

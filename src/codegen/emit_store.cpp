@@ -30,7 +30,7 @@ void store_output(launch_context& launch, action const& store) {
   data_type const& type = launch.stage.outputs[store.output].type;
   if (is_boolean(type)) {
     put_bit(launch, output.slot, "values", held.value);
-  } else if (!output.room) {
+  } else if (!output.room && !is_tensor(type)) {
     std::string value = settled_value(launch, store.value);
     if (is_bytes(type) && !held.valid.empty())
       value = fmt::format("{} ? {} : text{{}}", held.valid, value);
@@ -40,19 +40,58 @@ void store_output(launch_context& launch, action const& store) {
   launch.text.raise(held);
 }
 
-void store_relay(launch_context& launch, value_id value) {
-  auto const write = [&](relay_part part, std::string_view type, std::string_view text) {
-    put(launch, fmt::format("writer<{}, {}>", type == "bool" ? "u8" : type, next_tag(launch)),
-        launch.stage.slots.relay(launch.stage.work, value, part), text);
+void put_relayed(launch_context& launch, value_id value, std::string_view index) {
+  auto const write = [&](relay_part part, std::string_view text) {
+    launch.text.statement(
+        false, fmt::format("{}.put({}, {});", relay_writer(launch, value, part), index, text));
   };
   variables const& held = fetch(launch, value);
-  write(relay_part::value, value_type_name(launch.source().type(value)), held.value);
-  if (launch.facts(value).nullable) write(relay_part::validity, "bool", held.valid_or_true());
+  write(relay_part::value, held.value);
   if (launch.facts(value).fallible)
-    write(relay_part::failure, "u32", held.failed + " ? " + held.code + " : 0");
+    write(relay_part::failure, held.failed + " ? " + held.code + " : 0");
+}
+
+// All but the validity of what is made by cells is relayed by its fill.
+void store_relay(launch_context& launch, value_id value) {
+  if (!is_made_by_cells(launch.source().maker(value))) put_relayed(launch, value, "at.index");
+  if (!launch.facts(value).nullable) return;
+  launch.text.statement(
+      false, fmt::format("{}.put(at.index, {});", relay_writer(launch, value, relay_part::validity),
+                         fetch(launch, value).valid_or_true()));
+}
+
+std::string from_elements(data_type const& type) {
+  return is_tensor(type) ? fmt::format("elements_of($, {})", size_of(type.shape())) : "$";
 }
 
 }  // namespace
+
+std::string relay_writer(launch_context& launch, value_id value, relay_part part) {
+  data_type const& type = launch.source().type(value);
+  std::string_view held = part == relay_part::value ? value_type_name(type) : "u32";
+  if (part == relay_part::validity || held == "bool") held = "u8";
+  return launch.text.accessor(fmt::format("writer<{}, {}>", held, next_tag(launch)),
+                              launch.stage.slots.relay(launch.stage.work, value, part),
+                              part == relay_part::validity ? "$" : from_elements(type));
+}
+
+void store_elements(launch_context& launch, action const& fill, std::string_view linear) {
+  node const& made = launch.source().maker(fill.value);
+  std::string const index =
+      fmt::format("at.index * {} + {}", size_of(launch.source().type(fill.value).shape()), linear);
+  if (fill.what == action::verb::fill) {
+    for (value_id i = 0; i < made.typed.results.size(); ++i)
+      put_relayed(launch, fill.value + i, index);
+    return;
+  }
+  data_type const& type = launch.stage.outputs[fill.output].type;
+  std::string const writer =
+      launch.text.accessor(writer_name(type.element_type(), next_tag(launch)),
+                           launch.stage.steps.outputs[fill.output].slot, from_elements(type));
+  launch.text.statement(
+      false, fmt::format("{}.put({}, {});", writer, index, settled_value(launch, fill.value)));
+  launch.text.raise(fetch(launch, fill.value));
+}
 
 void emit_store(launch_context& launch, action const& store) {
   if (store.what == action::verb::output) {

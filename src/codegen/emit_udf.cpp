@@ -69,7 +69,7 @@ std::vector<std::string> emit_udf_call(launch_context& launch, node const& made,
   std::string const status = launch.text.declare(hoisted, "lib::errc", 's', call);
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    data_type const& type = made.typed.results[i];
+    data_type const& type = made.typed.results[i].element_type();
     outputs[i] = launch.text.declare(hoisted, "auto", 'r',
                                      fmt::format("from_udf<{}, {}>({}, {})", value_type_name(type),
                                                  type.precision(), status, outputs[i]));

@@ -28,9 +28,41 @@ bool is_source(node const& made) noexcept {
   return made.is("input") || made.is("constant") || made.is("field") || made.is("row_index");
 }
 
+bool is_made_by_cells(node const& made) noexcept {
+  if (is_source(made)) return false;
+  return is_tensor(made.typed.results.front()) || (made.leads_with_cell && !made.is("is_null"));
+}
+
+bool raises(node const& made) noexcept {
+  return made.typed.fails == failure::raised || (made.typed.adds_nulls && is_made_by_cells(made));
+}
+
+bool adds_nulls(node const& made) noexcept {
+  return made.typed.adds_nulls && !is_made_by_cells(made);
+}
+
+bool reads_validity(node const& made) noexcept {
+  return made.op->is_costly || null_rule_of(made) != null_rule::any_operand || raises(made);
+}
+
+double cost_of(node const& made) noexcept {
+  if (made.op->is_costly) return 5;
+  return made.op->is_exact ? 0.1 : 1;
+}
+
+reach reach_in_rows(node const& made, std::size_t operand) noexcept {
+  reach const test = made.op->reach_of(operand);
+  return made.leads_with_cell && test != reach::if_null ? reach::always : test;
+}
+
 null_rule null_rule_of(node const& made) noexcept {
   auto const* const function = find_attribute<udf>(made.attributes, "code");
-  return function != nullptr && function->null_aware ? null_rule::never : made.op->nulls;
+  if (function != nullptr && function->null_aware) return null_rule::never;
+  bool const is_chosen_whole =
+      made.op->nulls != null_rule::some_operand && reach_in_rows(made, 1) != reach::always;
+  bool const keeps_rule =
+      !is_made_by_cells(made) || made.op->nulls == null_rule::never || is_chosen_whole;
+  return keeps_rule ? made.op->nulls : null_rule::any_operand;
 }
 
 std::span<value_id const> null_bearing_operands(node const& made) noexcept {
@@ -49,7 +81,7 @@ void graph_facts::update() {
 }
 
 node_facts graph_facts::of_source(node const& made) const {
-  if (made.is("row_index")) return {.uniform = false};
+  if (made.is("row_index")) return {.uniform = false, .constant = false};
   data_type const& type = made.typed.results.front();
   auto const* const constant = find_attribute<scalar>(made.attributes, "value");
   if (constant != nullptr && !constant->is_null()) return {};
@@ -57,27 +89,34 @@ node_facts graph_facts::of_source(node const& made) const {
     return {.nullable = true, .makes_nulls = true, .by_words = false};
   }
 
-  node_facts facts{.nullable = true};
+  node_facts facts{.nullable = true, .constant = false};
   if (made.is("field")) {
     facts.uniform = (*this)[made.operands.front()].uniform;
   } else {
     auto const index = get_attribute<std::int64_t>(made.attributes, "index");
     transform_input_spec const& spec = graph_->inputs()[static_cast<std::size_t>(index)];
-    facts = {.nullable = spec.nullable, .uniform = spec.is_scalar};
+    facts = {.nullable = spec.nullable, .uniform = spec.is_scalar, .constant = false};
   }
   if (type.id() != type_id::dictionary) return facts;
-  return {.nullable = true, .by_words = false, .uniform = false, .dictionary = made.first_result};
+  return {.nullable = true,
+          .by_words = false,
+          .uniform = false,
+          .constant = false,
+          .dictionary = made.first_result};
 }
 
 node_facts graph_facts::of_operation(node const& made) const {
   // A UDF that writes into the caller's memory does so in every row, whatever its operands.
-  node_facts facts{.uniform = !has_side_effects(made.attributes) &&
-                              !has_flag(made.attributes, "in_place") &&
-                              !takes_a_size(*graph_, made)};
-  bool one_dictionary = facts.uniform;
+  bool const by_row = has_side_effects(made.attributes) || has_flag(made.attributes, "in_place") ||
+                      made.attributes.contains("place") || takes_a_size(*graph_, made);
+  node_facts facts{.uniform = !by_row, .constant = !by_row, .from_cells = is_made_by_cells(made)};
+  bool one_dictionary = !by_row && !facts.from_cells;
   for (value_id const id : made.operands) {
     node_facts const& operand = (*this)[id];
-    facts.fallible |= operand.fallible;
+    // Whether a cell is null does not depend on its elements.
+    facts.fallible |= operand.fallible && (is_made_by_cells(made) || !made.leads_with_cell);
+    facts.constant &= operand.constant;
+    facts.from_cells |= operand.from_cells;
     facts.costly |= operand.costly;
     facts.by_words &= operand.by_words;
     facts.height = std::max(facts.height, operand.height + 1);
@@ -90,19 +129,19 @@ node_facts graph_facts::of_operation(node const& made) const {
   facts.costly |= made.op->is_costly && !facts.uniform;
 
   null_rule const rule = null_rule_of(made);
-  bool const adds_nulls = made.typed.adds_nulls || made.typed.fails == failure::made_null ||
-                          (made.op->catches && facts.fallible);
+  bool const makes_nulls = adds_nulls(made) || made.typed.fails == failure::made_null ||
+                           (made.op->catches && facts.fallible);
   auto const follows = [&](bool node_facts::* property) {
     auto const has = [&](value_id operand) { return (*this)[operand].*property; };
-    return adds_nulls || (rule == null_rule::all_operands
-                              ? std::ranges::all_of(made.operands, has)
-                              : std::ranges::any_of(null_bearing_operands(made), has));
+    return makes_nulls || (rule == null_rule::all_operands
+                               ? std::ranges::all_of(made.operands, has)
+                               : std::ranges::any_of(null_bearing_operands(made), has));
   };
   facts.nullable = follows(&node_facts::nullable);
   facts.makes_nulls = follows(&node_facts::makes_nulls);
   facts.by_words =
-      !facts.nullable || (facts.by_words && rule == null_rule::any_operand && !adds_nulls);
-  facts.fallible = (facts.fallible && !made.op->catches) || made.typed.fails == failure::raised;
+      !facts.nullable || (facts.by_words && rule == null_rule::any_operand && !makes_nulls);
+  facts.fallible = (facts.fallible && !made.op->catches) || raises(made);
   return facts;
 }
 

@@ -15,6 +15,8 @@ struct node_facts {
   bool by_words = true;      ///< It is null exactly where one of some inputs is.
   bool fallible = false;     ///< It, or an operand that counts, can fail.
   bool uniform = true;       ///< It is the same in every row.
+  bool constant = true;      ///< It depends on no input.
+  bool from_cells = false;   ///< It, or something that it depends on, is made by cells.
   bool costly = false;       ///< It, or something that it depends on, is costly and not uniform.
   int height = 0;            ///< The longest way from it to a source.
   /// The dictionary column that it depends on, if that is all that it does but for scalars.
@@ -23,7 +25,27 @@ struct node_facts {
 
 /// Inputs, their fields, constants and the row's number, which are read, not computed.
 bool is_source(node const& made) noexcept;
-/// The row's rule, or for a UDF the one that it asks for.
+/// Whether a launch over elements computes it: its result is a cell, or is made from one's
+/// elements.
+bool is_made_by_cells(node const& made) noexcept;
+inline bool is_reduction(node const& made) noexcept { return made.op->name.starts_with("reduce_"); }
+/// Whether its elements are its operand's, in other places.
+inline bool is_rearrangement(node const& made) noexcept {
+  return made.is("reshape") || made.is("transpose") || made.is("broadcast");
+}
+
+/// Whether the node itself can fail a row. In a cell, an element that would be null does.
+bool raises(node const& made) noexcept;
+/// Whether its function can call a result null where no operand is.
+bool adds_nulls(node const& made) noexcept;
+/// Whether it needs its operands' validity for more than its own.
+bool reads_validity(node const& made) noexcept;
+/// Nanoseconds a row or an element, roughly.
+double cost_of(node const& made) noexcept;
+/// The rows in which an operand counts. A condition that is a cell decides nothing for a row.
+reach reach_in_rows(node const& made, std::size_t operand) noexcept;
+/// The row's rule; for a UDF, the one that it asks for. A cell is null where any operand is, unless
+/// it is chosen whole.
 null_rule null_rule_of(node const& made) noexcept;
 /// The operands whose nulls can make it null.
 std::span<value_id const> null_bearing_operands(node const& made) noexcept;

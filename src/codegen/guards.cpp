@@ -49,14 +49,14 @@ class guard_finder {
       while (regions_[use].known_from > place) use = regions_[use].parent;
       join(regions, use);
     }
-    if (made.op->is_costly && regions.front() != everywhere) {
+    if (made.op->is_costly && !is_made_by_cells(made) && regions.front() != everywhere) {
       expr guard = value_of(regions.front());
       for (region_id const other : regions | std::views::drop(1)) guard = guard || value_of(other);
       guards_[value] = graph_.id_of(guard);
     }
     for (std::size_t i = 0; i < made.operands.size(); ++i) {
       for (region_id const outer : regions) {
-        add_use(made.operands[i], narrowed(outer, made.operands.front(), made.op->reach_of(i)));
+        add_use(made.operands[i], narrowed(outer, made.operands.front(), reach_in_rows(made, i)));
       }
     }
   }

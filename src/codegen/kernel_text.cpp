@@ -61,16 +61,15 @@ void kernel_text::raise(variables const& source) {
   failures_ += (failures_.empty() ? "" : " | ") + source.failed;
 }
 
-std::string kernel_text::finish(std::size_t launch, bool in_vectors) const {
+std::string kernel_text::finish(std::size_t launch, kernel_loop const& loop) const {
   return fmt::format(
       "\nJITFORM_KERNEL(launch_{}) {{\n{}"
-      "  return for_each_row<{}>(run, begin, end, [&](row at, u32& code) JITFORM_LAMBDA -> bool "
-      "{{\n{}"
+      "  return {}(run, begin, end, [&](row at{}, u32& code) JITFORM_LAMBDA -> bool {{\n{}"
       "    code = {}0;\n"
       "    return {};\n"
-      "  }}{});\n}}\n",
-      launch, before_, in_vectors, within_, codes_, failures_.empty() ? "false" : failures_,
-      bitmaps_);
+      "  }}{}{});\n}}\n",
+      launch, before_, loop.call, loop.parameters, within_, codes_,
+      failures_.empty() ? "false" : failures_, loop.arguments, bitmaps_);
 }
 
 }  // namespace jitform

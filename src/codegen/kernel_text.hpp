@@ -24,6 +24,14 @@ struct variables {
 /// The terms that are not empty, with `&` between them.
 std::string all_of(std::vector<std::string> const& terms);
 
+/// The function of runtime/ that loops, as `call(run, begin, end, lambda arguments)`. The lambda
+/// takes `(row at parameters, u32& code)`. Both lists begin with a comma, or are empty.
+struct kernel_loop {
+  std::string call;
+  std::string parameters;
+  std::string arguments;
+};
+
 class kernel_text {
  public:
   /// Declares `type name = expression`, before the loop or in it, and returns the name. Names count
@@ -43,7 +51,7 @@ class kernel_text {
   /// Makes the row fail where `source` has. Of several, the first one raised is reported.
   void raise(variables const& source);
 
-  std::string finish(std::size_t launch, bool in_vectors) const;
+  std::string finish(std::size_t launch, kernel_loop const& loop) const;
 
  private:
   std::string before_;

@@ -1,7 +1,8 @@
 #include "codegen/schedule.hpp"
 
+#include "codegen/fusion.hpp"
+
 #include <algorithm>
-#include <unordered_set>
 
 namespace jitform {
 namespace {
@@ -13,6 +14,7 @@ constexpr int store_weight = 4;
 }  // namespace
 
 std::vector<value_id> stage_view::needs(action const& step) const {
+  if (step.is_fill()) return work_of(*this, step).reads;
   if (step.what != action::verb::compute) return {step.value};
   std::vector<value_id> values = source.maker(step.value).operands;
   if (auto const guard = guards.find(step.value); guard != guards.end()) {
@@ -65,7 +67,7 @@ std::vector<std::vector<action>> cut_into_launches(stage_view const& view,
   std::unordered_set<value_id> relayed;
   int weight = launch_weight;
   for (action const& step : order) {
-    if (weight >= launch_weight) {
+    if (weight >= launch_weight || step.is_fill()) {
       launches.emplace_back();
       weight = 0;
     }
@@ -82,7 +84,13 @@ std::vector<std::vector<action>> cut_into_launches(stage_view const& view,
       launches.back().push_back(step);
     }
     weight += step.what == action::verb::compute ? 1 : store_weight;
+    if (step.is_fill()) weight = launch_weight;
   }
+  // What is only repeated before a later loop over elements may have been all that a launch had.
+  std::erase_if(launches, [](std::vector<action> const& actions) {
+    return std::ranges::all_of(
+        actions, [](action const& step) { return step.what == action::verb::compute; });
+  });
   return launches;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 namespace jitform {
@@ -18,25 +19,37 @@ struct action {
     output,   ///< Stores `value` as output `output`, and raises its failure.
     mask,     ///< The same for the filter.
     relay,    ///< Stores `value`, with its validity and failure, for later launches.
+    // Each of these two is a launch to itself, over the elements of cells.
+    fill,         ///< Computes and relays the results of the node that makes `value`.
+    fill_output,  ///< Stores the elements of `value` as output `output`, and raises their failure.
   };
 
   verb what = verb::compute;
   value_id value = 0;
   std::size_t output = 0;
+  bool by_words = false;  ///< The output's validity is not the kernel's to write.
+
+  bool is_fill() const noexcept { return what >= verb::fill; }
 };
 
 /// For a costly node's first result, a boolean that is true wherever the node counts.
 using guard_map = std::unordered_map<value_id, value_id>;
 
-/// What a stage can see. It runs over the entries of `dictionary`, or else over rows.
+/// What a stage can see. It runs once if `is_scalars`, over the entries of `dictionary`, or else
+/// over rows.
 struct stage_view {
   graph const& source;
   graph_facts const& facts;
+  bool is_scalars = false;
   std::optional<value_id> dictionary;
   guard_map guards;
+  std::unordered_set<node_id> stored;  ///< The nodes that have a `fill`.
 
-  /// Whether a dictionary's stage computes it, and this one only looks it up.
-  bool is_foreign(value_id value) const { return facts[value].dictionary && !dictionary; }
+  /// Whether an earlier stage computes it, and this one only looks it up.
+  bool is_foreign(value_id value) const {
+    if (facts[value].uniform) return facts[value].from_cells && !is_scalars;
+    return facts[value].dictionary && !dictionary;
+  }
   bool is_leaf(value_id value) const { return is_source(source.maker(value)) || is_foreign(value); }
   /// The values that an action reads, a guard first.
   std::vector<value_id> needs(action const& step) const;

@@ -12,7 +12,7 @@ namespace jitform {
 namespace {
 
 std::string overflow_advice(node const& made) {
-  data_type const& type = made.typed.results.front();
+  data_type const& type = made.typed.results.front().element_type();
   if (made.is("udf")) {
     bool const has_decimals = std::ranges::any_of(made.typed.results, is_decimal);
     return fmt::format("the UDF returned ARITHMETIC_OVERFLOW{}",
@@ -59,6 +59,7 @@ std::size_t slot_table::column(value_id source) {
            "program_options.limits.columns",
            graph_.bounds().columns);
     }
+    if (is_tensor(graph_.type(source))) plan_.cell_columns.push_back(plan_.slots.size());
     return slot{.is = slot::role::column, .path = path_of(source)};
   });
 }
@@ -77,9 +78,10 @@ std::size_t slot_table::prepared(node const& made) {
 std::size_t slot_table::relay(stage& owner, value_id value, relay_part part) {
   return find_or_add({slot::role::relay, value, part, &owner}, [&] {
     owner.relays.push_back(plan_.slots.size());
-    int const other_width = part == relay_part::validity ? 1 : 4;
+    data_type const& type = graph_.type(value);
+    std::int64_t const each = part == relay_part::value ? value_bytes(type) : 4;
     return slot{.is = slot::role::relay,
-                .width = part == relay_part::value ? value_bytes(graph_.type(value)) : other_width};
+                .width = part == relay_part::validity ? 1 : each * size_of(type.shape())};
   });
 }
 
@@ -89,9 +91,12 @@ std::size_t slot_table::add(slot made) {
 }
 
 std::uint32_t slot_table::failure_code(node const& made) {
+  std::string invalid{made.op->invalid};
+  if (made.typed.adds_nulls && is_tensor(made.typed.results.front()))
+    invalid += invalid.empty() ? "an element of the cell would be null" : ", or it would be null";
   plan_.sites.push_back({.expression = as_sql(graph_, made.first_result),
                          .overflow = overflow_advice(made),
-                         .invalid = std::string{made.op->invalid}});
+                         .invalid = std::move(invalid)});
   return static_cast<std::uint32_t>(2 * plan_.sites.size());
 }
 

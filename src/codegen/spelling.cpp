@@ -37,14 +37,14 @@ std::string_view stored_type_name(data_type const& type) {
 }
 
 std::string_view value_type_name(data_type const& type) {
-  data_type const logical = logical_type(type);
+  data_type const logical = logical_type(type.element_type());
   if (!is_flat(logical)) return "bool";
   if (is_bytes(logical)) return "text";
   return uses_low_word(logical) ? "i64" : stored_type_name(logical);
 }
 
 int value_bytes(data_type const& type) {
-  data_type const logical = logical_type(type);
+  data_type const logical = logical_type(type.element_type());
   if (is_bytes(logical)) return 16;
   if (uses_low_word(logical)) return 8;
   return is_flat(logical) ? std::max(1, bit_width(logical) / 8) : 1;

@@ -9,7 +9,8 @@
 namespace jitform {
 
 /// The C++ type of a value in a kernel, whatever its layout. A decimal is its unscaled integer and
-/// a time its count. A type that is only tested for null is a `bool` that nothing reads.
+/// a time its count. A cell is one element. A type that is only tested for null is a `bool` that
+/// nothing reads.
 std::string_view value_type_name(data_type const& type);
 int value_bytes(data_type const& type);
 /// The C++ type in which a column of this fixed-width type is stored.

@@ -72,14 +72,13 @@ std::optional<data_type> as_tensor(type_detail const& imported) {
 }
 
 column_view in_cells(data_type const& type, column_view const& elements,
-                     std::uint8_t const* validity, std::string_view name) {
+                     std::uint8_t const* validity, std::int64_t nulls, std::string_view name) {
   data_type const& item = storage_type(type).fields().front().type;
-  column_view const items = is_list(item) ? in_cells(item, elements, nullptr, {}) : elements;
-  array_builder lists{items.size() / layout_of(type).width, validity != nullptr ? -1 : 0, 0,
-                      elements.owner()};
+  column_view const items = is_list(item) ? in_cells(item, elements, nullptr, 0) : elements;
+  array_builder lists{items.size() / layout_of(type).width, nulls, 0, elements.owner()};
   lists.add_buffer(validity);
   lists.add_child(items);
-  return lists.to_column(type, name);
+  return lists.to_column(type, name, elements.device());
 }
 
 column_view cell_column(data_type const& type, std::int64_t rows, void const* elements,
@@ -94,7 +93,7 @@ column_view cell_column(data_type const& type, std::int64_t rows, void const* el
   if (is_borrowed) owner = std::make_shared<bool>();
   column_view cells = in_cells(
       type, column_view{{.type = type.element_type(), .size = size, .values = elements}, owner},
-      validity, {});
+      validity, validity != nullptr ? -1 : 0);
   if (!is_borrowed) return cells;
   // This keeps the lists alive and yet is null, so a result that refers to the cells copies them.
   return column_view{cells.parts(), std::shared_ptr<void const>{cells.owner(), nullptr}};
@@ -113,6 +112,11 @@ std::span<std::byte const> bytes_of_cells(column_view const& cells) {
   int const width = bit_width(elements.type()) / 8;
   return {element(elements.data(), elements.offset(), width),
           static_cast<std::size_t>(elements.size() * width)};
+}
+
+bool may_hold_nulls(column_view const& cells) {
+  column_view const items = items_of(cells);
+  return items.may_have_nulls() || (is_list(items.type()) && may_hold_nulls(items));
 }
 
 std::int64_t first_row_holding_null(column_view const& cells) {

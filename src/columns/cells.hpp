@@ -15,12 +15,14 @@ namespace jitform {
 /// whose axes an extension type permutes.
 std::optional<data_type> as_tensor(type_detail const& imported);
 
-/// Wraps `elements` in the lists of `type`. It needs an owner, for `validity` too.
+/// Puts `elements` in the lists of `type`. Their owner is that of `validity` too.
 column_view in_cells(data_type const& type, column_view const& elements,
-                     std::uint8_t const* validity, std::string_view name);
+                     std::uint8_t const* validity, std::int64_t nulls, std::string_view name = {});
 
 std::span<std::byte const> bytes_of_cells(column_view const& cells);
 
+/// False if nothing inside any cell is null. It reads no buffer.
+bool may_hold_nulls(column_view const& cells);
 /// The first row that is not null and yet holds one; the number of rows if there is none.
 std::int64_t first_row_holding_null(column_view const& cells);
 

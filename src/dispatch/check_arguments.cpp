@@ -1,6 +1,7 @@
 #include "dispatch/contract.hpp"
 
 #include "columns/bitmap.hpp"
+#include "columns/cells.hpp"
 #include "columns/contents.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
@@ -100,11 +101,29 @@ void refuse_device(std::string_view place, device_id given, device_id device) {
        place, to_string(device), to_string(given));
 }
 
+void check_cells(std::span<transform_input_spec const> specs, std::size_t index,
+                 column_view const& cells) {
+  if (std::int64_t const row = first_row_holding_null(cells); row < cells.size()) {
+    fail(error_code::spec, "{}: a cell is null or holds no null, but the one{} holds some",
+         place_name("input", index, specs[index].name),
+         specs[index].is_scalar ? " given" : fmt::format(" at row {}", row));
+  }
+}
+
 void check_row_numbers(std::int64_t rows) {
   if (std::in_range<std::int32_t>(rows)) return;
   fail(error_code::limit,
        "a UDF with user data counts rows in 32 bits, and the batch has {}. Use smaller batches",
        rows);
+}
+
+void check_argument(std::size_t index, transform_input_spec const& spec, column_view const& given,
+                    device_id device) {
+  if (given.type() != spec.type || given.is_scalar() != spec.is_scalar) refuse(index, spec, given);
+  if (!can_reach(given.device(), device))
+    refuse_device(place_name("input", index, spec.name), given.device(), device);
+  if (!spec.nullable && (given.may_have_nulls() || !is_flat(spec.type)))
+    check_no_nulls(index, spec, given);
 }
 
 std::int64_t check_arguments(std::span<transform_input_spec const> specs,
@@ -120,15 +139,11 @@ std::int64_t check_arguments(std::span<transform_input_spec const> specs,
   for (std::size_t i = 0; i < specs.size(); ++i) {
     transform_input_spec const& spec = specs[i];
     column_view const& given = arguments[i];
-    if (given.type() != spec.type || given.is_scalar() != spec.is_scalar) refuse(i, spec, given);
-    if (!can_reach(given.device(), device))
-      refuse_device(place_name("input", i, spec.name), given.device(), device);
+    check_argument(i, spec, given, device);
     if (!spec.is_scalar && given.size() != rows) {
       if (rows >= 0) refuse_length(specs, i, given.size(), rows, options.rows.has_value());
       rows = given.size();
     }
-    if (!spec.nullable && (given.may_have_nulls() || !is_flat(spec.type)))
-      check_no_nulls(i, spec, given);
   }
   if (rows < 0) fail(error_code::spec, "no input is a column, so the run needs run_options.rows");
   if (options.validation == validation::contents) check_all_contents(specs, arguments);

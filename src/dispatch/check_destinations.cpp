@@ -1,6 +1,7 @@
 #include "dispatch/contract.hpp"
 
 #include <jitform/arrow.hpp>
+#include <jitform/cells.hpp>
 
 #include "columns/unaligned.hpp"
 #include "dispatch/stack_array.hpp"
@@ -49,6 +50,7 @@ class written_memory {
   // Kernels read no deeper than this: other nested types are only ever tested for null.
   [[gnu::noinline]] extent const* overlap_of_layout(column_view const& column) const {
     data_type const& type = column.type();
+    if (is_tensor(type)) return overlap(elements_of(column));
     bool const has_offsets = is_bytes(type) && !is_view(type);
     extent const* hit =
         overlap(column.data(), column.offset(), column.size() + has_offsets, bit_width(type));
@@ -86,8 +88,8 @@ class written_memory {
     fail(error_code::spec, "{}: the program gives {}, got memory for {}", place,
          to_string(spec.type), to_string(given.type));
   }
-  if (given.size < 0 ||
-      (given.values == nullptr && given.size > 0 && is_flat(spec.type) && !is_bytes(spec.type))) {
+  if (given.size < 0 || (given.values == nullptr && given.size > 0 &&
+                         is_flat(spec.type.element_type()) && !is_bytes(spec.type))) {
     fail(error_code::spec, "{}: got {} rows at a null address, or a negative size", place,
          given.size);
   }
@@ -97,6 +99,15 @@ class written_memory {
 }
 
 }  // namespace
+
+std::int64_t output_bytes(std::size_t index, transform_output_spec const& spec, std::int64_t rows) {
+  std::int64_t bits = 0;
+  if (__builtin_mul_overflow(rows, row_bits(spec.type), &bits)) {
+    fail(error_code::limit, "{}: {} rows of {} are more than memory can hold",
+         place_name("output", index, spec.name), rows, to_string(spec.type));
+  }
+  return bits / 8 + (bits % 8 != 0 ? 1 : 0);
+}
 
 void refuse_rows(std::string_view place, std::int64_t rows, std::int64_t room) {
   fail(error_code::spec, "{}: the run gives {} rows, got room for {}", place, rows, room);
@@ -128,7 +139,8 @@ void check_destinations(std::span<transform_output_spec const> specs,
   std::size_t count = 0;
   for (std::size_t i = 0; i < specs.size(); ++i) {
     mutable_column_view const& given = outputs[i];
-    bool const is_fixed = is_flat(given.type) && !is_bytes(given.type) && !is_null(given.type);
+    bool const is_fixed =
+        is_flat(given.type.element_type()) && !is_bytes(given.type) && !is_null(given.type);
     if (given.type != specs[i].type || given.size < 0 ||
         (is_fixed ? given.values == nullptr && given.size > 0 : !specs[i].supplied_offsets)) {
       refuse(i, specs[i], given);
@@ -139,7 +151,7 @@ void check_destinations(std::span<transform_output_spec const> specs,
       if (written.begin != 0 && written.begin != written.end)
         extents[count++] = {written.begin, written.end, i};
     };
-    add(is_fixed ? extent_of(given.values, 0, given.size, bit_width(given.type))
+    add(is_fixed ? extent_of(given.values, 0, given.size, row_bits(given.type))
                  : extent_of(given.values, 0, given.text_bytes, 8));
     add(extent_of(given.validity, 0, given.size, 1));
   }

@@ -14,6 +14,9 @@ namespace jitform {
 /// "input 1 (discount)".
 std::string place_name(std::string_view kind, std::size_t index, std::string_view name);
 
+/// All but its length.
+void check_argument(std::size_t index, transform_input_spec const& spec, column_view const& given,
+                    device_id device);
 /// Returns the number of rows. Each argument is on the host, or on the program's `device`.
 std::int64_t check_arguments(std::span<transform_input_spec const> specs,
                              std::span<column_view const> arguments, run_options const& options,
@@ -24,6 +27,10 @@ std::int64_t check_arguments(std::span<transform_input_spec const> specs,
 inline bool can_reach(device_id given, device_id device) noexcept {
   return given.kind == device_kind::cpu || given == device;
 }
+
+/// No cell of the input at `index`, which is on the host, holds a null.
+void check_cells(std::span<transform_input_spec const> specs, std::size_t index,
+                 column_view const& cells);
 
 /// For a UDF with user data, which is told its row.
 void check_row_numbers(std::int64_t rows);
@@ -37,6 +44,9 @@ void check_destinations(std::span<transform_output_spec const> specs,
                         std::span<mutable_column_view const> outputs,
                         std::span<column_view const> arguments, run_options const& options,
                         device_id device = {});
+
+/// The size of so many rows of a fixed-width output.
+std::int64_t output_bytes(std::size_t index, transform_output_spec const& spec, std::int64_t rows);
 
 // What only the run itself shows about a destination.
 [[noreturn]] void refuse_rows(std::string_view place, std::int64_t rows, std::int64_t room);

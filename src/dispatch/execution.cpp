@@ -10,7 +10,12 @@ namespace jitform {
 void execution::begin_unusual() {
   check_supplied_offsets(program_.outputs, supplied_, rows_);
   if (program_.steps.passes_row_numbers) check_row_numbers(rows_);
-  if (!program_.steps.filter && program_.steps.dictionaries.empty()) return;
+  plan const& steps = program_.steps;
+  for (std::size_t const index : steps.cell_columns) {
+    column_path const& path = steps.slots[index].path;
+    check_cells(program_.inputs, path.input, column_at(path, arguments_));
+  }
+  if (!steps.filter && steps.dictionaries.empty() && !steps.scalars) return;
   prelude_ = std::make_unique<prelude>(context_, arguments_, rows_);
   if (kept() != nullptr) rows_ = kept()->kept();
 }

@@ -27,7 +27,8 @@ class execution {
                  options.user_data, program.threads, budget_} {
     fill_input_slots(program.steps, arguments, slots_);
     if (program.steps.filter || !program.steps.dictionaries.empty() ||
-        program.steps.passes_row_numbers || program.steps.has_supplied_offsets ||
+        program.steps.passes_row_numbers || program.steps.scalars ||
+        !program.steps.cell_columns.empty() || program.steps.has_supplied_offsets ||
         !supplied_.empty()) {
       begin_unusual();
     }

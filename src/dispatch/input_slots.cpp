@@ -3,6 +3,7 @@
 #include <jitform/arrow.hpp>
 
 #include "columns/bitmap.hpp"
+#include "columns/cells.hpp"
 #include "types/type_traits.hpp"
 
 #include <cstring>
@@ -14,6 +15,7 @@ namespace {
 [[gnu::noinline]] rt::argument nested_argument(slot const& wanted,
                                                std::span<column_view const> arguments) {
   column_view const column = column_at(wanted.path, arguments);
+  if (is_tensor(column.type())) return cells_argument(column);
   if (column.type().id() != type_id::dictionary) return argument_of(column);
   column_view const entries = column.dictionary();
   if (wanted.is == slot::role::entries) return argument_of(entries);
@@ -34,6 +36,14 @@ rt::argument argument_of(column_view const& column) noexcept {
       .validity = column.may_have_nulls() ? const_cast<std::uint8_t*>(column.validity()) : nullptr,
       .offset = column.offset(),
       .bytes = const_cast<void*>(bytes)};
+}
+
+rt::argument cells_argument(column_view const& cells) {
+  rt::argument made = argument_of(cells);
+  // Row `offset` of the argument is the column's first, as it is for the validity.
+  made.values = const_cast<std::byte*>(bytes_of_cells(cells).data()) -
+                cells.offset() * (row_bits(cells.type()) / 8);
+  return made;
 }
 
 column_view column_at(column_path const& path, std::span<column_view const> arguments) {

@@ -12,6 +12,8 @@ namespace jitform {
 
 /// A column as a kernel sees it. Its validity is null unless it may have nulls.
 rt::argument argument_of(column_view const& column) noexcept;
+/// The same for a column of cells, whose values are its elements.
+rt::argument cells_argument(column_view const& cells);
 column_view column_at(column_path const& path, std::span<column_view const> arguments);
 
 /// Fills the slots of inputs and prepared data, and clears the rest.

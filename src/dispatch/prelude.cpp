@@ -16,6 +16,10 @@ constexpr std::int64_t entries_per_call = 4;
 
 prelude::prelude(run_context const& run, std::span<column_view const> arguments, std::int64_t rows)
     : entry_text_{run.budget} {
+  if (run.steps.scalars && rows > 0) {
+    allocate_relays(run, *run.steps.scalars, 1);
+    run_once(run, *run.steps.scalars, entry_text_);
+  }
   for (dictionary_stage const& dictionary : run.steps.dictionaries) {
     if (rows > 0)
       run_dictionary(run, dictionary,
@@ -29,13 +33,17 @@ prelude::prelude(run_context const& run, std::span<column_view const> arguments,
   kept_.emplace(std::move(mask), fault_.code != 0 ? fault_.row : rows);
 }
 
+void prelude::allocate_relays(run_context const& run, stage const& work, std::int64_t rows) {
+  for (std::size_t const relay : work.relays) {
+    auto const bytes = static_cast<std::size_t>(rows * run.steps.slots[relay].width);
+    run.slots[relay].values = entry_values_.emplace_back(bytes).data();
+  }
+}
+
 void prelude::run_dictionary(run_context const& run, dictionary_stage const& dictionary,
                              column_view const& column) {
   std::int64_t const entries = run.slots[dictionary.indices].entries;
-  for (std::size_t const relay : dictionary.work.relays) {
-    auto const bytes = static_cast<std::size_t>((entries + 1) * run.steps.slots[relay].width);
-    run.slots[relay].values = entry_values_.emplace_back(bytes).data();
-  }
+  allocate_relays(run, dictionary.work, entries + 1);
   // These launches raise nothing: a failure is relayed, and counts only for rows that use it.
   rt::launch const launch{run.slots.data(), nullptr, &entry_text_, run.user_data};
   auto const compute = [&](std::int64_t begin, std::int64_t end) {

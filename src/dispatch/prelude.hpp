@@ -1,4 +1,5 @@
-// The stages that come before a program's outputs: each dictionary's entries, then the filter.
+// The stages that come before a program's outputs: the scalars' cells, each dictionary's entries,
+// then the filter.
 #pragma once
 
 #include <jitform/column.hpp>
@@ -21,6 +22,7 @@ class prelude {
   rt::fault filter_fault() const noexcept { return fault_; }
 
  private:
+  void allocate_relays(run_context const& run, stage const& work, std::int64_t rows);
   void run_dictionary(run_context const& run, dictionary_stage const& dictionary,
                       column_view const& column);
 

@@ -2,6 +2,7 @@
 #include "dispatch/executable.hpp"
 
 #include "columns/bitmap.hpp"
+#include "columns/cells.hpp"
 #include "columns/compact.hpp"
 #include "columns/struct_field.hpp"
 #include "dispatch/execution.hpp"
@@ -35,6 +36,14 @@ column_view column_of(transform_output_spec const& spec, std::int64_t rows,
   if (buffers.validity.data() != nullptr)
     nulls = rows - count_set(buffers.validity.as<std::uint8_t>(), 0, rows);
   if (nulls == 0) buffers.validity = {};
+  if (is_tensor(spec.type)) {
+    auto const* const validity = buffers.validity.as<std::uint8_t>();
+    column_parts elements{.type = spec.type.element_type(),
+                          .size = rows * size_of(spec.type.shape()),
+                          .values = buffers.values.data()};
+    return in_cells(spec.type, own_column({}, std::move(elements), std::move(buffers)), validity,
+                    nulls, spec.name);
+  }
   column_parts parts{.type = spec.type,
                      .size = rows,
                      .null_count = nulls,
@@ -68,7 +77,8 @@ table run(executable const& program, std::span<column_view const> arguments,
     } else if (is_bytes(type)) {
       texts.emplace_back(i, program.outputs[i], output.slot, rows);
     } else {
-      buffers[i].values = buffer{bitmap_bytes(rows * bit_width(type))};
+      buffers[i].values =
+          buffer{static_cast<std::size_t>(output_bytes(i, program.outputs[i], rows))};
     }
     if (current.may_be_null(output)) buffers[i].validity = buffer{bitmap_bytes(rows)};
     current.attach(output, buffers[i].values.data(), buffers[i].validity.as<std::uint8_t>());

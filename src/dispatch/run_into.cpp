@@ -2,6 +2,7 @@
 #include "dispatch/executable.hpp"
 
 #include "columns/bitmap.hpp"
+#include "columns/cells.hpp"
 #include "columns/compact.hpp"
 #include "dispatch/execution.hpp"
 #include "types/type_traits.hpp"
@@ -52,7 +53,10 @@ void copy_column(column_view const& source, destination const& to) {
     if (to.given.validity == nullptr) to.refuse_nulls();
     copy_bits(to.given.validity, source.validity(), source.offset(), rows);
   }
-  if (is_boolean(source.type())) {
+  if (is_tensor(source.type())) {
+    check_cells(to.program.inputs, *to.program.steps.outputs[to.index].passed_input, source);
+    std::ranges::copy(bytes_of_cells(source), static_cast<std::byte*>(to.given.values));
+  } else if (is_boolean(source.type())) {
     copy_bits(static_cast<std::uint8_t*>(to.given.values),
               static_cast<std::uint8_t const*>(source.data()), source.offset(), rows);
   } else {

@@ -1,6 +1,5 @@
 #include "dispatch/stage_runner.hpp"
 
-#include "dispatch/arena.hpp"
 #include "dispatch/stack_array.hpp"
 #include "threads/workers.hpp"
 
@@ -16,16 +15,68 @@ constexpr double nanoseconds_worth_a_thread = 30'000;
 constexpr std::int64_t morsels_per_worker = 8;  // So that one slow thread holds up little.
 constexpr std::int64_t longest_chunk = 1024;
 constexpr std::int64_t relay_bytes_per_thread = 256 << 10;
+// A matrix kernel packs its right factor once for each call.
+constexpr std::int64_t shortest_product_chunk = 512;
+constexpr std::int64_t relay_alignment = 64;
+
+std::int64_t rounded_up(std::int64_t count, std::int64_t unit) {
+  return (count + unit - 1) / unit * unit;
+}
+
+bool has_cells(stage const& work) {
+  return std::ranges::any_of(work.elements, [](std::int64_t count) { return count > 0; });
+}
+
+// Shares out one launch over elements. In a row, the failure with the lowest code is the one told.
+rt::fault launch_in_parts(rt::kernel kernel, rt::launch const& whole, std::int64_t begin,
+                          std::int64_t end, int parts, text_budget& budget) {
+  std::atomic<int> next{0};
+  std::mutex mutex;
+  rt::fault lowest{};
+  run_workers(parts, [&] {
+    for (int part = next++; part < parts; part = next++) {
+      arena scratch{budget};
+      rt::fault const found = kernel({whole.arguments, whole.selection, &scratch, whole.user_data,
+                                      static_cast<rt::u32>(part), static_cast<rt::u32>(parts)},
+                                     begin, end);
+      scratch.check();
+      std::scoped_lock const lock{mutex};
+      if (found.code != 0 && (lowest.code == 0 || std::pair{found.row, found.code} <
+                                                      std::pair{lowest.row, lowest.code}))
+        lowest = found;
+    }
+  });
+  return lowest;
+}
+
+// Runs a stage's launches on some rows. Each sees only the rows before the lowest failure so far.
+rt::fault run_launches(run_context const& run, stage const& work, rt::launch const& launch,
+                       std::int64_t begin, std::int64_t end, int parts) {
+  rt::fault lowest{.row = end, .code = 0};
+  for (std::size_t i = 0; i < work.launches && lowest.row > begin; ++i) {
+    rt::kernel const kernel = run.kernels[work.first_launch + i];
+    rt::fault const found =
+        parts > 1 && work.elements[i] > 0
+            ? launch_in_parts(kernel, launch, begin, lowest.row, parts, run.budget)
+            : kernel(launch, begin, lowest.row);
+    if (found.code != 0) lowest = found;
+    static_cast<arena const*>(launch.memory)->check();
+  }
+  return lowest;
+}
 
 struct stage_job {
   run_context const& run;
   stage const& work;
   selection const* kept;
   std::span<text_output> texts;
+  std::int64_t rows;
+  int parts = 1;  // Into which each launch over elements is split.
 
   // Whether the kernel can be given all of a morsel at once.
   bool is_direct() const {
-    return work.launches == 1 && work.relays.empty() && !work.uses_scratch && kept == nullptr;
+    return work.launches == 1 && work.relays.empty() && !work.uses_scratch && kept == nullptr &&
+           parts == 1;
   }
 
   std::int64_t relay_width() const {
@@ -43,13 +94,16 @@ class chunk_runner {
     std::ranges::copy(job.run.slots, slots_.begin());
     std::int64_t const width = job.relay_width() + (job.kept != nullptr ? 8 : 0);
     if (width == 0) return;
-    chunk_rows_ = std::clamp(relay_bytes_per_thread / width / rt::block_rows * rt::block_rows,
-                             rt::block_rows, longest_chunk);
-    memory_ = buffer{static_cast<std::size_t>(width * chunk_rows_)};
+    chunk_rows_ =
+        std::clamp(relay_bytes_per_thread / width / rt::block_rows * rt::block_rows,
+                   job.work.multiplies ? shortest_product_chunk : rt::block_rows, longest_chunk);
+    std::int64_t const rows = std::min(chunk_rows_, job.rows);
+    memory_ = buffer{
+        static_cast<std::size_t>(width * rows + relay_alignment * std::ssize(job.work.relays))};
     std::byte* next = memory_.data();
     for (std::size_t const relay : job.work.relays) {
       slots_[relay].values = next;
-      next += job.run.steps.slots[relay].width * chunk_rows_;
+      next += rounded_up(job.run.steps.slots[relay].width * rows, relay_alignment);
     }
     selected_ = reinterpret_cast<std::int64_t*>(next);
   }
@@ -74,15 +128,9 @@ class chunk_runner {
     for (std::size_t const relay : job_.work.relays) slots_[relay].offset = -begin;
     if (job_.kept != nullptr) job_.kept->fill({selected_, count}, begin);
 
-    rt::launch const launch{slots_.data(), selected_, &scratch_, job_.run.user_data};
-    rt::fault lowest{.row = end, .code = 0};
-    for (rt::kernel const kernel :
-         job_.run.kernels.subspan(job_.work.first_launch, job_.work.launches)) {
-      if (lowest.row == begin) break;
-      if (rt::fault const found = kernel(launch, begin, lowest.row); found.code != 0)
-        lowest = found;
-      scratch_.check();
-    }
+    rt::fault const lowest =
+        run_launches(job_.run, job_.work, {slots_.data(), selected_, &scratch_, job_.run.user_data},
+                     begin, end, job_.parts);
     if (lowest.code != 0) return lowest;
     for (text_output& text : job_.texts) {
       text.append(begin, {static_cast<rt::text const*>(slots_[text.slot()].values), count},
@@ -123,8 +171,10 @@ rt::fault work_through(stage_job const& job, Next next_morsel) {
 }
 
 [[gnu::noinline]] rt::fault run_in_parallel(stage_job const& job, std::int64_t rows, int workers) {
-  std::int64_t const morsel =
-      (rows / (workers * morsels_per_worker) / longest_chunk + 1) * longest_chunk;
+  std::int64_t morsel = rounded_up(rows / (workers * morsels_per_worker) + 1,
+                                   has_cells(job.work) ? rt::block_rows : longest_chunk);
+  if (job.work.multiplies)
+    morsel = rounded_up(std::min((rows + workers - 1) / workers, longest_chunk), rt::block_rows);
   for (text_output& text : job.texts) text.cut(morsel);
 
   // Morsels start in order, and one that has started is finished, so none below a failure is
@@ -162,14 +212,23 @@ std::int64_t most_rows_for_one_thread(stage const& work, int threads) noexcept {
 rt::fault run_stage(run_context const& run, stage const& work, std::int64_t rows,
                     selection const* kept, std::span<text_output> texts) {
   if (rows == 0 || work.launches == 0) return {};
-  stage_job const job{run, work, kept, texts};
-  if (int const workers = workers_for(run, work, rows); workers > 1)
-    return run_in_parallel(job, rows, workers);
+  stage_job job{run, work, kept, texts, rows};
+  if (int const workers = workers_for(run, work, rows); workers > 1) {
+    // Where the rows are too few to go round, threads share each launch instead.
+    std::int64_t const share = work.multiplies ? shortest_product_chunk / 2 : 2 * rt::block_rows;
+    if (!has_cells(work) || rows >= workers * share) return run_in_parallel(job, rows, workers);
+    job.parts = workers;
+  }
   for (text_output& text : texts) text.cut(rows);
   return work_through(job, [&](std::int64_t& begin, std::int64_t& end) {
     begin = std::exchange(end, rows);
     return begin < rows;
   });
+}
+
+void run_once(run_context const& run, stage const& work, arena& scratch) {
+  run_launches(run, work, {run.slots.data(), nullptr, &scratch, run.user_data}, 0, 1,
+               workers_for(run, work, 1));
 }
 
 }  // namespace jitform

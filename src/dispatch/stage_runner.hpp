@@ -2,6 +2,7 @@
 // stage's launches work on one chunk before the next, so that relays and scratch stay in the cache.
 #pragma once
 
+#include "dispatch/arena.hpp"
 #include "dispatch/selection.hpp"
 #include "dispatch/text_output.hpp"
 #include "plan/plan.hpp"
@@ -30,5 +31,8 @@ std::int64_t most_rows_for_one_thread(stage const& work, int threads) noexcept;
 /// input that failed, whatever the number of threads; the rows before it are complete.
 rt::fault run_stage(run_context const& run, stage const& work, std::int64_t rows,
                     selection const* kept = nullptr, std::span<text_output> texts = {});
+
+/// Computes the one row of a stage whose relays have their memory, and which raises nothing.
+void run_once(run_context const& run, stage const& work, arena& scratch);
 
 }  // namespace jitform

@@ -1,6 +1,7 @@
 #include "gpu_dispatch/arguments.hpp"
 
 #include "columns/arrays.hpp"
+#include "columns/cells.hpp"
 #include "columns/place.hpp"
 #include "columns/struct_field.hpp"
 #include "dispatch/contract.hpp"
@@ -61,6 +62,11 @@ run_arguments::run_arguments(executable const& program, support const& kernels, 
   if (rows_ > most_rows)
     fail(error_code::limit, "a batch on a GPU has at most {} rows, got {}", most_rows, rows_);
   if (program.steps.passes_row_numbers) check_row_numbers(rows_);
+  for (std::size_t const index : program.steps.cell_columns) {
+    column_path const& path = program.steps.slots[index].path;
+    if (column_view const cells = column_at(path, given); may_hold_nulls(cells))
+      check_cells(program.inputs, path.input, on_host(work, cells));
+  }
 
   for (column_view const& offsets : options.string_offsets) {
     if (!can_reach(offsets.device(), work.id()))

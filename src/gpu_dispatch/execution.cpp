@@ -23,6 +23,10 @@ void execution::begin() {
   arguments_.fill_slots(steps_, context_.loaded, slots_);
   std::int64_t const all = arguments_.rows();
   if (all == 0) return;
+  if (steps_.scalars) {
+    allocate_relays(context_, *steps_.scalars, 1);
+    run_stage(context_, *steps_.scalars, {.end = 1, .raises = false});
+  }
   for (dictionary_stage const& dictionary : steps_.dictionaries) run_dictionary(dictionary);
   if (!steps_.filter) return;
   void* const mask = slots_[steps_.mask].values = work_.temporary<char>((all + 7) / 8);

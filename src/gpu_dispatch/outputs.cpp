@@ -1,10 +1,12 @@
 #include "gpu_dispatch/outputs.hpp"
 
 #include "columns/array_builder.hpp"
+#include "columns/cells.hpp"
 #include "columns/copy.hpp"
 #include "columns/layout.hpp"
 #include "dispatch/contract.hpp"
 #include "gpu_dispatch/transfer.hpp"
+#include "types/type_traits.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -69,6 +71,14 @@ output_buffers gather_input(execution& current, std::size_t index,
 
 column_view column_of(data_type const& type, std::int64_t rows, std::int64_t nulls,
                       output_buffers const& buffers, device_id device) {
+  if (is_tensor(type)) {
+    column_view const elements{{.type = type.element_type(),
+                                .size = rows * size_of(type.shape()),
+                                .values = buffers.values.get(),
+                                .device = device},
+                               std::make_shared<output_buffers>(buffers)};
+    return in_cells(type, elements, nulls != 0 ? buffers.bits() : nullptr, nulls);
+  }
   layout const shape = layout_of(type);
   array_builder builder{rows, nulls};
   if (shape.has_validity()) builder.add_shared_buffer(nulls != 0 ? buffers.validity : nullptr);

@@ -3,6 +3,7 @@
 
 #include "columns/arrays.hpp"
 #include "columns/copy.hpp"
+#include "dispatch/contract.hpp"
 #include "gpu_dispatch/outputs.hpp"
 #include "gpu_dispatch/transfer.hpp"
 #include "types/type_traits.hpp"
@@ -12,8 +13,8 @@
 namespace jitform::gpu {
 namespace {
 
-output_buffers allocate_output(execution& current, planned_output const& output,
-                               data_type const& type, std::int64_t text_limit) {
+output_buffers allocate_output(execution& current, planned_output const& output, std::size_t index,
+                               transform_output_spec const& spec, std::int64_t text_limit) {
   queue& work = current.work();
   output_buffers buffers;
   if (output.room) {
@@ -21,8 +22,8 @@ output_buffers allocate_output(execution& current, planned_output const& output,
     text_budget{text_limit}.take(buffers.byte_count);
     buffers.bytes = work.allocate(buffers.byte_count);
     current.attach_room(output, buffers.values.get(), buffers.bytes.get(), buffers.byte_count);
-  } else if (!is_bytes(type)) {
-    buffers.values = work.allocate((current.rows() * bit_width(type) + 7) / 8);
+  } else if (!is_bytes(spec.type)) {
+    buffers.values = work.allocate(output_bytes(index, spec, current.rows()));
   }
   if (current.may_be_null(output)) buffers.validity = work.allocate((current.rows() + 7) / 8);
   current.attach(output, buffers.values.get(), buffers.bits());
@@ -61,8 +62,7 @@ table run(executable const& program, loaded_plan const& loaded,
   std::vector<output_buffers> buffers(planned.size());
   for (std::size_t i = 0; i < planned.size(); ++i) {
     if (!planned[i].passed_input)
-      buffers[i] =
-          allocate_output(current, planned[i], program.outputs[i].type, program.text_bytes);
+      buffers[i] = allocate_output(current, planned[i], i, program.outputs[i], program.text_bytes);
   }
 
   current.compute();

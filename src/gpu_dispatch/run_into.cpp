@@ -1,9 +1,11 @@
 // A run on a device that fills the caller's memory, there or on the host.
 #include "gpu_dispatch/loaded_plan.hpp"
 
+#include "columns/cells.hpp"
 #include "dispatch/contract.hpp"
 #include "dispatch/input_slots.hpp"
 #include "gpu_dispatch/execution.hpp"
+#include "gpu_dispatch/transfer.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
@@ -27,10 +29,11 @@ class destination {
       std::tie(offsets, value_bytes_) = current.take_offsets();
       check_text_room(index, program.outputs[index], given, value_bytes_);
     } else {
-      value_bytes_ = (current.rows() * bit_width(given.type) + 7) / 8;
-      if (!is_on_host() && !is_aligned(given.values, bit_width(given.type) / 8)) {
+      value_bytes_ = output_bytes(index, program.outputs[index], current.rows());
+      int const width = bit_width(given.type.element_type()) / 8;
+      if (!is_on_host() && !is_aligned(given.values, width)) {
         fail(error_code::spec, "{}: memory on a GPU must be aligned to its values' {} bytes",
-             name(), bit_width(given.type) / 8);
+             name(), width);
       }
     }
     values_ = is_on_host() ? work().temporary<char>(value_bytes_) : given.values;
@@ -42,8 +45,12 @@ class destination {
 
   void finish() const {
     if (auto const input = output_.passed_input) {
-      rt::argument const from = argument_of(current_.arguments().resident(*input));
-      current_.kernels().gather(values_, from, bit_width(given_.type), current_.kept());
+      column_view const source = current_.arguments().resident(output_);
+      bool const has_cells = is_tensor(source.type());
+      if (has_cells && may_hold_nulls(source))
+        check_cells(program_.inputs, *input, on_host(work(), source));
+      rt::argument const from = has_cells ? cells_argument(source) : argument_of(source);
+      current_.kernels().gather(values_, from, row_bits(given_.type), current_.kept());
       if (validity_ != nullptr)
         current_.kernels().gather_validity(validity_, from, current_.kept());
     }

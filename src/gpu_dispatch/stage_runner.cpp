@@ -84,8 +84,12 @@ void set_slots(run_context const& run, rt::slot_list& list) {
 }
 
 void launch_all(run_context const& run, stage const& work, rt::rows_job const& job) {
-  for (std::size_t i = work.first_launch; i < work.first_launch + work.launches; ++i)
-    run.work.launch(run.loaded.code->launch_function(i), job.end - job.begin, &job);
+  for (std::size_t i = 0; i < work.launches; ++i) {
+    // Threads stride, so the number need only be enough to fill the device.
+    std::int64_t const rows = std::min<std::int64_t>(job.end - job.begin, 1 << 30);
+    run.work.launch(run.loaded.code->launch_function(work.first_launch + i),
+                    rows * std::max<std::int64_t>(work.elements[i], 1), &job);
+  }
 }
 
 }  // namespace

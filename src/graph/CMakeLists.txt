@@ -1,12 +1,15 @@
 jitform_module(graph
   SOURCES
-    bind.cpp builder.cpp declared_attributes.cpp graph.cpp operation_table.cpp print.cpp
-    promotion.cpp
+    bind.cpp builder.cpp cell_builder.cpp cells.cpp declared_attributes.cpp dot_shape.cpp graph.cpp
+    operation_table.cpp print.cpp promotion.cpp replay.cpp
     ops/arithmetic.cpp
     ops/bits.cpp
+    ops/blocks.cpp
     ops/casts.cpp
+    ops/cells.cpp
     ops/comparison.cpp
     ops/decimals.cpp
+    ops/dots.cpp
     ops/exact_constants.cpp
     ops/interval.cpp
     ops/like.cpp

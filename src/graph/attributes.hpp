@@ -34,9 +34,9 @@ inline bool has_side_effects(attribute_map const& attributes) noexcept {
   return function != nullptr && function->has_user_data;
 }
 
-/// The value of a constant or a literal; null for anything else.
+/// The value of a constant or a literal; null for anything else, and for a cell.
 inline scalar const* constant_of(expr const& value) noexcept {
-  if (value.primitive() != "constant") return nullptr;
+  if (value.primitive() != "constant" || !value.type().shape().empty()) return nullptr;
   return find_attribute<scalar>(value.attributes(), "value");
 }
 

@@ -2,6 +2,7 @@
 #include "graph/bind.hpp"
 
 #include "graph/attributes.hpp"
+#include "graph/cells.hpp"
 #include "graph/declared_attributes.hpp"
 #include "graph/graph.hpp"
 #include "graph/promotion.hpp"
@@ -31,9 +32,13 @@ std::optional<scalar> retyped(expr const& value, data_type const& type) {
 }
 
 expr cast_with(expr const& value, data_type const& type, attribute_map attributes) {
-  data_type const target = logical_type(type);
+  if (is_tensor(type) && !std::ranges::equal(type.shape(), value.type().shape())) {
+    fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),
+         to_string(type));
+  }
+  data_type const target = logical_type(type.element_type());
   if (auto const constant = retyped(value, target)) return *constant;
-  if (logical_type(value.type()) == target) return value;
+  if (logical_type(value) == target) return value;
   attributes.emplace("to", target);
   return call("cast", {value}, attributes);
 }
@@ -58,6 +63,7 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
   auto typed = row.rule(operands, attributes);
   if (!typed) return std::nullopt;
   check_attributes(row, attributes, error_code::type);
+  map_over_cells(row, operands, attributes, *typed);
   attribute_map conversion{{"implicit", true}};
   if (typed->saturates) conversion.emplace("saturate", true);
   std::vector<expr> converted;

@@ -94,7 +94,7 @@ void builder::output(std::string name, expr const& value) {
 }
 
 void builder::where(expr const& condition) {
-  if (!is_truth(condition)) {
+  if (!is_truth(condition) || is_tensor(condition.type())) {
     fail(error_code::type, "a filter is a boolean, and `{}` is {}", to_string(condition),
          to_string(condition.type()));
   }

@@ -71,6 +71,7 @@ std::vector<expr> graph::add(operation const& op, operand_list operands,
                              attribute_map const& attributes, signature typed) {
   node made{.op = &op, .attributes = attributes, .typed = std::move(typed)};
   for (expr const& operand : operands) made.operands.push_back(id_of(operand));
+  made.leads_with_cell = !operands.empty() && !operands.front().type().shape().empty();
 
   auto const results_of = [&](node const& source) {
     std::vector<expr> results;

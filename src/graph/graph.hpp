@@ -27,6 +27,7 @@ struct node {
   attribute_map attributes;
   signature typed;
   value_id first_result = 0;
+  bool leads_with_cell = false;  ///< Its first operand is one.
 
   bool is(std::string_view primitive) const noexcept { return op->name == primitive; }
 };

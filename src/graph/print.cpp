@@ -1,6 +1,7 @@
 #include "graph/print.hpp"
 
 #include "graph/attributes.hpp"
+#include "graph/replay.hpp"
 
 #include <fmt/format.h>
 
@@ -182,17 +183,6 @@ std::string node_line(graph const& source, node const& made) {
 }  // namespace
 
 std::string as_sql(graph const& source, value_id value) { return sql_printer{source}.print(value); }
-
-std::vector<bool> live_nodes(graph const& source) {
-  std::vector<bool> live(source.nodes().size());
-  for (graph_output const& output : source.outputs) live[source.maker_id(output.value)] = true;
-  if (source.filter) live[source.maker_id(*source.filter)] = true;
-  for (std::size_t i = live.size(); i-- > 0;) {
-    if (!live[i]) continue;
-    for (value_id const operand : source.nodes()[i].operands) live[source.maker_id(operand)] = true;
-  }
-  return live;
-}
 
 std::string listing(graph const& source) {
   std::string text;

@@ -13,7 +13,4 @@ std::string as_sql(graph const& source, value_id value);
 /// One line for each node that an output or the filter depends on, then those.
 std::string listing(graph const& source);
 
-/// For each node, whether an output or the filter needs it.
-std::vector<bool> live_nodes(graph const& source);
-
 }  // namespace jitform

@@ -113,6 +113,8 @@ data_type logical_type(data_type const& type) {
   if (is_text(type)) return string;
   if (is_binary(type)) return binary;
   if (is_decimal(type)) return decimal128(type.precision(), type.scale());
+  if (is_tensor(type))
+    return tensor(logical_type(type.element_type()), {type.shape().begin(), type.shape().end()});
   bool const is_readable = type.id() == type_id::dictionary && is_flat(type.value_type());
   return is_readable ? logical_type(type.value_type()) : type;
 }

@@ -13,7 +13,10 @@ namespace jitform {
 /// The type that operations see, whatever the layout: all text is `string`, all binary data
 /// `binary`, every decimal a decimal128, and a dictionary is its values.
 data_type logical_type(data_type const& type);
-inline data_type logical_type(expr const& value) { return logical_type(value.type()); }
+/// Of a cell, that of its elements: a type rule is about scalars, and `bind()` adds the shape.
+inline data_type logical_type(expr const& value) {
+  return logical_type(value.type().element_type());
+}
 
 /// float32 for a narrow float, which is computed on as that. Any other type is itself.
 data_type widened(data_type const& type);

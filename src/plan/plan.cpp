@@ -16,6 +16,9 @@ std::string stage_line(std::string_view over, stage const& work) {
 
 std::string describe(plan const& steps) {
   std::string text;
+  for (std::string const& choice : steps.choices) text += "  " + choice + "\n";
+  if (steps.scalars)
+    text += stage_line("the cells that depend on scalars alone, once", *steps.scalars);
   for (dictionary_stage const& dictionary : steps.dictionaries) {
     text += stage_line(fmt::format("each entry of the dictionary in input {}",
                                    steps.slots[dictionary.indices].path.input),

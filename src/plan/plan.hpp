@@ -33,7 +33,7 @@ struct slot {
   role is = role::column;
   column_path path;
   prepared_data prepared;
-  int width = 0;
+  std::int64_t width = 0;
 };
 
 /// Launches that go over the same rows, one after another. When one fails, the later ones see only
@@ -42,7 +42,11 @@ struct stage {
   std::size_t first_launch = 0;
   std::size_t launches = 0;
   std::vector<std::size_t> relays;  ///< The slots that need memory while it runs.
+  /// For each launch, the elements that it goes over in a row; 0 if it goes over rows. One that
+  /// goes over elements can be shared out among threads however few the rows.
+  std::vector<std::int64_t> elements;
   bool uses_scratch = false;
+  bool multiplies = false;  ///< It has a matrix kernel, which does best with many rows at once.
   double cost = 0;  ///< Nanoseconds a row, roughly. It decides when threads are worth waking.
 };
 
@@ -77,13 +81,17 @@ struct failure_site {
 
 struct plan {
   std::vector<slot> slots;
+  /// What is made of cells and depends on scalars alone. It runs first, as one row.
+  std::optional<stage> scalars;
   std::vector<dictionary_stage> dictionaries;
   std::optional<stage> filter;  ///< Writes the mask. `rows` then covers only the rows it keeps.
   std::size_t mask = 0;
   stage rows;
   std::size_t launches = 0;
   std::vector<planned_output> outputs;
-  std::vector<failure_site> sites;  ///< In the order in which `rt::fault::code` counts them.
+  std::vector<failure_site> sites;        ///< In the order in which `rt::fault::code` counts them.
+  std::vector<std::string> choices;       ///< How each dot was lowered, for `explain`.
+  std::vector<std::size_t> cell_columns;  ///< The slots of the columns of cells that are read.
   bool has_supplied_offsets = false;
   bool passes_row_numbers = false;  ///< To a UDF, as 32 bits.
 };

@@ -1,8 +1,7 @@
 jitform_module(program
-  SOURCES explain.cpp front_end.cpp kernels.cpp log.cpp process_cache.cpp program.cpp transform.cpp
-    low_precision.cpp
-    gpu_program.cpp
-    saved.cpp
+  SOURCES
+    built_program.cpp explain.cpp fixed_scalars.cpp front_end.cpp gpu_program.cpp kernels.cpp log.cpp
+    low_precision.cpp process_cache.cpp program.cpp saved.cpp transform.cpp
   USES backend cache codegen dispatch gpu_dispatch serde sql)
 target_link_libraries(jitform_program PRIVATE spdlog::spdlog)
 set_source_files_properties(process_cache.cpp

@@ -25,11 +25,11 @@ std::string described(std::vector<Spec> const& specs) {
   return text;
 }
 
-std::string program_text(graph const& source, computation const& what) {
-  if (auto const* const text = std::get_if<sql>(&what)) {
+std::string program_text(graph const& source, computation const* what) {
+  if (auto const* const text = std::get_if<sql>(what)) {
     return text->where.empty() ? text->select : text->select + " WHERE " + text->where;
   }
-  if (auto const* const code = std::get_if<udf>(&what)) return code->source;
+  if (auto const* const code = std::get_if<udf>(what)) return code->source;
   std::string text;
   for (graph_output const& output : source.outputs) {
     text += fmt::format("{}{} AS {}", text.empty() ? "" : ", ", as_sql(source, output.value),
@@ -54,7 +54,7 @@ std::string explanation(graph const& source, executable const& program,
 }
 
 std::vector<cache::field> cache_description(graph const& source, executable const& program,
-                                            computation const& what) {
+                                            computation const* what) {
   return {{"program", program_text(source, what)},
           {"specs",
            fmt::format("({}) -> ({})", described(program.inputs), described(program.outputs))}};

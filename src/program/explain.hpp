@@ -19,6 +19,6 @@ std::string explanation(graph const& source, executable const& program,
 
 /// What the program that first needed an entry was, and its specs.
 std::vector<cache::field> cache_description(graph const& source, executable const& program,
-                                            computation const& what);
+                                            computation const* what);
 
 }  // namespace jitform

@@ -15,9 +15,17 @@ namespace {
 
 using output_specs = std::span<transform_output_spec const>;
 
+// Whether kernels read and write it. Booleans in cells would be bits.
+bool is_storable(data_type const& type) {
+  return is_tensor(type) ? !is_boolean(type.element_type()) : is_flat(type);
+}
+
 void check_inputs(std::span<transform_input_spec const> inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].is_scalar && !is_flat(inputs[i].type)) {
+    if (is_tensor(inputs[i].type) && !is_storable(inputs[i].type))
+      fail(error_code::unsupported, "{}: a column cannot hold {}",
+           place_name("input", i, inputs[i].name), to_string(inputs[i].type));
+    if (inputs[i].is_scalar && !is_storable(inputs[i].type)) {
       fail(error_code::unsupported, "{}: a scalar cannot be {}",
            place_name("input", i, inputs[i].name), to_string(inputs[i].type));
     }
@@ -127,7 +135,14 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
     }
     return;
   }
-  if (!is_flat(spec.type) || is_null(spec.type)) {
+  if (is_tensor(spec.type) && !is_storable(spec.type))
+    fail(error_code::unsupported, "{}: a column cannot hold {}. Cast it to TINYINT", place,
+         to_string(spec.type));
+  if (!is_tensor(spec.type) && is_tensor(source.type(output.value))) {
+    fail(error_code::type, "{}: there is no cast from {} to {}", place,
+         to_string(source.type(output.value)), to_string(spec.type));
+  }
+  if (!is_storable(spec.type) || is_null(spec.type)) {
     fail(error_code::unsupported,
          "{}: {} can only be an input column or its field, passed through as it is", place,
          to_string(spec.type));

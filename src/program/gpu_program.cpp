@@ -3,6 +3,7 @@
 #include "backend/gpu/gpu_backend.hpp"
 #include "dispatch/contract.hpp"
 #include "graph/print.hpp"
+#include "graph/replay.hpp"
 #include "types/fail.hpp"
 
 #include <ranges>
@@ -11,16 +12,11 @@ namespace jitform {
 namespace {
 
 void refuse_host_operations(graph const& source, std::string_view target) {
-  std::vector<bool> is_used(source.nodes().size());
-  for (graph_output const& output : source.outputs) is_used[source.maker_id(output.value)] = true;
-  if (source.filter) is_used[source.maker_id(*source.filter)] = true;
+  std::vector<bool> const live = live_nodes(source);
   for (node const& made : source.nodes() | std::views::reverse) {
-    if (!is_used[source.maker_id(made.first_result)]) continue;
-    if (made.op->needs_host) {
-      fail(error_code::unsupported, "`{}` runs only on the CPU, and the target is {}",
-           as_sql(source, made.first_result), target);
-    }
-    for (value_id const operand : made.operands) is_used[source.maker_id(operand)] = true;
+    if (!made.op->needs_host || !live[source.maker_id(made.first_result)]) continue;
+    fail(error_code::unsupported, "`{}` runs only on the CPU, and the target is {}",
+         as_sql(source, made.first_result), target);
   }
 }
 
@@ -36,7 +32,8 @@ void check_gpu_can_run(graph const& source, std::span<transform_output_spec cons
   if (gpu::kind_of(target) == device_kind::cpu) return;
   refuse_host_operations(source, target);
   for (std::size_t i = 0; source.filter && i < outputs.size(); ++i) {
-    if (gpu::can_gather(outputs[i].type)) continue;
+    node const& made = source.maker(source.outputs[i].value);
+    if (gpu::can_gather(outputs[i].type) || !(made.is("input") || made.is("field"))) continue;
     fail(error_code::unsupported, "{}: a filter carries {} only on the CPU, and the target is {}",
          place_name("output", i, outputs[i].name), to_string(outputs[i].type), target);
   }

@@ -1,6 +1,6 @@
 #include "serde/saved_graph.hpp"
 
-#include "graph/print.hpp"
+#include "graph/replay.hpp"
 #include "types/fail.hpp"
 
 #include <algorithm>

@@ -89,8 +89,8 @@ scalar::scalar(int128 count, data_type type) : type_{std::move(type)}, valid_{tr
 }
 
 scalar scalar::from_bytes(std::span<std::byte const> bytes, data_type type) {
-  if (is_bytes(type) || (!is_flat(type) && !is_tensor(type)) || row_bits(type) < 8 ||
-      std::ssize(bytes) != row_bits(type) / 8) {
+  if (is_bytes(type) || (!is_flat(type) && !is_tensor(type)) ||
+      bit_width(type.element_type()) < 8 || std::ssize(bytes) != row_bits(type) / 8) {
     fail(error_code::type, "{} bytes cannot be a scalar of {}", bytes.size(), to_string(type));
   }
   scalar made{std::move(type)};

@@ -118,8 +118,11 @@ TEST(udf, a_compile_error_shows_the_users_own_line) {
   EXPECT_THAT(message, ::testing::StartsWith("compile: the UDF does not compile:\nudf.cpp:2:15: "
                                              "error: use of undeclared identifier 'missing'"));
   EXPECT_THAT(message, HasSubstr("*out = in + missing;"));
-  EXPECT_THAT(refusal({.source = "void f(double* out, int in) {}"}),
-              HasSubstr("udf.cpp:1:6: note: candidate function not viable"));
+  std::string const mismatch = refusal({.source = "void f(double* out, int in) {}"});
+  EXPECT_THAT(mismatch, HasSubstr("where the kernel calls it: error: cannot initialize a parameter "
+                                  "of type 'double *'"));
+  EXPECT_THAT(mismatch, HasSubstr("udf.cpp:1:16: note: passing argument to parameter 'out' here"));
+  EXPECT_THAT(mismatch, ::testing::Not(HasSubstr("status_of")));
 }
 
 TEST(udf, what_could_not_run_is_refused_when_it_is_built) {

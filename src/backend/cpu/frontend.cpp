@@ -20,14 +20,19 @@ namespace {
 
 constexpr char const* main_file = "/runtime/kernel.cpp";
 
-// Without what only says how the kernel reached the user's file, and without our folders' names.
+// Without what only says how the kernel reached the user's file, the generated source, and our
+// folders' names.
 std::string for_users(llvm::StringRef log) {
   std::string text;
+  bool is_generated = false;
   for (llvm::StringRef line : llvm::split(log.rtrim(), '\n')) {
     if (line.starts_with("In file included from /")) continue;
+    if (is_generated && line.starts_with(" ")) continue;
+    is_generated = line.starts_with(main_file);
     if (line.consume_front("/user/")) line = line.split('/').second;
     line.consume_front("/runtime/");
-    text += "\n" + line.str();
+    text += "\n" + (is_generated ? "where the kernel calls it: " + line.split(' ').second.str()
+                                 : line.str());
   }
   return text;
 }

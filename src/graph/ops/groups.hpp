@@ -37,6 +37,9 @@ extern operation_group const time_parts;
 extern operation_group const time_calendar;
 extern operation_group const time_zones;
 extern operation_group const time_formats;
+extern operation_group const cells;
+extern operation_group const dots;
+extern operation_group const blocks;
 
 inline constexpr std::array groups{
     // clang-format off
@@ -70,6 +73,9 @@ inline constexpr std::array groups{
     &time_calendar,
     &time_zones,
     &time_formats,
+    &cells,
+    &dots,
+    &blocks,
     // clang-format on
 };
 

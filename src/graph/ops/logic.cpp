@@ -113,6 +113,7 @@ constexpr operation rows[] = {
      .operands = {1},
      .rule = null_test,
      .nulls = null_rule::never,
+     .sees_cells = true,
      .takes = any_value,
      .doc = "Whether it is null.",
      .example = "NULL IS NULL"},

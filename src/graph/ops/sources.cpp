@@ -23,10 +23,18 @@ std::optional<signature> constant_rule(operand_list, attribute_map const& attrib
   auto const& value = get_attribute<scalar>(attributes, "value");
   data_type const& type = value.type();
   bool const can_be_literal = is_text(type) || is_integer(type) || type == wide_integer();
-  if (!is_flat(type) || (has_flag(attributes, "literal") && (value.is_null() || !can_be_literal))) {
+  bool const can_be_held = is_tensor(type) ? !is_boolean(type.element_type()) : is_flat(type);
+  if (!can_be_held || (has_flag(attributes, "literal") && (value.is_null() || !can_be_literal))) {
     fail(error_code::type, "there is no constant of type {}", to_string(type));
   }
   return signature{.results = {logical_type(type)}};
+}
+
+// A cell is data beside the kernel, where any other constant is compiled into it.
+prepared_data constant_cell(attribute_map const& attributes) {
+  auto const held = std::make_shared<scalar const>(get_attribute<scalar>(attributes, "value"));
+  if (held->is_null()) return prepared_array(std::vector<std::byte>(row_bits(held->type()) / 8));
+  return {.address = {held, held->text().data()}, .bytes = held->text().size()};
 }
 
 field const& field_named(data_type const& type, std::string_view name) {
@@ -90,6 +98,7 @@ constexpr operation rows[] = {
     {.name = "constant",
      .attributes = "value:scalar,literal:flag,days:integer",
      .rule = constant_rule,
+     .prepare = constant_cell,
      .keeps_bits = true},
     // The row's place in its batch.
     {.name = "row_index",

@@ -1,0 +1,56 @@
+#include "cells.hpp"
+
+#include "capsules.hpp"
+
+#include <jitform/cells.hpp>
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
+namespace jitform::python {
+namespace {
+
+/// In the order of the members of `dimension_numbers`.
+using flat_dimensions = std::optional<std::array<axis_list, 4>>;
+
+dot_options to_options(flat_dimensions const& axes, nb::handle type) {
+  dot_options options;
+  if (axes) options.dimensions = {(*axes)[0], (*axes)[1], (*axes)[2], (*axes)[3]};
+  if (!type.is_none()) options.preferred_element_type = take_type(type);
+  return options;
+}
+
+}  // namespace
+
+void bind_cells(nb::module_& module) {
+  auto const optional = nb::arg().none();
+  module.def("reshape", reshape);
+  module.def("permute", permute);
+  module.def("swapaxes", swapaxes);
+  module.def("moveaxis", moveaxis);
+  module.def("broadcast", broadcast, nb::arg(), nb::arg(), optional);
+  module.def("reduce_sum", reduce_sum);
+  module.def("reduce_max", reduce_max);
+  module.def(
+      "dot_general",
+      [](expr const& lhs, expr const& rhs, flat_dimensions const& axes, nb::handle type) {
+        return dot_general(lhs, rhs, to_options(axes, type));
+      },
+      nb::arg(), nb::arg(), optional, optional);
+  module.def(
+      "scaled_dot",
+      [](expr const& lhs, expr const& rhs, std::optional<expr> const& lhs_scale,
+         std::optional<expr> const& rhs_scale, flat_dimensions const& axes, nb::handle type) {
+        return scaled_dot(lhs, rhs, lhs_scale, rhs_scale, to_options(axes, type));
+      },
+      nb::arg(), nb::arg(), optional, optional, optional, optional);
+  module.def("quantize_blocks", [](expr const& x, nb::handle type, std::int64_t axis) {
+    auto const [elements, scales] = quantize_blocks(x, take_type(type), axis);
+    return std::pair{elements, scales};
+  });
+  module.def("dequantize_blocks", dequantize_blocks);
+}
+
+}  // namespace jitform::python

@@ -1,0 +1,74 @@
+"""Dot products of cells, and the blocks of FP8 that `scaled_dot` takes."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import pyarrow as pa
+
+from jitform import _core
+from jitform.errors import Error
+from jitform.expr import Expr, Operand, to_node
+from jitform.tensors import DTypeLike, to_element_type
+
+_AxisPair: TypeAlias = tuple[Sequence[int], Sequence[int]]
+DimensionNumbers: TypeAlias = tuple[_AxisPair, _AxisPair]
+"""As in JAX: `((lhs_contracting, rhs_contracting), (lhs_batch, rhs_batch))`."""
+
+
+def dot_general(
+    lhs: Operand,
+    rhs: Operand,
+    dimension_numbers: DimensionNumbers | None = None,
+    preferred_element_type: DTypeLike = None,
+) -> Expr:
+    """Sums of products of two cells. Without `dimension_numbers` it is `lhs @ rhs`."""
+    axes, type = flat_dimensions(dimension_numbers), _optional_type(preferred_element_type)
+    return Expr(_core.dot_general(to_node(lhs), to_node(rhs), axes, type))
+
+
+def scaled_dot(
+    lhs: Operand,
+    rhs: Operand,
+    lhs_scale: Operand = None,
+    rhs_scale: Operand = None,
+    dimension_numbers: DimensionNumbers | None = None,
+    preferred_element_type: DTypeLike = None,
+) -> Expr:
+    """`jax.lax.scaled_dot`: a dot whose operands are scaled in blocks of the contracting axes.
+
+    A scale may also be one number. The result is a bfloat16, or on request a float32.
+    """
+    left, right = (None if scale is None else to_node(scale) for scale in (lhs_scale, rhs_scale))
+    axes, type = flat_dimensions(dimension_numbers), _optional_type(preferred_element_type)
+    return Expr(_core.scaled_dot(to_node(lhs), to_node(rhs), left, right, axes, type))
+
+
+def quantize_blocks(
+    x: Operand, dtype: DTypeLike = "float8_e4m3fn", axis: int = -1
+) -> tuple[Expr, Expr]:
+    """The elements and the float8_e8m0fnu scales of OCP microscaling, in blocks of 32."""
+    elements, scales = _core.quantize_blocks(to_node(x), to_element_type(dtype), axis)
+    return Expr(elements), Expr(scales)
+
+
+def dequantize_blocks(elements: Operand, scales: Operand, axis: int = -1) -> Expr:
+    """Each element times its block's scale, as a float32."""
+    return Expr(_core.dequantize_blocks(to_node(elements), to_node(scales), axis))
+
+
+def flat_dimensions(numbers: DimensionNumbers | None) -> list[list[int]] | None:
+    if numbers is None:
+        return None
+    try:
+        (lhs_contracting, rhs_contracting), (lhs_batch, rhs_batch) = numbers
+        return [list(axes) for axes in (lhs_contracting, rhs_contracting, lhs_batch, rhs_batch)]
+    except (TypeError, ValueError):
+        raise Error(
+            "dimension_numbers is ((lhs_contracting, rhs_contracting), (lhs_batch, rhs_batch)), "
+            f"each a sequence of axes; got {numbers!r}",
+            "spec",
+        ) from None
+
+
+def _optional_type(dtype: DTypeLike) -> pa.DataType | None:
+    return None if dtype is None else to_element_type(dtype)

@@ -1,0 +1,87 @@
+// The CPU's loops over the elements of cells. Clang vectorises along a cell's densest axis, and a
+// launch can be shared out by `launch::part`, so that a few large cells still use every thread.
+#pragma once
+
+#include "cells.hpp"
+#include "loop.hpp"
+
+namespace jitform::rt {
+
+template <class T>
+JITFORM_INLINE T add_in_any_order(T a, T b) {
+#pragma clang fp reassociate(on)
+  return a + b;
+}
+
+/// Calls `visit(row, outer, first, end)` for this part's strips of the inner axis, until it is
+/// false.
+template <i64 Outer, i64 Inner, i64 Strip, class Visit>
+JITFORM_INLINE void for_each_strip(launch const& run, i64 begin, i64 end, Visit const& visit) {
+  constexpr u64 strips = (Inner + Strip - 1) / Strip;
+  constexpr u64 per_row = Outer * strips;
+  u64 const all = (end - begin) * per_row;
+  u64 const last = all * (run.part + 1) / run.parts;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (u64 unit = all * run.part / run.parts; unit < last; ++unit) {
+    i64 const first = i64(unit % strips) * Strip;
+    if (!visit(row{begin + i64(unit / per_row), 0}, i64(unit % per_row / strips), first,
+               first + Strip < Inner ? first + Strip : Inner)) {
+      return;
+    }
+  }
+}
+
+/// Calls `compute(row, outer, inner, code)`, which stores an element and returns whether it failed,
+/// for each element of each row up to the first in which one does.
+template <i64 Outer, i64 Inner, class Compute>
+JITFORM_INLINE fault for_each_element(launch const& run, i64 begin, i64 end,
+                                      Compute const& compute) {
+  fault found{};
+  for_each_strip<Outer, Inner, 4096>(run, begin, end,
+                                     [&](row at, i64 outer, i64 first, i64 last) JITFORM_LAMBDA {
+                                       if (found.code != 0 && at.index != found.row) return false;
+                                       u32 failure = found.code;
+#pragma clang loop unroll(disable)
+                                       for (i64 inner = first; inner < last; ++inner) {
+                                         u32 code = 0;
+                                         compute(at, outer, inner, code);
+                                         failure = first_failure(failure, code);
+                                       }
+                                       if (failure != 0) found = {at.index, failure};
+                                       return true;
+                                     });
+  return found;
+}
+
+/// Reduces the middle axis of cells of `Outer` x `Depth` x `Inner`, whose elements come from
+/// `compute(row, outer, depth, inner, element, code)`. A failure is stored beside its result.
+template <class Fold, i64 Outer, i64 Depth, i64 Inner, class Compute, class Values, class Failures>
+JITFORM_INLINE fault for_each_fold(launch const& run, i64 begin, i64 end, Compute const& compute,
+                                   Values const& values, Failures const& failures) {
+  constexpr i64 strip = Inner < 256 ? Inner : 256;
+  for_each_strip<Outer, Inner, strip>(
+      run, begin, end, [&](row at, i64 outer, i64 first, i64 last) JITFORM_LAMBDA {
+        typename Fold::state states[strip];
+        u32 codes[strip] = {};
+        for (auto& state : states) state = Fold::start();
+        // With one state this is a plain reduction, and it is the loop that is vectorised.
+        for (i64 depth = 0; depth < Depth; ++depth) {
+          for (i64 lane = 0; lane < last - first; ++lane) {
+            typename Fold::value element{};
+            u32 code = 0;
+            compute(at, outer, depth, first + lane, element, code);
+            states[lane] = Fold::merge(states[lane], Fold::lift(element));
+            codes[lane] = first_failure(codes[lane], code);
+          }
+        }
+        i64 const place = (at.index * Outer + outer) * Inner + first;
+        for (i64 lane = 0; lane < last - first; ++lane) {
+          values.put(place + lane, Fold::finish(states[lane]));
+          failures.put(place + lane, codes[lane]);
+        }
+        return true;
+      });
+  return {};
+}
+
+}  // namespace jitform::rt

@@ -1,0 +1,117 @@
+// OCP microscaling: each block of 32 elements shares a scale that is a power of two.
+#include "graph/cells.hpp"
+#include "graph/ops/groups.hpp"
+#include "graph/ops/rules.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace jitform::ops {
+namespace {
+
+constexpr std::int64_t block_size = 32;
+constexpr int largest_scale_exponent = 127;
+
+// A cell with one axis split into blocks.
+struct blocking {
+  std::int64_t axis;
+  axis_list scales;
+  axis_list split;  // With a new axis after `axis`, for the place in a block.
+
+  blocking(expr const& x, attribute_map const& attributes)
+      : axis{axis_of(x, get_attribute<std::int64_t>(attributes, "axis"))}, scales{shape_of(x)} {
+    std::int64_t& extent = scales[static_cast<std::size_t>(axis)];
+    if (extent % block_size != 0) {
+      fail(error_code::type, "axis {} of {} is not a whole number of blocks of {}", axis,
+           to_string(x.type()), block_size);
+    }
+    extent /= block_size;
+    split = scales;
+    split.insert(split.begin() + axis + 1, block_size);
+  }
+
+  expr spread(expr const& scale) const {
+    axis_list axes = counting(std::ssize(split));
+    axes.erase(axes.begin() + axis + 1);
+    return broadcast(scale, split, axes);
+  }
+};
+
+std::optional<signature> quantize_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const from = logical_type(operands[0]);
+  if (!is_float(widened(from))) return std::nullopt;
+  auto const& type = get_attribute<data_type>(attributes, "type");
+  if (type != float8_e4m3fn && type != float8_e5m2)
+    fail(error_code::type, "blocks hold float8_e4m3fn or float8_e5m2, not {}", to_string(type));
+  return signature{.operands = {from},
+                   .results = {tensor(type, shape_of(operands[0])),
+                               tensor(float8_e8m0fnu, blocking{operands[0], attributes}.scales)}};
+}
+
+// The least scale is subnormal as a float32, so elements are multiplied by its inverse, which is
+// not.
+std::vector<expr> open_quantize(operand_list operands, attribute_map const& attributes) {
+  auto const& type = get_attribute<data_type>(attributes, "type");
+  int const top = type == float8_e4m3fn ? 8 : 15;  // The exponent of its largest power of two.
+  bool const is_double = logical_type(operands[0]) == float64;
+  auto const number = [&](double x) { return is_double ? expr{x} : expr{static_cast<float>(x)}; };
+  auto const two_to = [&](int exponent) { return number(std::ldexp(1.0, exponent)); };
+
+  blocking const blocks{operands[0], attributes};
+  expr const x = reshape(operands[0], blocks.split);
+  expr const largest = reduce_max(call("abs", {x}), blocks.axis + 1);
+  expr power =
+      call("greatest", {call("pow2_round_down", {largest}), two_to(top - largest_scale_exponent)});
+  if (is_double) power = call("least", {power, two_to(top + largest_scale_exponent)});
+  power = call(
+      "if", {call("isfinite", {largest}), power, number(std::numeric_limits<double>::quiet_NaN())});
+
+  expr const elements =
+      call("saturating_cast", {x * blocks.spread(two_to(top) / power)}, {{"to", type}});
+  return {reshape(elements, shape_of(operands[0])),
+          cast(cast(power, float64) * std::ldexp(1.0, -top), float8_e8m0fnu)};
+}
+
+std::optional<signature> dequantize_rule(operand_list operands, attribute_map const& attributes) {
+  data_type const elements = logical_type(operands[0]);
+  data_type const scales = logical_type(operands[1]);
+  if (widened(elements) != float32 || widened(scales) != float32) return std::nullopt;
+  if (axis_list const wanted = blocking{operands[0], attributes}.scales;
+      wanted != shape_of(operands[1])) {
+    fail(error_code::type, "the blocks of {} need scales of the shape {}, got {}",
+         to_string(operands[0].type()), to_string(wanted), to_string(operands[1].type()));
+  }
+  return signature{.operands = {elements, scales},
+                   .results = {tensor(float32, shape_of(operands[0]))}};
+}
+
+std::vector<expr> open_dequantize(operand_list operands, attribute_map const& attributes) {
+  blocking const blocks{operands[0], attributes};
+  return {reshape(reshape(operands[0], blocks.split) * blocks.spread(operands[1]),
+                  shape_of(operands[0]))};
+}
+
+constexpr operation rows[] = {
+    {.name = "quantize_blocks",
+     .operands = {1},
+     .attributes = "type:type,axis:integer",
+     .rule = quantize_rule,
+     .open = open_quantize,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "a cell of floats"},
+    {.name = "dequantize_blocks",
+     .operands = {2},
+     .attributes = "axis:integer",
+     .rule = dequantize_rule,
+     .open = open_dequantize,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "elements and scales, as cells of floats of up to 32 bits"},
+};
+
+}  // namespace
+
+constinit operation_group const blocks{.title = "Cells", .rows = rows};
+
+}  // namespace jitform::ops

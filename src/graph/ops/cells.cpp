@@ -1,0 +1,122 @@
+// The primitives that rearrange a cell or reduce one of its axes. The first three have no function
+// in runtime/: they only change where an element is read from.
+#include "graph/cells.hpp"
+
+#include "graph/ops/groups.hpp"
+#include "graph/ops/rules.hpp"
+
+#include <algorithm>
+
+namespace jitform::ops {
+namespace {
+
+signature with_shape(expr const& operand, data_type const& element, axis_list shape) {
+  return {.operands = {logical_type(operand)}, .results = {tensor(element, std::move(shape))}};
+}
+
+std::optional<signature> reshape_rule(operand_list operands, attribute_map const& attributes) {
+  auto const& shape = get_attribute<axis_list>(attributes, "shape");
+  signature typed = with_shape(operands[0], logical_type(operands[0]), shape);
+  if (size_of(shape) != size_of(operands[0].type().shape())) {
+    fail(error_code::type, "a cell of {} cannot be reshaped to {}",
+         to_string(operands[0].type().shape()), to_string(shape));
+  }
+  return is_tensor(operands[0].type()) || !shape.empty() ? std::optional{typed} : std::nullopt;
+}
+
+std::optional<signature> transpose_rule(operand_list operands, attribute_map const& attributes) {
+  auto const& axes = get_attribute<axis_list>(attributes, "axes");
+  axis_span const shape = operands[0].type().shape();
+  if (shape.empty()) return std::nullopt;
+  if (axes.size() != shape.size() || !are_distinct_axes(axes, std::ssize(shape))) {
+    fail(error_code::type, "{} is not an order of the axes of a cell of {}", to_string(axes),
+         to_string(shape));
+  }
+  return with_shape(operands[0], logical_type(operands[0]), picked(shape, axes));
+}
+
+std::optional<signature> broadcast_rule(operand_list operands, attribute_map const& attributes) {
+  auto const& shape = get_attribute<axis_list>(attributes, "shape");
+  auto const& axes = get_attribute<axis_list>(attributes, "axes");
+  axis_span const from = operands[0].type().shape();
+  auto const fits = [](std::int64_t own, std::int64_t target) { return own == target || own == 1; };
+  if (shape.empty() || !are_distinct_axes(axes, std::ssize(shape)) ||
+      !std::ranges::is_sorted(axes) || !std::ranges::equal(from, picked(shape, axes), fits)) {
+    fail(error_code::type, "a cell of {} cannot be broadcast to {} on the axes {}", to_string(from),
+         to_string(shape), to_string(axes));
+  }
+  return with_shape(operands[0], logical_type(operands[0]), shape);
+}
+
+signature reduced(expr const& operand, data_type const& type, attribute_map const& attributes) {
+  axis_list shape = shape_of(operand);
+  shape.erase(shape.begin() + axis_of(operand, get_attribute<std::int64_t>(attributes, "axis")));
+  return {.operands = {type}, .results = {tensor(type, shape)}, .template_arguments = {type}};
+}
+
+// A sum has room for the most elements that a cell can have, so no order of adding overflows.
+std::optional<signature> sum_rule(operand_list operands, attribute_map const& attributes) {
+  constexpr int digits_of_a_count = 10;
+  data_type type = widened(logical_type(operands[0]));
+  if (is_boolean(type) || (is_integer(type) && bit_width(type) < 64)) {
+    type = int64;
+  } else if (is_integer(type) || is_decimal(type)) {
+    if (as_decimal(type).precision() + digits_of_a_count > max_decimal_digits) return std::nullopt;
+    type = decimal128(max_decimal_digits, type.scale());
+  } else if (!is_float(type)) {
+    return std::nullopt;
+  }
+  return reduced(operands[0], type, attributes);
+}
+
+std::optional<signature> max_rule(operand_list operands, attribute_map const& attributes) {
+  return reduced(operands[0], widened(logical_type(operands[0])), attributes);
+}
+
+constexpr operation rows[] = {
+    {.name = "reshape",
+     .operands = {1},
+     .attributes = "shape:integers",
+     .rule = reshape_rule,
+     .keeps_bits = true,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "a cell"},
+    {.name = "transpose",
+     .operands = {1},
+     .attributes = "axes:integers",
+     .rule = transpose_rule,
+     .keeps_bits = true,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "a cell"},
+    {.name = "broadcast",
+     .operands = {1},
+     .attributes = "shape:integers,axes:integers",
+     .rule = broadcast_rule,
+     .keeps_bits = true,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "a value of a fixed width, or a cell"},
+    {.name = "reduce_sum",
+     .operands = {1},
+     .attributes = "axis:integer",
+     .rule = sum_rule,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "a cell of booleans, or of numbers of up to 28 digits"},
+    {.name = "reduce_max",
+     .operands = {1},
+     .attributes = "axis:integer",
+     .rule = max_rule,
+     .sees_cells = true,
+     .since = 2,
+     .takes = "a cell"},
+};
+
+}  // namespace
+
+constinit operation_group const cells{
+    .title = "Cells", .runtime_file = "ops/reductions.hpp", .rows = rows};
+
+}  // namespace jitform::ops
