@@ -79,8 +79,10 @@ class JITFORM_API column_view {
   /// False where the validity bitmap can be ignored. It reads no buffer.
   bool may_have_nulls() const noexcept { return parts_.null_count != 0; }
   /// Counts them if the producer did not. Nulls among a dictionary's values are not included.
+  /// On a GPU it does not count, and gives -1.
   std::int64_t null_count() const noexcept;
-  bool is_valid(std::int64_t row) const noexcept;
+  /// This, `at` and `values` throw a `spec` error for a column on a GPU.
+  bool is_valid(std::int64_t row) const;
   /// A copy of one row of a flat or dictionary column.
   scalar at(std::int64_t row) const;
   /// The rows as numbers. `T` is the column's own type, or the integer that stores it.

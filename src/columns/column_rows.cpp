@@ -60,7 +60,8 @@ std::int64_t column_view::null_count() const noexcept {
   return size() - count_set(validity(), offset(), size());
 }
 
-bool column_view::is_valid(std::int64_t row) const noexcept {
+bool column_view::is_valid(std::int64_t row) const {
+  check_on_host(*this, "is_valid()");
   if (row < 0 || row >= size()) return false;
   return validity() != nullptr ? test_bit(validity(), offset() + row) : !may_have_nulls();
 }

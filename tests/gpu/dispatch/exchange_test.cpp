@@ -106,6 +106,7 @@ TEST_P(device_columns, the_host_refuses_to_read_them) {
       " needs a column in the host's memory, got one on " + GetParam() + ":0. Use copy_to first";
   EXPECT_EQ(error_of([&] { there.at(0); }), "spec: at()" + ending);
   EXPECT_EQ(error_of([&] { there.values<int>(); }), "spec: values()" + ending);
+  EXPECT_EQ(error_of([&] { there.is_valid(0); }), "spec: is_valid()" + ending);
   ArrowArray array;
   EXPECT_EQ(error_of([&] { export_column(there, nullptr, &array); }),
             "spec: an ArrowArray" + ending);
