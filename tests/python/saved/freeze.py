@@ -12,6 +12,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 import jitform as jf
+import numpy as np
 import pyarrow as pa
 
 from saved import frozen
@@ -118,6 +119,18 @@ def _calls(columns, known):
     }
 
 
+def _cells(c):
+    """What only the builder spells. Every sum is exact in any order."""
+    grid = (c.cell * jf.literal(np.array([1, -0.5], np.float32))).broadcast((32, 2)).T
+    elements, scales = jf.quantize_blocks(grid)
+    squares = jf.scaled_dot(elements, elements.T, scales, scales.T, None, "float32")
+    return {
+        "largest": grid.reshape(4, 16).max(1).sum(),
+        "dot": c.cell @ jf.dequantize_blocks(elements, scales).sum(1),
+        "scaled": squares.reshape(4),
+    }
+
+
 def _programs(version, schema, known):
     def build(select, where=None, **options):
         scalars = dict.fromkeys(frozen.SCALARS, pa.int64())
@@ -133,6 +146,8 @@ def _programs(version, schema, known):
         "written": build(", ".join(written), functions=[twice]),
         "filtered": build("int64 * $k", "float64 > 0", filter="indices", outputs=valid),
     }
+    if version >= 2:
+        programs["cells"] = build(_cells)
     used = set().union(*(frozen.operations_in(p.save(version)) for p in programs.values()))
     examples = [row.example for row in jf.operations() if row.name in known - used and row.example]
     return programs | ({"examples": build(", ".join(examples))} if examples else {})
