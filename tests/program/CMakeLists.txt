@@ -1,5 +1,6 @@
 jitform_test(program
   SOURCES
+    cells_test.cpp
     contract_test.cpp
     examples_test.cpp
     failure_test.cpp

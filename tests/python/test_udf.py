@@ -143,3 +143,28 @@ def test_a_named_udf_takes_text_that_an_expression_made_and_serves_a_filter():
     select = "upper(tail(s || '!')) AS a, tail(tail('xyz')) || s AS b"
     program = jf.TransformProgram(table.schema, select, "tail(s) <> ''", functions=[tail])
     assert program.run(table).to_pydict() == {"a": ["A!", "D!"] * 40, "b": ["zéa", "zcd"] * 40}
+
+
+SHARE = jf.Function(
+    "share", [pa.int64()], pa.int64(), "__device__ void f(long* out, long n) { *out = 12 / n; }"
+)
+
+
+@pytest.mark.parametrize(
+    ("select", "where", "expected"),
+    [
+        ("if(n > 3, share(n), 0) + if(s LIKE '%b%c', share(n), 0)", None, [0, 6, 4]),
+        ("coalesce(CASE WHEN n > 3 THEN share(n) END, if(n > 0, share(n), 0))", None, [0, 3, 4]),
+        (" + ".join(f"if(n = {i}, share(n), 0)" for i in range(1, 8)), None, [0, 3, 4]),
+        ("if($zero <> 0, share($zero), n)", None, [0, 4, 3]),
+        ("if(n <> 0, share(coded), 0)", None, [0, 3, 4]),
+        ("share(coded)", "n <> 0", [3, 4]),
+    ],
+)
+def test_a_function_runs_in_no_row_that_does_not_reach_it(select, where, expected):
+    n = pa.array([0, 4, 3])
+    table = pa.table({"n": n, "coded": n.dictionary_encode(), "s": ["", "abc", "bbc"]})
+    program = jf.TransformProgram(
+        table, select, where, scalars={"zero": pa.int64()}, functions=[SHARE]
+    )
+    assert program.run(table, zero=0)[0].to_pylist() == expected
