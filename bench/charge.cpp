@@ -1,4 +1,5 @@
-// `p * (1 - d) * (1 + t)`: `run_into` against a hand-written loop, and a compile against a hit.
+// `p * (1 - d) * (1 + t)`: `run_into` against a hand-written loop, what a call costs, and a
+// compile against a hit. compare/microbenchmarks.py reads these by name.
 #include <jitform/jitform.hpp>
 
 #include "data.hpp"
@@ -54,6 +55,20 @@ void BM_charge_run_into(benchmark::State& state) {
     state.SkipWithError("the results differ");
 }
 
+// One program, and a row for each thread. Its processor time is that of one call on one thread.
+void BM_charge_one_row(benchmark::State& state, bool allocates) {
+  static transform_program const program = charge();
+  columns const data{1};
+  std::vector<column_view> const arguments{data.p.span(), data.d.span(), data.t.span()};
+  std::vector<mutable_column_view> const outputs{data.out.span()};
+  for ([[maybe_unused]] auto const iteration : state) {
+    if (allocates)
+      benchmark::DoNotOptimize(program.run(arguments));
+    else
+      program.run_into(arguments, outputs);
+  }
+}
+
 // Builds the whole program each time, from the SQL on, with nothing kept in memory.
 void BM_build(benchmark::State& state, bool from_disk) {
   std::string folder = std::filesystem::temp_directory_path() / "jitform-bench-XXXXXX";
@@ -76,6 +91,8 @@ void BM_build(benchmark::State& state, bool from_disk) {
 
 BENCHMARK(BM_charge_by_hand)->ArgName("rows")->Arg(1 << 10)->Arg(1 << 20);
 BENCHMARK(BM_charge_run_into)->ArgName("rows")->Arg(1 << 10)->Arg(1 << 20);
+BENCHMARK_CAPTURE(BM_charge_one_row, run_into, false)->Threads(1)->Threads(2);
+BENCHMARK_CAPTURE(BM_charge_one_row, run, true)->Threads(1)->Threads(2);
 // The compiler has a thread of its own, so these go by the clock.
 BENCHMARK_CAPTURE(BM_build, cold_compile, false)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(BM_build, disk_hit, true)->UseRealTime()->Unit(benchmark::kMillisecond);

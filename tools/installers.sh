@@ -3,6 +3,7 @@
 
 venv=${root:?}/.venv
 rocm=6.3.3
+gandiva=23.0.1
 
 say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
 
@@ -50,18 +51,29 @@ need_nvrtc() {
   export JITFORM_NVRTC
 }
 
-# Prints the prefix that holds hiprtc, or fails. All checkouts share one download.
-find_hiprtc() {
-  local prefix=${ROCM_PATH:-/opt/rocm}
-  if [[ ! -e $prefix/lib/libhiprtc.so.6 ]]; then
-    prefix=${XDG_CACHE_HOME:-$HOME/.cache}/jitform-rocm-$rocm
-    if [[ ! -e $prefix/installed ]]; then
-      [[ $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null || return
-      say "Installing with micromamba into $prefix: hip-runtime-amd=$rocm"
-      rm -rf "$prefix"
-      micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-        "hip-runtime-amd=$rocm" >&2 && touch "$prefix/installed" || return
-    fi
+# Prints the prefix NAME that holds conda-forge's PACKAGE, or fails. All checkouts share one download.
+conda_prefix() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/jitform-$1 package=$2
+  if [[ ! -e $prefix/installed ]]; then
+    [[ $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null || return
+    say "Installing with micromamba into $prefix: $package"
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "$package" >&2 && touch "$prefix/installed" || return
   fi
   echo "$prefix"
+}
+
+# Prints the prefix that holds hiprtc, or fails.
+find_hiprtc() {
+  local prefix=${ROCM_PATH:-/opt/rocm}
+  if [[ -e $prefix/lib/libhiprtc.so.6 ]]; then
+    echo "$prefix"
+  else
+    conda_prefix "rocm-$rocm" "hip-runtime-amd=$rocm"
+  fi
+}
+
+find_gandiva() {
+  conda_prefix "gandiva-$gandiva" "libarrow-gandiva=$gandiva"
 }

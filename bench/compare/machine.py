@@ -1,0 +1,25 @@
+"""The processor that the figures come from."""
+
+import os
+import platform
+from pathlib import Path
+
+
+def _described(key: str) -> str:
+    for line in Path("/proc/cpuinfo").read_text().splitlines():
+        name, _, value = line.partition(":")
+        if name.strip() == key:
+            return value.strip()
+    return ""
+
+
+HAS_AVX2 = "avx2" in _described("flags").split()
+HAS_AVX512 = "avx512f" in _described("flags").split()
+CORES = len(os.sched_getaffinity(0))
+
+
+def description() -> str:
+    name = _described("model name") or platform.machine()
+    vectors = "AVX-512" if HAS_AVX512 else "AVX2" if HAS_AVX2 else platform.machine()
+    virtual = ", a virtual machine" * ("hypervisor" in _described("flags").split())
+    return f"{name} ({vectors}), {CORES} cores{virtual}"

@@ -1,0 +1,66 @@
+"""Tables of figures, and the requirements that they meet or miss."""
+
+import math
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Table:
+    title: str
+    header: list[str]
+    rows: list[list[str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    bars: dict[str, float] = field(default_factory=dict)
+    """What the chart shows of it: times the fastest peer's speed, by workload."""
+
+    def text(self) -> str:
+        lines = [self.header, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        aligned = [
+            "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
+            for first, *rest in lines
+        ]
+        return "\n".join([self.title, *aligned, *self.notes, ""])
+
+    def markdown(self) -> str:
+        rule = ["---", *["--:"] * (len(self.header) - 1)]
+        lines = [f"| {' | '.join(cells)} |" for cells in [self.header, rule, *self.rows]]
+        return "\n\n".join([f"### {self.title}", "\n".join(lines), *self.notes]) + "\n"
+
+
+VERDICT = ["ratio", "required", ""]
+"""The header over the cells of `at_least` and `at_most`."""
+
+
+def figure(value: float) -> str:
+    """With three significant digits, and no exponent."""
+    digits = 2 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:,.{max(digits, 0)}f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "not run"
+    for unit, size in [("s", 1), ("ms", 1e-3), ("µs", 1e-6)]:
+        if seconds >= size:
+            return f"{figure(seconds / size)} {unit}"
+    return f"{figure(seconds * 1e9)} ns"
+
+
+def ratio(top: float | None, bottom: float | None) -> float | None:
+    return None if top is None or bottom is None else top / bottom
+
+
+def at_least(value: float | None, bound: float | None) -> list[str]:
+    return _verdict(value, "≥", bound)
+
+
+def at_most(value: float | None, bound: float | None) -> list[str]:
+    return _verdict(value, "≤", bound)
+
+
+def _verdict(value: float | None, sign: str, bound: float | None) -> list[str]:
+    cells = ["" if value is None else figure(value), "" if bound is None else f"{sign} {bound:g}"]
+    if value is None or bound is None:
+        return [*cells, ""]
+    return [*cells, "met" if (value >= bound if sign == "≥" else value <= bound) else "MISS"]
