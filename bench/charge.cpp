@@ -8,6 +8,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
 namespace jitform::bench {
@@ -55,18 +56,21 @@ void BM_charge_run_into(benchmark::State& state) {
     state.SkipWithError("the results differ");
 }
 
-// One program, and a row for each thread. Its processor time is that of one call on one thread.
+// One program, and a row for each thread. `seconds` is how long a thread waits for a call.
 void BM_charge_one_row(benchmark::State& state, bool allocates) {
   static transform_program const program = charge();
   columns const data{1};
   std::vector<column_view> const arguments{data.p.span(), data.d.span(), data.t.span()};
   std::vector<mutable_column_view> const outputs{data.out.span()};
+  auto const start = std::chrono::steady_clock::now();
   for ([[maybe_unused]] auto const iteration : state) {
     if (allocates)
       benchmark::DoNotOptimize(program.run(arguments));
     else
       program.run_into(arguments, outputs);
   }
+  std::chrono::duration<double> const took = std::chrono::steady_clock::now() - start;
+  state.counters["seconds"] = {took.count(), benchmark::Counter::kAvgIterations};
 }
 
 // Builds the whole program each time, from the SQL on, with nothing kept in memory.

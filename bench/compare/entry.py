@@ -40,12 +40,8 @@ def equal(got: Columns, wanted: Columns, tolerance: float = 0) -> bool:
     """Whether the values and the nulls are the same. Types may differ."""
     return len(got) == len(wanted) and all(
         _equal(pa.chunked_array(a), pa.chunked_array(b), tolerance)
-        for a, b in zip(map(_chunks, got), map(_chunks, wanted), strict=True)
+        for a, b in zip(got, wanted, strict=True)
     )
-
-
-def _chunks(column: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
-    return list(column.chunks) if isinstance(column, pa.ChunkedArray) else [column]
 
 
 def _equal(got: pa.ChunkedArray, wanted: pa.ChunkedArray, tolerance: float) -> bool:

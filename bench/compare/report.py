@@ -30,6 +30,8 @@ class Table:
 
 VERDICT = ["ratio", "required", ""]
 """The header over the cells of `at_least` and `at_most`."""
+COMPARISON = ["", "jitform", "against", "", *VERDICT]
+"""The header over the rows of `compared`."""
 
 
 def figure(value: float) -> str:
@@ -59,8 +61,13 @@ def at_most(value: float | None, bound: float | None) -> list[str]:
     return _verdict(value, "≤", bound)
 
 
+def compared(label: str, ours: float, other: str, theirs: float | None, bound: float) -> list[str]:
+    """A row for two times in seconds, of which ours may be at most `bound` times theirs."""
+    return [label, duration(ours), other, duration(theirs), *at_most(ratio(ours, theirs), bound)]
+
+
 def _verdict(value: float | None, sign: str, bound: float | None) -> list[str]:
-    cells = ["" if value is None else figure(value), "" if bound is None else f"{sign} {bound:g}"]
+    cells = ["" if value is None else figure(value), "" if bound is None else f"{sign} {bound:.3g}"]
     if value is None or bound is None:
         return [*cells, ""]
     return [*cells, "met" if (value >= bound if sign == "≥" else value <= bound) else "MISS"]

@@ -10,7 +10,7 @@ from compare.entry import Entries, equal
 from compare.inputs import ROWS
 from compare.options import Options
 from compare.peers import PEERS, duckdb, jitform, limit
-from compare.report import Table, at_least, at_most, figure, ratio
+from compare.report import VERDICT, Table, at_least, at_most, figure, ratio
 from compare.timing import race
 from compare.workloads import TPCH, TPCH_REQUIRED, Workload
 
@@ -99,7 +99,7 @@ def _speedups(outcomes: list[Outcome]) -> Table:
 
 def _limits(outcomes: list[Outcome]) -> Table:
     """The requirements that do not name the fastest peer."""
-    table = Table("Against the limit and NumPy", ["", "ratio", "required", ""])
+    table = Table("Against the limit and NumPy", ["", *VERDICT])
     for each in outcomes:
         name, times = each.workload.name, each.times
         if bound := each.workload.within_limit:

@@ -11,6 +11,8 @@ Clock: TypeAlias = Callable[[], float]
 Key = TypeVar("Key", bound=Hashable)
 
 BURST_SECONDS = 0.03
+PATIENCE_SECONDS = 3
+"""A contestant that has used this much gets no further turn."""
 
 
 def clock_of(call: Callable[[], object]) -> Clock:
@@ -30,7 +32,10 @@ def clock_of(call: Callable[[], object]) -> Clock:
 
 def race(clocks: Mapping[Key, Clock], rounds: int) -> dict[Key, float]:
     best = dict.fromkeys(clocks, math.inf)
+    spent = dict.fromkeys(clocks, 0.0)
     for _ in range(rounds):
         for key, clock in clocks.items():
-            best[key] = min(best[key], clock())
+            if spent[key] < PATIENCE_SECONDS:
+                took = clock()
+                best[key], spent[key] = min(best[key], took), spent[key] + took
     return best

@@ -1,4 +1,4 @@
-"""The contestants, one a module. A module is loaded only if it takes part."""
+"""The contestants, one a module."""
 
 from importlib import import_module
 from typing import Protocol, cast

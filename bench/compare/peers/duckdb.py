@@ -1,9 +1,11 @@
 """DuckDB: a prepared statement on a table of its own, fetched as Arrow. It is also the oracle."""
 
+import sys
+
 import duckdb
 import pyarrow as pa
 
-from compare.entry import Columns, Entries, entry_of, table_columns
+from compare.entry import Columns, Entries, entry_of, equal, table_columns
 from compare.workloads import Workload
 
 
@@ -14,6 +16,14 @@ def version() -> str:
 def expected(select: str, batch: pa.RecordBatch) -> Columns:
     with duckdb.connect(config={"threads": 1}) as connection:
         return table_columns(connection.from_arrow(batch).select(select).to_arrow_table())
+
+
+def check(entries: Entries, select: str, batch: pa.RecordBatch, tolerance: float = 0) -> None:
+    """Ends the run unless all of `entries` give DuckDB's values."""
+    wanted = expected(select, batch)
+    for name, entry in entries.items():
+        if not (entry.result and equal(entry.result(), wanted, tolerance)):
+            sys.exit(f"the values of {name} are not DuckDB's for {select:.60}")
 
 
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:

@@ -35,7 +35,7 @@ def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
         result = jf.transform(data, workload.select)
         read = _Streams(_buffers(data))
         written = _Streams([pa.allocate_buffer(buffer.size) for buffer in _buffers(result)])
-        for rows in (64, 512):
+        for rows in (32, 64, 128):
             shift = (len(batch) // rows).bit_length() - 1
             call = partial(move_bytes, read, read.count, written, written.count, shift)
             found[f"{layout} {rows} rows a step".strip()] = Entry(clock_of(call), None)

@@ -17,7 +17,8 @@ _TEXT = np.dtypes.StringDType()
 
 
 def _case_null(a: Any, b: Any, c: Any) -> Any:
-    return np.ma.where((a > b).filled(False), a - b, np.ma.where(c.mask, b, c))
+    where: Any = np.ma.where
+    return where((a > b).filled(False), a - b, where(c.mask, b, c))
 
 
 def _strings(e: Array) -> Array:

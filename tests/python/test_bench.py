@@ -1,0 +1,61 @@
+"""What `tools/dev bench` concludes from its times. Nothing here is timed."""
+
+import os
+import sys
+from decimal import Decimal
+from pathlib import Path
+from unittest import mock
+from xml.etree import ElementTree
+
+import pyarrow as pa
+import pytest
+
+# Importing the package changes the environment, which other tests hand to their commands.
+with (
+    mock.patch.dict(os.environ),
+    mock.patch.object(sys, "path", [str(Path(__file__).parents[2] / "bench"), *sys.path]),
+):
+    from compare import entry, page, report, timing
+
+
+@pytest.mark.parametrize(
+    ("got", "wanted", "tolerance", "verdict"),
+    [
+        ([pa.array([1, None], pa.int32())], [pa.chunked_array([[1], [None]], pa.int64())], 0, True),
+        ([pa.array([1, 0])], [pa.array([1, None])], 0, False),
+        ([pa.array([1])], [pa.array([1]), pa.array([1])], 0, False),
+        ([pa.array([Decimal("1.23")])], [pa.array([Decimal("1.2321")])], 0, False),
+        ([pa.array([Decimal("1.2321")])], [pa.array([Decimal("1.23")])], 0, False),
+        ([pa.array([1 + 2**-52])], [pa.array([1.0])], 0, False),
+        ([pa.array([1 + 2**-52])], [pa.array([1.0])], 1e-14, True),
+        ([pa.array([1 + 1e-9])], [pa.array([1.0])], 1e-14, False),
+    ],
+)
+def test_results_are_equal_by_values_and_nulls(got, wanted, tolerance, verdict):
+    assert entry.equal(got, wanted, tolerance) == verdict
+
+
+def test_a_race_takes_each_best_and_gives_up_on_the_slowest():
+    clocks = {"quick": iter([0.3, 0.1, 0.2]).__next__, "slow": iter([9.0, 1.0]).__next__}
+    assert timing.race(clocks, 3) == {"quick": 0.1, "slow": 9.0}
+
+
+def test_a_verdict_goes_by_the_unrounded_ratio_and_needs_both_times():
+    assert report.at_least(2.9999, 3) == ["3.00", "≥ 3", "MISS"]
+    assert report.at_least(3, 3) == ["3.00", "≥ 3", "met"]
+    assert report.compared("x", 2e-3, "peer", 4e-3, 0.25)[-3:] == ["0.500", "≤ 0.25", "MISS"]
+    assert report.compared("x", 2e-3, "peer", None, 0.25)[-4:] == ["not run", "", "≤ 0.25", ""]
+
+
+def test_writing_replaces_the_figures_and_keeps_the_prose(root, tmp_path):
+    manual = (root / "docs/performance.md").read_text()
+    (copy := tmp_path / "performance.md").write_text(manual)
+    for cell in ("first figure", "second figure"):
+        table = report.Table("Speed", ["a", "b"], [["x", cell]], bars={"x < y": 0.4, "z": 7})
+        page.write(copy, "The machine.", [table])
+    written = copy.read_text()
+    assert written.startswith(manual.partition(page.BEGIN)[0])
+    assert written.endswith(manual.partition(page.END)[2])
+    assert "| x | second figure |" in written
+    assert "first figure" not in written
+    assert "x < y" in ElementTree.parse(tmp_path / "performance.svg").getroot().itertext()
