@@ -1,86 +1,11 @@
-"""Times jitform beside its peers, and says which requirements are met."""
+"""What `tools/dev bench` runs."""
 
-import argparse
-import shlex
-import sys
-from collections.abc import Callable
+import os
 
-import jitform as jf
-import pyarrow as pa
-
-from compare import ROOT, compiling, dispatch, machine, page, peers, scale, throughput
-from compare.options import Options
-from compare.peers import PEERS
-from compare.report import Table
-from compare.workloads import TPCH, WORKLOADS
-
-PARTS: dict[str, Callable[[Options], list[Table]]] = {
-    "workloads": throughput.tables,
-    "dispatch": dispatch.from_cpp,
-    "python": dispatch.from_python,
-    "compile": compiling.small,
-    "large": compiling.large,
-    "scale": scale.tables,
-}
-
-
-def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    names = [*PARTS, *WORKLOADS, "tpch"]
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"run only these, of: {', '.join(names)}"
-    )
-    parser.add_argument(
-        "--peers",
-        type=lambda text: [] if text == "none" else text.split(","),
-        default=list(PEERS),
-        help=f"none, or some of {','.join(PEERS)}",
-    )
-    parser.add_argument("--rounds", type=int, default=5, help="turns for each contestant")
-    parser.add_argument("--verbose", action="store_true", help="show each layout and engine")
-    parser.add_argument("--write", action="store_true", help="put the figures in docs/")
-    arguments = parser.parse_intermixed_args()
-    for given, known in [(arguments.names, names), (arguments.peers, list(PEERS))]:
-        if unknown := [name for name in given if name not in known]:
-            parser.error(f"unknown name `{unknown[0]}`; choose from {', '.join(known)}")
-    if arguments.rounds < 1:
-        parser.error(f"--rounds must be at least 1, got {arguments.rounds}")
-    if arguments.write and arguments.names:
-        parser.error("--write replaces all the figures, so it takes no names")
-    return arguments
-
-
-def origin(versions: dict[str, str | None], rounds: int) -> str:
-    named = [f"{PEERS[peer]} {version or 'not installed'}" for peer, version in versions.items()]
-    return (
-        f"`{shlex.join(['tools/dev', 'bench', *sys.argv[1:]])}`, best of {rounds}, on "
-        f"{machine.description()}. {', '.join([f'jitform {jf.__version__}', *named])}."
-    )
-
-
-def main() -> None:
-    arguments = parse()
-    names = set(arguments.names or PARTS)
-    if "tpch" in names:
-        names.update(workload.name for workload in TPCH)
-    workloads = [each for name, each in WORKLOADS.items() if names & {name, "workloads"}]
-    if workloads:
-        names.add("workloads")
-
-    pa.set_cpu_count(1)
-    versions = {peer: peers.load(peer).version() for peer in PEERS if peer in arguments.peers}
-    installed = [peer for peer, version in versions.items() if version]
-    options = Options(workloads, installed, arguments.rounds, arguments.verbose)
-    print(heading := origin(versions, options.rounds), end="\n\n", flush=True)
-    tables = []
-    for part in (PARTS[name] for name in PARTS if name in names):
-        for table in part(options):
-            if table.rows:
-                print(table.text(), flush=True)
-                tables.append(table)
-    if arguments.write:
-        page.write(ROOT / "docs/performance.md", heading, tables)
-
+# Each library reads these once, as it loads. With no cache, every build of a program is cold.
+os.environ.update(POLARS_MAX_THREADS="1", JITFORM_CACHE_DIR="off", JITFORM_CACHE_MAX_MEMORY="0")
 
 if __name__ == "__main__":
+    from compare.command import main
+
     main()

@@ -1,6 +1,5 @@
 """What `tools/dev bench` concludes from its times. Nothing here is timed."""
 
-import os
 import sys
 from decimal import Decimal
 from pathlib import Path
@@ -10,11 +9,7 @@ from xml.etree import ElementTree
 import pyarrow as pa
 import pytest
 
-# Importing the package changes the environment, which other tests hand to their commands.
-with (
-    mock.patch.dict(os.environ),
-    mock.patch.object(sys, "path", [str(Path(__file__).parents[2] / "bench"), *sys.path]),
-):
+with mock.patch.object(sys, "path", [str(Path(__file__).parents[2] / "bench"), *sys.path]):
     from compare import entry, page, report, timing
 
 
