@@ -76,7 +76,10 @@ void BM_charge_one_row(benchmark::State& state, bool allocates) {
 // Builds the whole program each time, from the SQL on, with nothing kept in memory.
 void BM_build(benchmark::State& state, bool from_disk) {
   std::string folder = std::filesystem::temp_directory_path() / "jitform-bench-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) return state.SkipWithError("cannot make a cache folder");
+  if (mkdtemp(folder.data()) == nullptr) {
+    state.SkipWithError("cannot make a cache folder");
+    return;
+  }
   cache_settings const before = get_cache_settings();
   set_cache_settings(
       {.folder = from_disk ? std::optional{folder} : std::nullopt, .max_memory_bytes = 0});

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <span>
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the exported function takes it.
 struct stream {
   std::byte* start;
   std::size_t size;
