@@ -8,6 +8,8 @@ namespace jitform::rt {
 
 inline constexpr int block_threads = 256;
 inline constexpr int widest_wave = 64;
+/// The most threads that share one sum of a matrix product.
+inline constexpr int largest_product_team = 32;
 
 /// A failure is one word, its input row above its `fault::code`, so that the least is the first.
 inline constexpr int fault_code_bits = 24;

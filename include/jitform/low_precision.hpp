@@ -1,7 +1,8 @@
-// Narrowing without leaving the finite range, and floats as a power of two and a mantissa.
-// docs/low-precision.md has the rules.
+// Narrowing without leaving the finite range, floats as a power of two and a mantissa, and scaled
+// products of whole arrays. docs/low-precision.md has the rules.
 #pragma once
 
+#include <jitform/cells.hpp>
 #include <jitform/column.hpp>
 #include <jitform/expr.hpp>
 #include <jitform/options.hpp>
@@ -40,5 +41,13 @@ inline expr pow2_round_down(expr const& x, std::optional<data_type> const& scale
 inline expr pow2_round_up(expr const& x, std::optional<data_type> const& scale_dtype = {}) {
   return pow2_decompose(x, scale_dtype, pow2_mode::up).scale;
 }
+
+/// The direct call, with the rules of `jax.lax.scaled_dot` on the arrays' full shapes. An array is
+/// a column without nulls, whose rows are its first axis, or a scalar, whose cell is all of it.
+JITFORM_API column_view scaled_dot(column_view const& lhs, column_view const& rhs,
+                                   std::optional<column_view> const& lhs_scale = {},
+                                   std::optional<column_view> const& rhs_scale = {},
+                                   dot_options const& options = {},
+                                   program_options const& build = {});
 
 }  // namespace jitform

@@ -1,12 +1,14 @@
 #include "cells.hpp"
 
 #include "capsules.hpp"
+#include "tensors.hpp"
 
-#include <jitform/cells.hpp>
+#include <jitform/low_precision.hpp>
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 namespace jitform::python {
@@ -20,6 +22,21 @@ dot_options to_options(flat_dimensions const& axes, nb::handle type) {
   if (axes) options.dimensions = {(*axes)[0], (*axes)[1], (*axes)[2], (*axes)[3]};
   if (!type.is_none()) options.preferred_element_type = take_type(type);
   return options;
+}
+
+nb::object multiply_arrays(array_bits const& lhs, array_bits const& rhs,
+                           std::optional<array_bits> const& lhs_scale,
+                           std::optional<array_bits> const& rhs_scale, flat_dimensions const& axes,
+                           nb::handle type) {
+  dot_options const options = to_options(axes, type);
+  auto const view = [](std::optional<array_bits> const& scale) {
+    return scale ? std::optional{view_array(*scale)} : std::nullopt;
+  };
+  column_view const product = [&] {
+    nb::gil_scoped_release const unlocked;
+    return scaled_dot(view_array(lhs), view_array(rhs), view(lhs_scale), view(rhs_scale), options);
+  }();
+  return to_bits(product);
 }
 
 }  // namespace
@@ -46,6 +63,8 @@ void bind_cells(nb::module_& module) {
         return scaled_dot(lhs, rhs, lhs_scale, rhs_scale, to_options(axes, type));
       },
       nb::arg(), nb::arg(), optional, optional, optional, optional);
+  module.def("scaled_dot_of_arrays", multiply_arrays, nb::arg(), nb::arg(), optional, optional,
+             optional, optional);
   module.def("quantize_blocks", [](expr const& x, nb::handle type, std::int64_t axis) {
     auto const [elements, scales] = quantize_blocks(x, take_type(type), axis);
     return std::pair{elements, scales};

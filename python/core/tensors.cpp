@@ -2,13 +2,14 @@
 
 #include "capsules.hpp"
 
+#include <jitform/cells.hpp>
 #include <jitform/dlpack.hpp>
 #include <jitform/error.hpp>
 
 #include <dlpack/dlpack.h>
-#include <fmt/core.h>
-#include <nanobind/ndarray.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -45,7 +46,52 @@ nb::tuple view_dlpack(any_tensor const& tensor) {
                         std::move(type));
 }
 
+data_type float_named(std::string const& name, std::size_t bytes) {
+  for (auto const& [type, size] :
+       std::initializer_list<std::pair<data_type, std::size_t>>{{float8_e4m3fn, 1},
+                                                                {float8_e5m2, 1},
+                                                                {float8_e8m0fnu, 1},
+                                                                {bfloat16, 2},
+                                                                {float16, 2},
+                                                                {float32, 4},
+                                                                {float64, 8}}) {
+    if (size == bytes && to_string(type) == name) return type;
+  }
+  throw error{error_code::spec, fmt::format("there is no float `{}` of {} bytes", name, bytes)};
+}
+
 }  // namespace
+
+column_view view_array(array_bits const& array) {
+  auto const& [bits, name] = array;
+  data_type const type = float_named(name, bits.itemsize());
+  if (bits.ndim() == 0)
+    return column_view{{.type = type, .size = 1, .values = bits.data()}}.as_scalar();
+  std::span const shape{bits.shape_ptr(), bits.ndim()};
+  if (shape.size() == 1)
+    return column_view{{.type = type, .size = shape[0], .values = bits.data()}};
+  axis_list const cell{shape.begin() + 1, shape.end()};
+  if (std::ranges::count(cell, 0) != 0) {
+    throw error{error_code::spec,
+                fmt::format("only an array's first axis can be empty, got the shape [{}]",
+                            fmt::join(shape, ", "))};
+  }
+  return cell_column(tensor(type, cell), shape[0], bits.data());
+}
+
+nb::object to_bits(column_view const& array) {
+  auto const cell = array.type().shape();
+  std::vector<std::size_t> shape{cell.begin(), cell.end()};
+  if (!array.is_scalar()) shape.insert(shape.begin(), static_cast<std::size_t>(array.size()));
+  auto* const elements = new column_view{cell.empty() ? array : elements_of(array)};
+  nb::capsule const owner{
+      elements, [](void* held) noexcept {
+        std::unique_ptr<column_view> const owned{static_cast<column_view*>(held)};
+      }};
+  auto const bits = elements->type() == float32 ? nb::dtype<float>() : nb::dtype<std::uint16_t>();
+  return nb::cast(nb::ndarray<nb::numpy>{const_cast<void*>(elements->data()), shape.size(),
+                                         shape.data(), owner, nullptr, bits});
+}
 
 void bind_tensors(nb::module_& module) { module.def("view_dlpack", view_dlpack); }
 

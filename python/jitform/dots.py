@@ -1,11 +1,12 @@
 """Dot products of cells, and the blocks of FP8 that `scaled_dot` takes."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
 from jitform import _core
+from jitform.array_dot import multiply
 from jitform.errors import Error
 from jitform.expr import Expr, Operand, to_node
 from jitform.tensors import DTypeLike, to_element_type
@@ -27,19 +28,25 @@ def dot_general(
 
 
 def scaled_dot(
-    lhs: Operand,
-    rhs: Operand,
-    lhs_scale: Operand = None,
-    rhs_scale: Operand = None,
+    lhs: Any,
+    rhs: Any,
+    lhs_scale: Any = None,
+    rhs_scale: Any = None,
     dimension_numbers: DimensionNumbers | None = None,
     preferred_element_type: DTypeLike = None,
-) -> Expr:
+) -> Any:
     """`jax.lax.scaled_dot`: a dot whose operands are scaled in blocks of the contracting axes.
+
+    If any operand is an `Expr`, so is the result. Otherwise they are whole arrays, to whose full
+    shapes JAX's rules apply, and the result is a NumPy array, or a pyarrow one if lhs is.
 
     A scale may also be one number. The result is a bfloat16, or on request a float32.
     """
-    left, right = (None if scale is None else to_node(scale) for scale in (lhs_scale, rhs_scale))
     axes, type = flat_dimensions(dimension_numbers), _optional_type(preferred_element_type)
+    operands = [lhs, rhs, lhs_scale, rhs_scale]
+    if not any(isinstance(operand, Expr) for operand in operands):
+        return multiply(operands, axes, type)
+    left, right = (None if scale is None else to_node(scale) for scale in (lhs_scale, rhs_scale))
     return Expr(_core.scaled_dot(to_node(lhs), to_node(rhs), left, right, axes, type))
 
 

@@ -1,5 +1,4 @@
-// What the lanes of one wave do together. No kernel needs more: there is no shared memory and no
-// barrier, so the same code serves waves of 32 lanes and of 64.
+// What the lanes of one wave do together. The same code serves waves of 32 lanes and of 64.
 #pragma once
 
 #include "target.hpp"

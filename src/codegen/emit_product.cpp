@@ -67,7 +67,6 @@ variables product_element(launch_context& launch, node const& product, std::stri
 kernel_loop product_loop(launch_context& launch, node const& product) {
   launch.stage.unit.include("product_loop.hpp");
   launch.stage.work.multiplies = true;
-  launch.stage.work.uses_scratch = true;
   launch.stage.work.cost += nanoseconds_per_term * static_cast<double>(number(product, "k")) *
                             static_cast<double>(size_of(product.typed.results.front().shape()));
 
@@ -77,7 +76,7 @@ kernel_loop product_loop(launch_context& launch, node const& product) {
     arguments += factor(launch, operands, find_attribute<std::int64_t>(product.attributes, block));
   return {.call = fmt::format("for_each_product<product_shape<{}, {}, {}, {}, {}, {}>>",
                               number(product, "batch"), number(product, "m"), number(product, "n"),
-                              number(product, "k"), has_flag(product.attributes, "rhs_by_column"),
+                              number(product, "k"), number(product, "panel"),
                               has_flag(product.attributes, "rounds")),
           .parameters = ", i64 outer, i64 inner, f32 sum",
           .arguments = std::move(arguments)};

@@ -17,6 +17,10 @@ namespace {
 constexpr operation product_row{
     .name = "product", .operands = {2, arity::many}, .sees_cells = true};
 
+// Both suit the CPU's kernel, and any values are right.
+constexpr std::int64_t best_panel = 64;
+constexpr std::int64_t most_columns_to_stream = 3;
+
 struct factor {
   expr elements;
   std::optional<expr> scales;
@@ -39,6 +43,17 @@ expr laid_out(expr x, axis_list const& axes) {
   return x;
 }
 
+// A factor's elements or scales, as panels of so many lines.
+expr in_panels(expr const& x, dot_side const& side, std::int64_t panel) {
+  if (panel == 1 || !is_tensor(x.type()))
+    return laid_out(x, joined({side.batch, side.free, side.contracting}));
+  expr const by_row = laid_out(x, joined({side.batch, side.contracting, side.free}));
+  std::int64_t const panels = size_of(side.extents(side.free)) / panel;
+  if (panels == 1) return by_row;
+  return permute(reshape(by_row, {size_of(side.extents(side.batch)), -1, panels, panel}),
+                 {0, 2, 1, 3});
+}
+
 class product_maker {
  public:
   explicit product_maker(graph_facts& facts) : facts_{facts} {}
@@ -47,19 +62,17 @@ class product_maker {
     dot_side const& left = lhs.side;
     dot_side const& right = rhs.side;
     std::int64_t const depth = size_of(left.extents(left.contracting));
-    axis_list const by_row = joined({right.batch, right.contracting, right.free});
-    // What is constant is rearranged once, when the program is built.
-    bool const by_column = !is_in_order(right.shape, by_row) && !facts_of(rhs.elements).constant;
+    std::int64_t const width = size_of(right.extents(right.free));
+    std::int64_t const panel = panel_for(rhs, width);
     attributes_ = {{"batch", size_of(left.extents(left.batch))},
                    {"m", size_of(left.extents(left.free))},
-                   {"n", size_of(right.extents(right.free))},
+                   {"n", width},
                    {"k", depth},
                    {"column_axes", std::ssize(right.free)},
-                   {"rhs_by_column", by_column},
+                   {"panel", panel},
                    {"rounds", rounds}};
-    add(lhs, joined({left.batch, left.free, left.contracting}), "lhs_block", depth);
-    add(rhs, by_column ? joined({right.batch, right.free, right.contracting}) : by_row, "rhs_block",
-        depth);
+    add(lhs, 1, "lhs_block");
+    add(rhs, panel, "rhs_block");
     for (expr const& operand : std::vector{operands_}) {
       if (facts_of(operand).fallible) operands_.push_back(reduce_max(reshape(operand, {-1}), 0));
     }
@@ -77,14 +90,25 @@ class product_maker {
     return facts_[graph::current().id_of(value)];
   }
 
-  void add(factor const& part, axis_list const& axes, char const* block_name, std::int64_t depth) {
-    operands_.push_back(laid_out(part.elements, axes));
+  // A right factor is read as it lies, unless rearranging it is done once or costs next to nothing.
+  std::int64_t panel_for(factor const& rhs, std::int64_t width) {
+    node_facts const elements = facts_of(rhs.elements);
+    node_facts const scales = rhs.scales ? facts_of(*rhs.scales) : elements;
+    if (width <= most_columns_to_stream && elements.uniform && scales.uniform) return 1;
+    if (elements.constant && scales.constant) return width % best_panel == 0 ? best_panel : width;
+    dot_side const& side = rhs.side;
+    return is_in_order(side.shape, joined({side.batch, side.contracting, side.free})) ? width : 1;
+  }
+
+  void add(factor const& part, std::int64_t panel, char const* block_name) {
+    operands_.push_back(in_panels(part.elements, part.side, panel));
     if (!part.scales) return;
+    std::int64_t const depth = size_of(part.side.extents(part.side.contracting));
     axis_span const scales = part.scales->type().shape();
     attributes_.emplace(block_name, scales.empty()
                                         ? depth
                                         : depth / size_of(picked(scales, part.side.contracting)));
-    operands_.push_back(laid_out(*part.scales, axes));
+    operands_.push_back(in_panels(*part.scales, part.side, panel));
   }
 
   graph_facts& facts_;

@@ -20,8 +20,8 @@ plain_call::plain_call(std::span<transform_input_spec const> inputs,
     return !output.passed_input && !output.makes_nulls;
   };
   auto const first_column = std::ranges::find(inputs, false, &transform_input_spec::is_scalar);
-  if (kernels.size() != 1 || steps.rows.uses_scratch || steps.passes_row_numbers ||
-      first_column == inputs.end() || steps.slots.size() > most_slots ||
+  if (kernels.size() != 1 || steps.rows.uses_scratch || steps.rows.multiplies ||
+      steps.passes_row_numbers || first_column == inputs.end() || steps.slots.size() > most_slots ||
       !std::ranges::all_of(inputs, is_fixed) || !std::ranges::all_of(outputs, is_fixed) ||
       !std::ranges::all_of(steps.slots, is_plain_slot) ||
       !std::ranges::all_of(steps.outputs, is_plain_output)) {

@@ -29,7 +29,9 @@ bool has_cells(stage const& work) {
 
 // Shares out one launch over elements. In a row, the failure with the lowest code is the one told.
 rt::fault launch_in_parts(rt::kernel kernel, rt::launch const& whole, std::int64_t begin,
-                          std::int64_t end, int parts, text_budget& budget) {
+                          std::int64_t end, int parts) {
+  // No element is text. Scratch is only a matrix kernel's room to work, which has its own bound.
+  text_budget budget{std::numeric_limits<std::int64_t>::max()};
   std::atomic<int> next{0};
   std::mutex mutex;
   rt::fault lowest{};
@@ -55,10 +57,9 @@ rt::fault run_launches(run_context const& run, stage const& work, rt::launch con
   rt::fault lowest{.row = end, .code = 0};
   for (std::size_t i = 0; i < work.launches && lowest.row > begin; ++i) {
     rt::kernel const kernel = run.kernels[work.first_launch + i];
-    rt::fault const found =
-        parts > 1 && work.elements[i] > 0
-            ? launch_in_parts(kernel, launch, begin, lowest.row, parts, run.budget)
-            : kernel(launch, begin, lowest.row);
+    rt::fault const found = (parts > 1 || work.multiplies) && work.elements[i] > 0
+                                ? launch_in_parts(kernel, launch, begin, lowest.row, parts)
+                                : kernel(launch, begin, lowest.row);
     if (found.code != 0) lowest = found;
     static_cast<arena const*>(launch.memory)->check();
   }
@@ -75,8 +76,8 @@ struct stage_job {
 
   // Whether the kernel can be given all of a morsel at once.
   bool is_direct() const {
-    return work.launches == 1 && work.relays.empty() && !work.uses_scratch && kept == nullptr &&
-           parts == 1;
+    return work.launches == 1 && work.relays.empty() && !work.uses_scratch && !work.multiplies &&
+           kept == nullptr && parts == 1;
   }
 
   std::int64_t relay_width() const {
@@ -173,8 +174,11 @@ rt::fault work_through(stage_job const& job, Next next_morsel) {
 [[gnu::noinline]] rt::fault run_in_parallel(stage_job const& job, std::int64_t rows, int workers) {
   std::int64_t morsel = rounded_up(rows / (workers * morsels_per_worker) + 1,
                                    has_cells(job.work) ? rt::block_rows : longest_chunk);
-  if (job.work.multiplies)
-    morsel = rounded_up(std::min((rows + workers - 1) / workers, longest_chunk), rt::block_rows);
+  if (job.work.multiplies) {
+    // As long as they can be, while every worker has the same number.
+    std::int64_t const morsels = rounded_up(rows, workers * longest_chunk) / longest_chunk;
+    morsel = rounded_up(rounded_up(rows, morsels) / morsels, rt::block_rows);
+  }
   for (text_output& text : job.texts) text.cut(morsel);
 
   // Morsels start in order, and one that has started is finished, so none below a failure is

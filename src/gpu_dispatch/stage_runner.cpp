@@ -87,8 +87,10 @@ void launch_all(run_context const& run, stage const& work, rt::rows_job const& j
   for (std::size_t i = 0; i < work.launches; ++i) {
     // Threads stride, so the number need only be enough to fill the device.
     std::int64_t const rows = std::min<std::int64_t>(job.end - job.begin, 1 << 30);
-    run.work.launch(run.loaded.code->launch_function(work.first_launch + i),
-                    rows * std::max<std::int64_t>(work.elements[i], 1), &job);
+    std::int64_t threads = rows * std::max<std::int64_t>(work.elements[i], 1);
+    if (work.multiplies && work.elements[i] > 0)
+      threads = std::min<std::int64_t>(threads, 1 << 30) * rt::largest_product_team;
+    run.work.launch(run.loaded.code->launch_function(work.first_launch + i), threads, &job);
   }
 }
 

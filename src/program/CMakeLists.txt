@@ -1,7 +1,7 @@
 jitform_module(program
   SOURCES
-    built_program.cpp explain.cpp fixed_scalars.cpp front_end.cpp gpu_program.cpp kernels.cpp log.cpp
-    low_precision.cpp process_cache.cpp program.cpp saved.cpp transform.cpp
+    built_program.cpp direct_dot.cpp explain.cpp fixed_scalars.cpp front_end.cpp gpu_program.cpp
+    kernels.cpp log.cpp low_precision.cpp process_cache.cpp program.cpp saved.cpp transform.cpp
   USES backend cache codegen dispatch gpu_dispatch serde sql)
 target_link_libraries(jitform_program PRIVATE spdlog::spdlog)
 set_source_files_properties(process_cache.cpp

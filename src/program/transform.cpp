@@ -1,5 +1,5 @@
 // The direct call. It builds a `transform_program` like any other, and keeps the latest few.
-#include <jitform/program.hpp>
+#include "program/transform.hpp"
 
 #include "threads/fork_guard.hpp"
 
@@ -15,15 +15,18 @@ constexpr std::size_t most_kept = 32;
 struct recent_call {
   std::vector<transform_output_spec> declared;
   std::variant<std::monostate, sql, udf> what;  // A build function cannot be compared.
+  std::string key;                              // It can stand for one.
   program_options options;
   transform_program program;
 
   bool matches(input_list const& inputs, list_view<transform_output_spec> outputs,
-               computation const& wanted, program_options const& build) const {
+               computation const& wanted, std::string const& wanted_key,
+               program_options const& build) const {
     auto const same = [&]<class T>(T const* mine) {
       return mine != nullptr && std::holds_alternative<T>(wanted) && *mine == std::get<T>(wanted);
     };
-    return (same(std::get_if<sql>(&what)) || same(std::get_if<udf>(&what))) &&
+    return (same(std::get_if<sql>(&what)) || same(std::get_if<udf>(&what)) ||
+            (!key.empty() && key == wanted_key)) &&
            program.inputs() == inputs.specs && std::ranges::equal(declared, outputs) &&
            options == build;
   }
@@ -45,19 +48,14 @@ std::shared_ptr<recent_call const> with_recent_calls(Use use) {
   return use(recent_calls());
 }
 
-}  // namespace
-
-table transform(list_view<column_view> arguments, computation const& what, run_options const& run,
-                program_options const& build) {
-  return transform(arguments, list_view<transform_output_spec>{}, what, run, build);
-}
-
-table transform(list_view<column_view> arguments, list_view<transform_output_spec> outputs,
-                computation const& what, run_options const& run, program_options const& build) {
+table run_recent(list_view<column_view> arguments, list_view<transform_output_spec> outputs,
+                 computation const& what, std::string const& key, run_options const& run,
+                 program_options const& build) {
   input_list inputs{std::span<column_view const>{arguments}};
   auto call = with_recent_calls([&](call_list& calls) -> call_list::value_type {
-    auto const found = std::ranges::find_if(
-        calls, [&](auto const& earlier) { return earlier->matches(inputs, outputs, what, build); });
+    auto const found = std::ranges::find_if(calls, [&](auto const& earlier) {
+      return earlier->matches(inputs, outputs, what, key, build);
+    });
     if (found == calls.end()) return nullptr;
     std::rotate(calls.begin(), found, found + 1);
     return calls.front();
@@ -65,6 +63,7 @@ table transform(list_view<column_view> arguments, list_view<transform_output_spe
   if (!call) {
     // Keeping a built function's program is not wasted: the next call finds its code loaded.
     recent_call made{.declared = {outputs.begin(), outputs.end()},
+                     .key = key,
                      .options = build,
                      .program = {std::move(inputs), outputs, what, build}};
     if (auto const* const text = std::get_if<sql>(&what)) made.what = *text;
@@ -80,6 +79,24 @@ table transform(list_view<column_view> arguments, list_view<transform_output_spe
     });
   }
   return call->program.run(arguments, run);
+}
+
+}  // namespace
+
+table transform(list_view<column_view> arguments, computation const& what, run_options const& run,
+                program_options const& build) {
+  return transform(arguments, list_view<transform_output_spec>{}, what, run, build);
+}
+
+table transform(list_view<column_view> arguments, list_view<transform_output_spec> outputs,
+                computation const& what, run_options const& run, program_options const& build) {
+  return run_recent(arguments, outputs, what, {}, run, build);
+}
+
+table transform_by_key(list_view<column_view> arguments, std::string const& key,
+                       computation const& what, run_options const& run,
+                       program_options const& build) {
+  return run_recent(arguments, {}, what, key, run, build);
 }
 
 }  // namespace jitform

@@ -8,6 +8,7 @@
 #define JITFORM_LAMBDA
 #define JITFORM_FLATTEN
 #define JITFORM_OUTLINE __noinline__ inline
+#define JITFORM_SHARED __shared__
 #define JITFORM_GLOBAL extern "C" __global__ void __launch_bounds__(block_threads)
 
 /// Defines `name` for `f32` and `f64` as the math library's `function`.
@@ -25,6 +26,9 @@ JITFORM_INLINE u32 block_in_grid() { return blockIdx.x; }
 // Every lane of a wave must reach these two together.
 JITFORM_INLINE u64 ballot(bool vote) { return __ballot_sync(~0U, vote); }
 JITFORM_INLINE u32 word_of_lane(u32 word, int lane) { return __shfl_sync(~0U, word, lane); }
+
+/// Waits for every thread of the block, and for what they wrote to shared memory.
+JITFORM_INLINE void barrier() { __syncthreads(); }
 
 using atomic_word = unsigned long long;
 JITFORM_INLINE u64 atomic_add(u64* at, u64 x) {

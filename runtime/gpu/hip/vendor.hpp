@@ -11,6 +11,7 @@
 #define JITFORM_LAMBDA __attribute__((always_inline))
 #define JITFORM_FLATTEN __attribute__((always_inline, flatten))
 #define JITFORM_OUTLINE __attribute__((noinline)) inline
+#define JITFORM_SHARED __attribute__((shared))
 #define JITFORM_GLOBAL \
   extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, block_threads))) void
 
@@ -37,6 +38,13 @@ JITFORM_INLINE u64 ballot(bool vote) { return __builtin_amdgcn_ballot_w32(vote);
 
 JITFORM_INLINE u32 word_of_lane(u32 word, int lane) {
   return __builtin_amdgcn_ds_bpermute(4 * lane, word);
+}
+
+/// Waits for every thread of the block, and for what they wrote to shared memory.
+JITFORM_INLINE void barrier() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
 JITFORM_INLINE u64 atomic_add(u64* at, u64 x) {

@@ -1,0 +1,126 @@
+// Decodes a piece of a factor into the words that tiles read. Each function returns whether it met
+// a term so small that the instruction for pairs might lose it.
+#pragma once
+
+#include "product/tiles.hpp"
+
+namespace jitform::rt::matrix {
+
+/// Terms `first` to `end` of each line.
+struct depth_range {
+  i64 first;
+  i64 end;
+};
+
+/// Makes words of terms that are exact as bfloat16s, and watches for tiny ones.
+class pair_maker {
+ public:
+  JITFORM_INLINE auto of_neighbours(float_group terms) {
+    halves const pairs = __builtin_bit_cast(vector<u16, 2 * group>, terms).odd;
+    note(pairs);
+    return pairs;
+  }
+  JITFORM_INLINE float_group of(float_group first, float_group second) {
+    auto const pairs =
+        __builtin_bit_cast(vector<u16, 2 * group>, __builtin_bit_cast(word_group, first) >> 16 |
+                                                       __builtin_bit_cast(word_group, second));
+    note(pairs.lo);
+    note(pairs.hi);
+    return __builtin_bit_cast(float_group, pairs);
+  }
+
+  /// From 2^-56 up, terms are multiples of 2^-63, so none of their products or sums is subnormal.
+  JITFORM_INLINE bool met_tiny() const {
+    return __builtin_reduce_min(least_) < ((127 - 56) << 8) - 1;
+  }
+
+ private:
+  using halves = vector<u16, group>;
+
+  JITFORM_INLINE void note(halves terms) {
+    least_ = __builtin_elementwise_min(least_, terms + terms - 1);  // No sign, and zero comes last.
+  }
+
+  halves least_ = 0xFFFF;
+};
+
+/// Packs `count` lines that lie along K, `packed_stride` apart. `line_at(i)` gives each, and those
+/// from `next` on are the ones that will be wanted next.
+template <class Tiling, class LineAt>
+JITFORM_INLINE bool pack_lines(LineAt const& line_at, i64 count, i64 next, depth_range terms,
+                               f32* to) {
+  pair_maker pairs;
+#pragma clang loop unroll(disable)
+  for (i64 i = 0; i < count; ++i, to += packed_stride) {
+    auto const line = line_at(i);
+    auto const later = line_at(i + next);
+    if constexpr (line.has_blocks) __builtin_prefetch(later.scale_of(terms.first));
+#pragma clang loop unroll(disable)
+    for (i64 k = terms.first; k < terms.end; k += group) {
+      __builtin_prefetch(later.elements + k, 0, 2);
+      if constexpr (Tiling::in_pairs) {
+        store(to + (k - terms.first) / 2, pairs.of_neighbours(terms_along(line, k)));
+      } else {
+        store(to + (k - terms.first), terms_along(line, k));
+      }
+    }
+  }
+  return pairs.met_tiny();
+}
+
+/// Lines `first` to `end` of the block. The last is repeated to fill a band.
+template <class Product>
+JITFORM_OUTLINE bool pack_left(Product const source, block const& part, i64 first, i64 end,
+                               depth_range terms, f32* to) {
+  using tiles = tiling<Product>;
+  auto const line_at = [&, top = part.line, last = part.height - 1](i64 i)
+                           JITFORM_LAMBDA { return source.left(top + lesser(first + i, last)); };
+  return pack_lines<tiles>(line_at, pieces(end - first, tiles::band) * tiles::band, tiles::height,
+                           terms, to);
+}
+
+/// Packs columns `first` to `end`, a tile's width at a time: those from `first + j` begin at
+/// `to + j * words`. What lies `ahead` elements on will be wanted next.
+template <class Product>
+JITFORM_OUTLINE bool pack_right(Product const source, i64 first, i64 end, depth_range terms,
+                                i64 words, i64 ahead, f32* to) {
+  using tiles = tiling<Product>;
+  auto const place = [&](u64 j, i64 word) JITFORM_LAMBDA {
+    return to + (j - j % tiles::width) * words + word * tiles::width + j % tiles::width;
+  };
+  if constexpr (Product::right_line::stride == 1) {
+    bool met_tiny = false;
+    for (i64 j = 0; j < end - first; j += lanes) {
+      alignas(cache_line) f32 lines[lanes * packed_stride];
+      auto const line_at = [&](i64 i) JITFORM_LAMBDA {
+        return source.right(lesser(first + j + i, tiles::n - 1));
+      };
+      met_tiny |= pack_lines<tiles>(line_at, lanes, lanes, terms, lines);
+      for (i64 word = 0; word < words; word += lanes)
+        transpose(lines + word, packed_stride, place(j, word), tiles::width);
+    }
+    return met_tiny;
+  } else {
+    constexpr int depth = patch_depth<typename Product::right_line>;
+    pair_maker pairs;
+    for (i64 k = terms.first; k < terms.end; k += depth) {
+#pragma clang loop unroll(disable)
+      for (i64 j = 0; j < end - first; j += group) {
+        with_patch(source, k, first + j, ahead, [&](auto const& terms_at) JITFORM_LAMBDA {
+          f32* next = place(j, (k - terms.first) / tiles::terms_per_word);
+#pragma unroll
+          for (int step = 0; step < depth; step += tiles::terms_per_word, next += tiles::width) {
+            float_group made = terms_at(step);
+            if constexpr (tiles::in_pairs) made = pairs.of(made, terms_at(step + 1));
+#pragma unroll
+            for (int i = 0; i < lesser(group, tiles::n); i += lanes)
+              store(next + (place(i, 0) - to), vector_of(made, i / lanes));
+          }
+        });
+      }
+    }
+    return pairs.met_tiny();
+  }
+}
+
+}  // namespace jitform::rt::matrix

@@ -1,0 +1,99 @@
+// Products with so few lines on one side that packing the other would cost more than it saves.
+// Terms go straight from memory into the sums.
+#pragma once
+
+#include "product/block.hpp"
+#include "product/decoding.hpp"
+
+namespace jitform::rt::matrix {
+
+/// For rhs by row: a few of its rows at a time are added to each line of sums.
+template <class Product>
+JITFORM_OUTLINE void stream_rows(Product const source, block const part) {
+  using right_line = Product::right_line;
+  constexpr int depth = patch_depth<right_line>;
+  constexpr i64 ahead = right_line::stride < 256 ? 2048 : depth * right_line::stride;
+#pragma clang loop unroll(disable)
+  for (i64 i = 0; i < part.height; ++i)
+    __builtin_memset(part.sum_at(i, 0), 0, pieces(part.width, group) * sizeof(float_group));
+  for (i64 first = 0; first < right_line::depth; first += group) {
+    for (i64 i = 0; i < part.height; ++i) {
+      f32 left[group];
+      store(left, terms_along(source.left(part.line + i), first));
+#pragma clang loop unroll(disable)
+      for (i64 k = first; k < lesser(first + group, right_line::depth); k += depth) {
+        for (i64 j = 0; j < part.width; j += group) {
+          with_patch(source, k, part.column + j, ahead, [&](auto const& terms) JITFORM_LAMBDA {
+            auto sums = load<float_group>(part.sum_at(i, j));
+#pragma unroll
+            for (int step = 0; step < depth; ++step)
+              sums = multiply_add(float_group(left[k - first + step]), terms(step), sums);
+            store(part.sum_at(i, j), sums);
+          });
+        }
+      }
+    }
+  }
+}
+
+/// The dots of one line with each of `Count` others, for which it is decoded once.
+template <int Count, class One, class Other>
+JITFORM_INLINE void dot_with_each(One const& one, Other const (&others)[Count],
+                                  f32 (&dots)[Count]) {
+  // Enough sums are under way at once to hide the latency of adding.
+  constexpr int chains = Count == 1 ? group / lanes : 2;
+  floats sums[Count][chains] = {};
+#pragma clang loop unroll(disable)
+  for (i64 k = 0; k < One::depth; k += group) {
+    float_group const terms = terms_along(one, k);
+#pragma unroll
+    for (int i = 0; i < Count; ++i) {
+      __builtin_prefetch(others[i].elements + k + Count * Other::depth, 0, 2);
+      float_group const other = terms_along(others[i], k);
+#pragma unroll
+      for (int v = 0; v < group / lanes; ++v) {
+        floats& sum = sums[i][v % chains];
+        sum = multiply_add(vector_of(terms, v), vector_of(other, v), sum);
+      }
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < Count; ++i)
+    dots[i] =
+        sum_of_lanes<chains * lanes>(__builtin_bit_cast(vector<f32, chains * lanes>, sums[i]));
+}
+
+/// For rhs by column: each sum is the dot of two lines that lie along K. Several lines of the
+/// longer side are taken at once.
+template <class Product>
+JITFORM_OUTLINE void stream_dots(Product const source, block const part) {
+  constexpr int most = 4;
+  constexpr bool is_wide = Product::shape::n >= most;
+  constexpr int together = is_wide || Product::is_stacked || Product::shape::m >= most ? most : 1;
+  using long_line = either<is_wide, typename Product::right_line, typename Product::left_line>;
+  i64 const length = is_wide ? part.width : part.height;
+  for (i64 first = 0; first < length; first += together) {
+    long_line lines[together];
+    for (int i = 0; i < together; ++i) {
+      i64 const index = lesser(first + i, length - 1);
+      if constexpr (is_wide) {
+        lines[i] = source.right(part.column + index);
+      } else {
+        lines[i] = source.left(part.line + index);
+      }
+    }
+#pragma clang loop unroll(disable)
+    for (i64 across = 0; across < (is_wide ? part.height : part.width); ++across) {
+      f32 dots[together];
+      if constexpr (is_wide) {
+        dot_with_each(source.left(part.line + across), lines, dots);
+      } else {
+        dot_with_each(source.right(part.column + across), lines, dots);
+      }
+      for (int i = 0; i < together; ++i)
+        *(is_wide ? part.sum_at(across, first + i) : part.sum_at(first + i, across)) = dots[i];
+    }
+  }
+}
+
+}  // namespace jitform::rt::matrix
