@@ -4,11 +4,12 @@ import argparse
 import shlex
 import sys
 from collections.abc import Callable
+from functools import partial
 
 import jitform as jf
 import pyarrow as pa
 
-from compare import ROOT, compiling, dispatch, machine, page, peers, scale, throughput
+from compare import ROOT, compiling, dispatch, machine, page, peers, scale, scripts, throughput
 from compare.options import Options
 from compare.peers import PEERS
 from compare.report import Table
@@ -21,6 +22,7 @@ PARTS: dict[str, Callable[[Options], list[Table]]] = {
     "compile": compiling.small,
     "large": compiling.large,
     "scale": scale.tables,
+    "scaled_dot": partial(scripts.tables, "scaled_dot.py", "scaled_dot on MXFP8"),
 }
 
 
