@@ -9,7 +9,10 @@
 #include <jitform/dlpack.hpp>
 #include <jitform/error.hpp>
 #include <jitform/expr.hpp>
+#include <jitform/interceptor.hpp>
+#include <jitform/interceptors.hpp>
 #include <jitform/low_precision.hpp>
+#include <jitform/metadata.hpp>
 #include <jitform/options.hpp>
 #include <jitform/process.hpp>
 #include <jitform/program.hpp>

@@ -67,9 +67,11 @@ struct load_options {
 };
 
 class transform_program;
+struct metadata;
 
 /// Builds a program that `save` wrote, in this release or an older one. Without
 /// `allow_native_code` it is safe on text from anyone. docs/saved-programs.md has the format.
+/// It was intercepted before it was saved, so only `build.interceptors` apply, and no scope.
 JITFORM_API transform_program load(std::string_view saved, load_options const& options = {},
                                    program_options const& build = {});
 
@@ -99,6 +101,8 @@ class JITFORM_API transform_program {
 
   std::vector<transform_input_spec> const& inputs() const;
   std::vector<transform_output_spec> const& outputs() const;
+  /// What the graph says about an output. metadata.hpp has the type.
+  metadata output_metadata(std::size_t index) const;
   /// The `program_options::filter` that it was built, or saved, with.
   filter_result filter() const;
   /// The specs and the graph as JSON, for `load`. It holds no machine code, and names no target.
@@ -117,7 +121,8 @@ class JITFORM_API transform_program {
 };
 
 /// Builds a program for these arguments and runs it. Recent programs are kept, so repeating
-/// a call compiles nothing, but holding a `transform_program` is quicker still.
+/// a call compiles nothing, but holding a `transform_program` is quicker still. Under an
+/// interceptor, which may have changed since, each call builds its graph anew.
 JITFORM_API table transform(list_view<column_view> arguments, computation const& what,
                             run_options const& run = {}, program_options const& build = {});
 JITFORM_API table transform(list_view<column_view> arguments,

@@ -27,14 +27,15 @@ dot_options to_options(flat_dimensions const& axes, nb::handle type) {
 nb::object multiply_arrays(array_bits const& lhs, array_bits const& rhs,
                            std::optional<array_bits> const& lhs_scale,
                            std::optional<array_bits> const& rhs_scale, flat_dimensions const& axes,
-                           nb::handle type) {
+                           nb::handle type, program_options const* build) {
   dot_options const options = to_options(axes, type);
   auto const view = [](std::optional<array_bits> const& scale) {
     return scale ? std::optional{view_array(*scale)} : std::nullopt;
   };
   column_view const product = [&] {
     nb::gil_scoped_release const unlocked;
-    return scaled_dot(view_array(lhs), view_array(rhs), view(lhs_scale), view(rhs_scale), options);
+    return scaled_dot(view_array(lhs), view_array(rhs), view(lhs_scale), view(rhs_scale), options,
+                      build != nullptr ? *build : program_options{});
   }();
   return to_bits(product);
 }
@@ -64,7 +65,7 @@ void bind_cells(nb::module_& module) {
       },
       nb::arg(), nb::arg(), optional, optional, optional, optional);
   module.def("scaled_dot_of_arrays", multiply_arrays, nb::arg(), nb::arg(), optional, optional,
-             optional, optional);
+             optional, optional, optional);
   module.def("quantize_blocks", [](expr const& x, nb::handle type, std::int64_t axis) {
     auto const [elements, scales] = quantize_blocks(x, take_type(type), axis);
     return std::pair{elements, scales};

@@ -3,6 +3,7 @@
 #include "capsules.hpp"
 #include "devices.hpp"
 #include "expressions.hpp"
+#include "interceptors.hpp"
 #include "programs.hpp"
 #include "tensors.hpp"
 
@@ -61,6 +62,7 @@ void bind_module(nb::module_& module) {
   bind_capsules(module);
   bind_devices(module);
   bind_expressions(module);
+  bind_interceptors(module);
   bind_programs(module);
   bind_tensors(module);
   module.def("operations", list_operations);

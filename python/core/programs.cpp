@@ -5,10 +5,12 @@
 #include "expressions.hpp"
 
 #include <jitform/error.hpp>
+#include <jitform/interceptor.hpp>
 #include <jitform/program.hpp>
 
 #include <fmt/core.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -213,6 +215,7 @@ void bind_options(nb::module_& module) {
       .def_rw("target", &program_options::target)
       .def_rw("device", &program_options::device)
       .def_rw("threads", &program_options::threads)
+      .def_rw("interceptors", &program_options::interceptors)
       .def_rw("filter", &program_options::filter)
       .def_rw("lowering", &program_options::lowering)
       .def_rw("limits", &program_options::limits)
@@ -235,6 +238,10 @@ void bind_programs(nb::module_& module) {
             return nb::bytes{text.data(), text.size()};
           },
           "version"_a.none())
+      .def("output_metadata",
+           [](program const& self, std::size_t index) {
+             return self.compiled.output_metadata(index);
+           })
       .def("outputs", [](program const& self) { return exported_schema{self.compiled.outputs()}; })
       .def(
           "explain",

@@ -8,7 +8,7 @@
 {'net': [7.5, 15.0]}
 """
 
-from jitform import _core, spark
+from jitform import _core, interceptors, spark
 from jitform.arrays import to_arrow, to_numpy
 from jitform.computation import Columns
 from jitform.devices import DeviceBatch, DeviceColumn, synchronise, to_device
@@ -16,26 +16,36 @@ from jitform.direct import transform
 from jitform.dots import dequantize_blocks, dot_general, quantize_blocks, scaled_dot
 from jitform.errors import Error
 from jitform.expr import Expr, Function, call, literal
+from jitform.interception import Binder, CodeEvent, Evaluation, Interceptor, RunCall, RunOutcome
+from jitform.metadata import Attributes, Metadata
 from jitform.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float16
-from jitform.options import Limits, RunOptions
+from jitform.options import Input, Limits, RunOptions
 from jitform.powers import pow2_decompose, pow2_round_down, pow2_round_up
 from jitform.process import Operation, operations, set_log_level, stats
-from jitform.program import Input, TransformProgram, infer_schema, load
+from jitform.program import TransformProgram, infer_schema, load
 from jitform.tensors import tensor
 
 __version__ = _core.version()
 
 __all__ = [
+    "Attributes",
+    "Binder",
+    "CodeEvent",
     "Columns",
     "DeviceBatch",
     "DeviceColumn",
     "Error",
+    "Evaluation",
     "Expr",
     "Function",
     "Input",
+    "Interceptor",
     "Limits",
+    "Metadata",
     "Operation",
+    "RunCall",
     "RunOptions",
+    "RunOutcome",
     "TransformProgram",
     "bfloat16",
     "call",
@@ -46,6 +56,7 @@ __all__ = [
     "float8_e8m0fnu",
     "float16",
     "infer_schema",
+    "interceptors",
     "literal",
     "load",
     "operations",

@@ -9,6 +9,7 @@ import pyarrow as pa
 from jitform import _core
 from jitform.arrays import flattened, is_array, to_arrow, to_numpy
 from jitform.errors import Error
+from jitform.hooks import call_in_scope
 from jitform.narrow import NARROW_BY_NAME
 
 _NAMES = ("lhs", "rhs", "lhs_scale", "rhs_scale")
@@ -40,7 +41,9 @@ def _run_transposed(arrays: list[Any], type: pa.DataType | None) -> Any:
 def _run(arrays: list[Any], axes: list[list[int]] | None, type: pa.DataType | None) -> Any:
     lhs, rhs, *scales = arrays
     left, right = (None if scale is None else _bits(scale) for scale in scales)
-    product = _core.scaled_dot_of_arrays(_bits(lhs), _bits(rhs), left, right, axes, type)
+    product = call_in_scope(
+        _core.scaled_dot_of_arrays, _bits(lhs), _bits(rhs), left, right, axes, type
+    )
     return product if product.itemsize == 4 else product.view(_bfloat16())
 
 

@@ -1,7 +1,6 @@
 """`transform`, the direct call, and the recent programs that it keeps."""
 
 from collections import deque
-from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -9,14 +8,13 @@ import pyarrow as pa
 from jitform.arrow import Data
 from jitform.computation import Select, Where
 from jitform.frames import open_data
+from jitform.interception import cached_outside_scopes, in_scope
 from jitform.program import TransformProgram
 from jitform.values import natural_type
 
-_RECENT = 64
-
 # A lambda may close over values that change, so it is traced each time. Holding the programs
 # keeps their code loaded, for the next trace that gives the same graph.
-_traced: deque[TransformProgram] = deque(maxlen=_RECENT)
+_traced: deque[TransformProgram] = deque(maxlen=64)
 
 
 def transform(data: Data, select: Select, /, where: Where | None = None, **scalars: object) -> Any:
@@ -30,7 +28,8 @@ def transform(data: Data, select: Select, /, where: Where | None = None, **scala
         program = _from_text(_Schema(source.schema), select, where, types)
     else:
         program = TransformProgram(source.schema, select, where, scalars=dict(types))
-        _traced.append(program)
+        if not in_scope.get():
+            _traced.append(program)
     return restore(program.run(source, **scalars))
 
 
@@ -47,7 +46,7 @@ class _Schema:
         return isinstance(other, _Schema) and self.schema.equals(other.schema, check_metadata=True)
 
 
-@lru_cache(_RECENT)
+@cached_outside_scopes
 def _from_text(
     key: _Schema, select: str, where: str | None, scalars: tuple[tuple[str, pa.DataType], ...]
 ) -> TransformProgram:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import datetime
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
-from typing import NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import pyarrow as pa
 
 from jitform import _core
 from jitform.arrow import ArrowSchema, to_type
 from jitform.errors import Error
+from jitform.metadata import Attributes, Metadata, from_metadata, to_metadata
 from jitform.narrow import NARROW_BY_NAME
 from jitform.tensors import split_cell
 from jitform.values import MAX_DIGITS, natural_type, one_row
@@ -76,6 +77,28 @@ class Expr:
     @property
     def operands(self) -> tuple[Expr, ...]:
         return tuple(map(Expr, self._node.operands()))
+
+    @property
+    def attributes(self) -> Attributes:
+        return Attributes(_core.attributes_of(self._node))
+
+    @property
+    def result_index(self) -> int:
+        """Which of its primitive's results it is."""
+        return _core.result_index(self._node)
+
+    @property
+    def metadata(self) -> Metadata:
+        """It flows through casts, reshapes and transposes."""
+        return to_metadata(_core.metadata_of(self._node))
+
+    def annotate(self, **changes: Any) -> Expr:
+        """The same value with these fields of its `Metadata` set, and the others kept."""
+        return Expr(_core.annotate(self._node, from_metadata(replace(self.metadata, **changes))))
+
+    def is_same(self, other: Expr) -> bool:
+        """Whether they are one value of one graph. `==` would add a comparison to that."""
+        return _core.is_same(self._node, other._node)
 
     def cast(self, type: ArrowSchema, *, saturate: bool = False) -> Expr:
         """With `saturate`, what is out of a narrow float's range gives its nearest finite value."""

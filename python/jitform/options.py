@@ -1,8 +1,10 @@
-"""The options for building and for running a program."""
+"""A program's inputs, and the options for building and for running it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
+
+import pyarrow as pa
 
 from jitform import _core
 from jitform.arrow import ArrowArray
@@ -10,6 +12,15 @@ from jitform.errors import Error
 
 Filter: TypeAlias = Literal["rows", "indices", "mask"]
 Lowering: TypeAlias = Literal["native", "fallback"]
+
+
+class Input(NamedTuple):
+    """One argument of every run."""
+
+    name: str
+    type: pa.DataType
+    is_scalar: bool
+    nullable: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,12 +58,13 @@ class RunOptions:
     must outlive results that stay on the GPU."""
 
     def __post_init__(self) -> None:
-        _check_choice("validation", self.validation, ["specs", "contents"])
+        check_choice("validation", self.validation, ["specs", "contents"])
         if not all(hasattr(array, "__arrow_c_array__") for array in self.string_offsets):
             raise TypeError("string_offsets must be a list of Arrow arrays, one for each output")
 
 
 def program_options(
+    interceptors: Sequence[_core.Interceptor] = (),
     *,
     target: str = "cpu",
     device: int = 0,
@@ -62,8 +74,8 @@ def program_options(
     limits: Limits | Mapping[str, int] | None = None,
     compile_only: bool = False,
 ) -> _core.ProgramOptions:
-    _check_choice("filter", filter, list(_core.Filter.__members__))
-    _check_choice("lowering", lowering, list(_core.Lowering.__members__))
+    check_choice("filter", filter, list(_core.Filter.__members__))
+    check_choice("lowering", lowering, list(_core.Lowering.__members__))
     if threads is not None and not 0 <= threads < 2**31:
         raise Error(f"threads must be a count, or None for every core, got {threads}", "spec")
     if not 0 <= device < 2**31:
@@ -71,6 +83,7 @@ def program_options(
     options = _core.ProgramOptions()
     options.target = target
     options.device = device
+    options.interceptors = list(interceptors)
     options.threads = threads or 0
     options.filter = _core.Filter[filter]
     options.lowering = _core.Lowering[lowering]
@@ -83,6 +96,6 @@ def program_options(
     return options
 
 
-def _check_choice(name: str, value: str, choices: list[str]) -> None:
+def check_choice(name: str, value: str, choices: list[str]) -> None:
     if value not in choices:
         raise Error(f"{name} must be one of {', '.join(choices)}, got {value!r}", "spec")

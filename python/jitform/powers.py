@@ -1,12 +1,12 @@
 """Floats as a power of two and a mantissa, in a program that is being built or on whole arrays."""
 
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 
 from jitform.arrays import flattened, is_array, to_numpy
 from jitform.expr import Expr, call, literal
+from jitform.interception import cached_outside_scopes
 from jitform.program import TransformProgram
 from jitform.tensors import DTypeLike, to_element_type
 
@@ -53,7 +53,7 @@ def pow2_round_up(x: Any, scale_dtype: DTypeLike | None = None) -> Any:
     return pow2_decompose(x, scale_dtype, "up").scale
 
 
-@lru_cache(64)
+@cached_outside_scopes
 def _program(
     schema: pa.Schema, scale_type: pa.DataType | None, mode: Literal["down", "up"]
 ) -> TransformProgram:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 import pyarrow as pa
 
@@ -14,20 +14,14 @@ from jitform.devices import DeviceBatch, resident_data
 from jitform.errors import Error
 from jitform.expr import Function
 from jitform.frames import is_on_host, open_data, schema_of
-from jitform.options import Filter, Limits, Lowering, RunOptions, program_options
+from jitform.hooks import Stack, announcing
+from jitform.interception import Interceptor
+from jitform.metadata import Metadata, to_metadata
+from jitform.options import Filter, Input, Limits, Lowering, RunOptions, program_options
 from jitform.streams import stream_handle
 from jitform.values import scalar_argument
 
 _DEFAULT_OPTIONS = RunOptions()
-
-
-class Input(NamedTuple):
-    """One argument of every run."""
-
-    name: str
-    type: pa.DataType
-    is_scalar: bool
-    nullable: bool
 
 
 class _Build(TypedDict):
@@ -65,6 +59,7 @@ class TransformProgram:
             "cpu:x86-64-v3" or "cuda:sm_90".
         device: Which GPU, for a target that is one.
         threads: The most that one run may use; by default JITFORM_THREADS, or every core.
+        interceptors: Hooks that change or watch the program, after those of any `with` around it.
         lowering: "fallback" computes `scaled_dot` as the operations that define it.
         limits: Bounds on the program's size and on the text that a run makes.
         compile_only: Fills the cache and loads nothing, so `target` may be another machine's.
@@ -89,6 +84,7 @@ class TransformProgram:
         target: str = "cpu",
         device: int = 0,
         threads: int | None = None,
+        interceptors: Sequence[Interceptor] = (),
         lowering: Lowering = "native",
         limits: Limits | Mapping[str, int] | None = None,
         compile_only: bool = False,
@@ -120,12 +116,18 @@ class TransformProgram:
             limits=limits,
             compile_only=compile_only,
         )
-        options = program_options(filter=filter, **build)
+        stack = Stack(interceptors)
+        options = program_options(stack.natives, filter=filter, **build)
         program = _core.build(columns, values, what, options, given, list(supplied_offsets))
-        self._adopt(program, columns, values, build)
+        self._adopt(program, columns, values, build, stack)
 
     def _adopt(
-        self, program: _core.Program, columns: pa.Schema, scalars: pa.Schema, build: _Build
+        self,
+        program: _core.Program,
+        columns: pa.Schema,
+        scalars: pa.Schema,
+        build: _Build,
+        stack: Stack,
     ) -> None:
         self._program = program
         self._columns = columns
@@ -133,6 +135,7 @@ class TransformProgram:
         self._scalar_types = dict(zip(scalars.names, scalars.types, strict=True))
         self._output_schema = pa.schema(program.outputs())
         self._build = build
+        self._stack = stack
 
     @property
     def inputs(self) -> tuple[Input, ...]:
@@ -146,6 +149,12 @@ class TransformProgram:
     @property
     def output_schema(self) -> pa.Schema:
         return self._output_schema
+
+    @property
+    def output_metadata(self) -> tuple[Metadata, ...]:
+        """What the graph says about each output."""
+        places = range(len(self._output_schema))
+        return tuple(to_metadata(self._program.output_metadata(i)) for i in places)
 
     def run(
         self, data: Data | None = None, options: RunOptions | None = None, /, **scalars: object
@@ -176,11 +185,13 @@ class TransformProgram:
                 stream,
             )
 
+        run = announcing(call, self, scalars) if self._stack.watches_runs else call
+
         def step(batch: pa.RecordBatch, first_row: int) -> pa.RecordBatch:
-            return pa.record_batch(call(batch, first_row))
+            return pa.record_batch(run(batch, first_row))
 
         if not is_on_host(data) and (resident := resident_data(data, stream, self._columns)):
-            return DeviceBatch(call(resident, 0))
+            return DeviceBatch(run(resident, 0))
 
         source, restore = open_data(data, self._columns)
         if isinstance(source, pa.RecordBatch):
@@ -211,7 +222,7 @@ class TransformProgram:
         for name in scalars.keys() - types.keys():
             raise Error(f"the program has the scalars ({', '.join(types)}), got `{name}`", "spec")
         values = {name: scalar_argument(x, types[name], name) for name, x in scalars.items()}
-        return _adopted(self._program.with_scalars(values), self._build)
+        return _adopted(self._program.with_scalars(values), self._build, self._stack)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "TransformProgram"], tuple[bytes]]:
         # Whoever unpickles already trusts the bytes with native code.
@@ -240,6 +251,7 @@ def load(
     target: str = "cpu",
     device: int = 0,
     threads: int | None = None,
+    interceptors: Sequence[Interceptor] = (),
     lowering: Lowering = "native",
     limits: Limits | Mapping[str, int] | None = None,
     compile_only: bool = False,
@@ -247,7 +259,8 @@ def load(
     """Builds a program that `TransformProgram.save` wrote, in this release or an older one.
 
     Without `allow_native_code` it refuses a UDF, and is safe on bytes from anyone. The other
-    options are those of `TransformProgram`.
+    options are those of `TransformProgram`. The program was intercepted before it was saved, so
+    only `interceptors` apply, and none from a `with`.
     """
     if isinstance(saved, str):
         saved = saved.encode(errors="surrogatepass")
@@ -261,7 +274,9 @@ def load(
         limits=limits,
         compile_only=compile_only,
     )
-    return _adopted(_core.load(bytes(saved), allow_native_code, program_options(**build)), build)
+    stack = Stack(interceptors, scoped=False)
+    options = program_options(stack.natives, **build)
+    return _adopted(_core.load(bytes(saved), allow_native_code, options), build, stack)
 
 
 def infer_schema(
@@ -277,14 +292,15 @@ def infer_schema(
     """The `output_schema` of such a program. It checks the types, and compiles nothing."""
     columns, values = schema_of(schema), to_schema(scalars, "scalars")
     what = to_computation(select, where, functions, columns.names)
-    options = program_options(filter=filter, limits=limits)
+    stack = Stack(())
+    options = program_options(stack.natives, filter=filter, limits=limits)
     return pa.schema(_core.infer_outputs(columns, values, what, options))
 
 
-def _adopted(built: _core.Program, build: _Build) -> TransformProgram:
+def _adopted(built: _core.Program, build: _Build, stack: Stack) -> TransformProgram:
     columns, scalars = map(pa.schema, built.inputs())
     program = TransformProgram.__new__(TransformProgram)
-    program._adopt(built, columns, scalars, build)
+    program._adopt(built, columns, scalars, build, stack)
     return program
 
 

@@ -2,6 +2,7 @@
 // row. Nothing here knows one operation from another, but for the UDF.
 #include "codegen/launch_context.hpp"
 
+#include "codegen/failure_values.hpp"
 #include "codegen/spelling.hpp"
 
 #include <fmt/format.h>
@@ -200,7 +201,9 @@ class node_emitter {
 
 }  // namespace
 
-void emit_compute(launch_context& launch, node const& made) { node_emitter{launch, made}.emit(); }
+void emit_compute(launch_context& launch, node const& made) {
+  if (!emit_failure_value(launch, made)) node_emitter{launch, made}.emit();
+}
 
 void emit_validity(launch_context& launch, node const& made) {
   if (null_rule_of(made) != null_rule::any_operand) {

@@ -7,10 +7,7 @@
 #include <algorithm>
 
 namespace jitform {
-namespace {
 
-// Whether it makes text out of text and a count that may be vast, as `repeat` does. Running out of
-// memory ends a run at once, so this is done only for the rows that use it: never ahead of them.
 bool takes_a_size(graph const& source, node const& made) {
   constexpr int128 modest_size = 4096;
   auto const is_size = [&](value_id id) {
@@ -21,8 +18,6 @@ bool takes_a_size(graph const& source, node const& made) {
   return made.op->uses_scratch && is_bytes(made.typed.operands.front()) &&
          std::ranges::any_of(made.operands, is_size);
 }
-
-}  // namespace
 
 bool is_source(node const& made) noexcept {
   return made.is("input") || made.is("constant") || made.is("field") || made.is("row_index");

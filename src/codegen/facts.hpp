@@ -34,6 +34,9 @@ inline bool is_rearrangement(node const& made) noexcept {
   return made.is("reshape") || made.is("transpose") || made.is("broadcast");
 }
 
+/// Whether it makes text out of text and a count that may be vast, as `repeat` does. Running out of
+/// memory ends a run at once, so this is done only for the rows that use it: never ahead of them.
+bool takes_a_size(graph const& source, node const& made);
 /// Whether the node itself can fail a row. In a cell, an element that would be null does.
 bool raises(node const& made) noexcept;
 /// Whether its function can call a result null where no operand is.

@@ -63,6 +63,10 @@ bool is_operator(operation const& row) {
   return !form.empty() && !is_call;
 }
 
+bool is_hidden(node const& made) {
+  return has_flag(made.attributes, "implicit") || made.is("annotate");
+}
+
 class sql_printer {
  public:
   explicit sql_printer(graph const& source) : source_{source} {}
@@ -79,7 +83,7 @@ class sql_printer {
 
   void write_operand(value_id value, int depth, bool beside_operator) {
     node const* made = &source_.maker(value);
-    for (int i = 0; i < most_hidden && has_flag(made->attributes, "implicit"); ++i) {
+    for (int i = 0; i < most_hidden && is_hidden(*made); ++i) {
       made = &source_.maker(made->operands.front());
     }
     if (!made->operands.empty() && (depth >= deepest || text_.size() > longest)) {

@@ -17,7 +17,7 @@ int threads_for(program_options const& options) {
 
 }  // namespace
 
-built_program::built_program(unfolded, typed_graph built, program_options build)
+built_program::built_program(uncompiled, typed_graph built, program_options build)
     : source{std::move(built.source)},
       options{std::move(build)},
       runnable{.inputs = source->inputs(),
@@ -28,7 +28,11 @@ built_program::built_program(unfolded, typed_graph built, program_options build)
 }
 
 built_program::built_program(typed_graph built, program_options build, computation const* what)
-    : built_program{unfolded{}, std::move(built), std::move(build)} {
+    : built_program{uncompiled{}, std::move(built), std::move(build)} {
+  fuse(what);
+}
+
+void built_program::fuse(computation const* what) {
   check_gpu_can_run(*source, runnable.outputs, options.target);
   lowered_graph lowered = lower(*source, options.lowering);
   compile(*fold_cells(lowered.source, [&](auto const& constants) { return evaluate(constants); }),
@@ -57,7 +61,7 @@ std::vector<scalar> built_program::evaluate(std::shared_ptr<graph> const& consta
   typed_graph whole{.source = constants};
   for (graph_output const& output : constants->outputs)
     whole.outputs.push_back({.type = constants->type(output.value)});
-  built_program once{unfolded{}, std::move(whole), options};
+  built_program once{uncompiled{}, std::move(whole), options};
   once.compile(*constants, nullptr);
 
   std::vector<scalar> values;

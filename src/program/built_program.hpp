@@ -19,11 +19,10 @@ struct built_program {
     return jitform::run(on_cpu(), arguments, settings);
   }
 
-  [[gnu::always_inline]] std::int64_t run_into(std::span<column_view const> arguments,
-                                               std::span<mutable_column_view const> outputs,
-                                               run_options const& settings) const {
-    if (on_gpu) [[unlikely]]
-      return gpu::run_into(runnable, *on_gpu, arguments, outputs, settings);
+  std::int64_t run_into(std::span<column_view const> arguments,
+                        std::span<mutable_column_view const> outputs,
+                        run_options const& settings) const {
+    if (on_gpu) return gpu::run_into(runnable, *on_gpu, arguments, outputs, settings);
     return jitform::run_into(on_cpu(), arguments, outputs, settings);
   }
 
@@ -33,13 +32,16 @@ struct built_program {
   executable runnable;
   std::shared_ptr<gpu::loaded_plan const> on_gpu;
 
- private:
-  struct unfolded {};
-  built_program(unfolded, typed_graph built, program_options build);
+ protected:
+  /// It has the graph, the specs and the options, and no code until `fuse`.
+  struct uncompiled {};
+  built_program(uncompiled, typed_graph built, program_options build);
+  void fuse(computation const* what);
+  [[noreturn]] static void refuse_to_run();
 
+ private:
   void compile(graph& lowered, computation const* what);
   std::vector<scalar> evaluate(std::shared_ptr<graph> const& constants) const;
-  [[noreturn]] static void refuse_to_run();
   executable const& on_cpu() const {
     if (options.compile_only) refuse_to_run();
     return runnable;

@@ -42,10 +42,18 @@ std::string program_text(graph const& source, computation const* what) {
 
 std::string explanation(graph const& source, executable const& program,
                         compiled_kernels const* code, explain_options const& options) {
-  std::string text =
-      fmt::format("inputs: {}\noutputs: {}\n\ngraph:\n{}\nplan{}:\n{}", described(program.inputs),
-                  described(program.outputs), listing(source),
-                  code != nullptr ? " for " + code->target : "", describe(program.steps));
+  return fmt::format("{}\nplan{}:\n{}{}", graph_in_words(source, program),
+                     code != nullptr ? " for " + code->target : "", describe(program.steps),
+                     code_in_words(code, options));
+}
+
+std::string graph_in_words(graph const& source, executable const& program) {
+  return fmt::format("inputs: {}\noutputs: {}\n\ngraph:\n{}", described(program.inputs),
+                     described(program.outputs), listing(source));
+}
+
+std::string code_in_words(compiled_kernels const* code, explain_options const& options) {
+  std::string text;
   if (code == nullptr) return text;
   if (options.source)
     text += fmt::format("\nsource:\n{}", cache::value_of(code->entry->key.parts(), "source"));

@@ -3,7 +3,9 @@
 #include "columns/compact.hpp"
 #include "dispatch/contract.hpp"
 #include "graph/attributes.hpp"
+#include "graph/metadata.hpp"
 #include "graph/promotion.hpp"
+#include "intercept/rewrite.hpp"
 #include "sql/bind_sql.hpp"
 #include "threads/large_stack.hpp"
 #include "types/type_traits.hpp"
@@ -68,7 +70,7 @@ void bind_udf(builder& target, udf const& code, output_specs declared) {
 
 // The input that a value is, if it is a column.
 transform_input_spec const* column_input(graph const& source, value_id value) {
-  node const& made = source.maker(value);
+  node const& made = source.maker(unannotated(source, value));
   if (!made.is("input")) return nullptr;
   auto const& spec = source.inputs()[static_cast<std::size_t>(
       get_attribute<std::int64_t>(made.attributes, "index"))];
@@ -78,7 +80,8 @@ transform_input_spec const* column_input(graph const& source, value_id value) {
 // A field that no kernel can write. Unions and runs have no bitmap to take their struct's nulls.
 bool is_nested_field(graph const& source, value_id value) {
   data_type const& type = source.type(value);
-  return source.maker(value).is("field") && !is_flat(type) && can_compact(type);
+  return source.maker(unannotated(source, value)).is("field") && !is_flat(type) &&
+         can_compact(type);
 }
 
 transform_output_spec inferred(graph const& source, graph_output const& output) {
@@ -115,7 +118,8 @@ void check_offsets(graph const& source, std::size_t index, transform_output_spec
 
 bool is_known_valid(graph const& source, value_id value) {
   auto const* const input = column_input(source, value);
-  return input != nullptr ? !input->nullable : source.maker(value).is("require_valid");
+  return input != nullptr ? !input->nullable
+                          : source.maker(unannotated(source, value)).is("require_valid");
 }
 
 // Doing it again changes nothing, so a loaded graph stays as it was saved.
@@ -127,7 +131,8 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   auto const needs_check = [&](value_id value) {
     return spec.nullability == nullability::all_valid && !is_known_valid(source, value);
   };
-  bool const is_passed = source.type(output.value) == spec.type && !needs_check(output.value) &&
+  bool const is_passed = source.type(unannotated(source, output.value)) == spec.type &&
+                         !needs_check(output.value) &&
                          (input != nullptr || is_nested_field(source, output.value));
   if (is_passed) {
     if (source.filter && !can_compact(spec.type)) {
@@ -173,6 +178,20 @@ void shape_filter_result(graph& source, filter_result wanted) {
   source.filter.reset();
 }
 
+std::vector<transform_output_spec> settle_outputs(graph& source, output_specs declared) {
+  graph::scope const here{source};
+  std::vector<transform_output_spec> specs;
+  for (std::size_t i = 0; i < source.outputs.size(); ++i) {
+    transform_output_spec spec =
+        declared.empty() ? inferred(source, source.outputs[i]) : declared[i];
+    if (spec.name.empty()) spec.name = source.outputs[i].name;
+    check_offsets(source, i, spec);
+    conform(source, i, spec);
+    specs.push_back(std::move(spec));
+  }
+  return specs;
+}
+
 }  // namespace
 
 typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs declared,
@@ -199,15 +218,13 @@ typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs d
     fail(error_code::spec, "the program gives {} outputs, got specs for {}", source.outputs.size(),
          declared.size());
   }
-  for (std::size_t i = 0; i < source.outputs.size(); ++i) {
-    transform_output_spec spec =
-        declared.empty() ? inferred(source, source.outputs[i]) : declared[i];
-    if (spec.name.empty()) spec.name = source.outputs[i].name;
-    check_offsets(source, i, spec);
-    conform(source, i, spec);
-    built.outputs.push_back(std::move(spec));
-  }
-  return built;
+  built.outputs = settle_outputs(source, declared);
+  if (options.interceptors.empty()) return built;
+
+  // Types stay, but an output may have ceased to be an input that is passed through, or become one.
+  std::shared_ptr<graph> changed = intercepted(built.source, options.interceptors);
+  std::vector<transform_output_spec> outputs = settle_outputs(*changed, declared);
+  return {std::move(changed), std::move(outputs), built.filter};
 }
 
 }  // namespace jitform

@@ -18,7 +18,7 @@ struct typed_graph {
   filter_result filter = filter_result::rows;
 };
 
-/// `declared` is empty where the outputs are to be inferred.
+/// `declared` is empty where the outputs are to be inferred. It applies `options.interceptors`.
 typed_graph build_graph(std::vector<transform_input_spec> inputs,
                         std::span<transform_output_spec const> declared, computation const& what,
                         program_options const& options);

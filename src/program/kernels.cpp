@@ -3,6 +3,7 @@
 #include <jitform/process.hpp>
 
 #include "backend/runtime_files.hpp"
+#include "intercept/dispatch_hooks.hpp"
 #include "program/log.hpp"
 #include "program/process_cache.hpp"
 #include "threads/fork_guard.hpp"
@@ -26,6 +27,11 @@ cache::key key_for(generated_code const& code, backend const& compiler) {
   key.add("jitform", version());
   for (auto const& [name, value] : compiler.identity()) key.add(name, value);
   return key;
+}
+
+code_origin origin_of(cache::origin from) {
+  if (from == cache::origin::compiled) return code_origin::compiled;
+  return from == cache::origin::disk ? code_origin::disk : code_origin::memory;
 }
 
 // The code that live programs hold, by the key that they asked for.
@@ -82,6 +88,12 @@ class live_kernels {
 std::shared_ptr<compiled_kernels const> obtain_kernels(
     generated_code const& code, program_options const& options,
     std::function<std::vector<cache::field>()> const& describe) {
+  auto const start = std::chrono::steady_clock::now();
+  auto const tell = [&](code_origin origin, compiled_kernels const& got) {
+    if (options.interceptors.empty()) return;
+    tell_of_code(options.interceptors,
+                 {origin, got.target, got.entry->key.id().hex(), time_since(start)});
+  };
   std::vector<backend const*> compilers = backends_for(options.target, options.device);
   std::vector keys{key_for(code, *compilers.front())};
   cache::key live_key = keys.front();  // Each GPU loads the code for itself.
@@ -92,6 +104,7 @@ std::shared_ptr<compiled_kernels const> obtain_kernels(
     compilers.front()->check_can_run();
     if (auto shared = live_kernels::instance().find(live_key)) {
       count_shared_code();
+      tell(code_origin::memory, *shared);
       return shared;
     }
   }
@@ -119,6 +132,7 @@ std::shared_ptr<compiled_kernels const> obtain_kernels(
     log_info(fmt::format("compiled {} for {} in {:.1f} ms", keys.front().id().hex(), made.target,
                          static_cast<double>(found.entry->compile_time.count()) / 1000));
   }
+  tell(origin_of(found.from), made);
   if (options.compile_only) return std::make_shared<compiled_kernels>(std::move(made));
   return live_kernels::instance().share(live_key, std::move(made));
 }

@@ -3,10 +3,13 @@
 
 #include <jitform/arrow.hpp>
 
+#include "intercept/dispatch_hooks.hpp"
+#include "intercept/stack.hpp"
 #include "program/built_program.hpp"
 #include "program/explain.hpp"
 #include "program/fixed_scalars.hpp"
 #include "program/saved.hpp"
+#include "program/unfused_program.hpp"
 #include "types/fail.hpp"
 
 #include <new>
@@ -27,7 +30,57 @@ decltype(auto) reporting_memory(Work const& work) {
 }  // namespace
 
 struct transform_program::state : built_program {
-  using built_program::built_program;
+  /// The graph has been through the interceptors' `bind` already.
+  state(typed_graph built, program_options build, computation const* what = nullptr)
+      : built_program{uncompiled{}, std::move(built), std::move(build)},
+        hooks{those_with(&interceptor_traits::hooks_dispatch, options.interceptors)} {
+    interceptor_list observers =
+        those_with(&interceptor_traits::needs_values, options.interceptors);
+    if (observers.empty()) {
+      fuse(what);
+    } else {
+      unfused = std::make_unique<unfused_program>(*this, std::move(observers));
+    }
+    is_direct = hooks.empty() && !unfused && !on_gpu && !options.compile_only;
+  }
+
+  [[gnu::noinline]] table run_indirectly(transform_program const& self,
+                                         std::span<column_view const> arguments,
+                                         run_options const& settings) const {
+    table result;
+    hooked(self, arguments, settings, [&] {
+      result = unfused ? unfused->run(arguments, settings) : run(arguments, settings);
+      return result.num_rows();
+    });
+    return result;
+  }
+
+  [[gnu::noinline]] std::int64_t run_into_indirectly(transform_program const& self,
+                                                     std::span<column_view const> arguments,
+                                                     std::span<mutable_column_view const> outputs,
+                                                     run_options const& settings) const {
+    std::int64_t rows = 0;
+    hooked(self, arguments, settings, [&] {
+      return rows = unfused ? unfused->run_into(arguments, outputs, settings)
+                            : run_into(arguments, outputs, settings);
+    });
+    return rows;
+  }
+
+  interceptor_list hooks;
+  std::unique_ptr<unfused_program const> unfused;
+  bool is_direct = false;  ///< One test for all that keeps a run from the CPU's dispatcher.
+
+ private:
+  void hooked(transform_program const& self, std::span<column_view const> arguments,
+              run_options const& settings, auto const& work) const {
+    if (options.compile_only) refuse_to_run();
+    if (hooks.empty()) {
+      work();
+    } else {
+      run_hooked(hooks, self, arguments, settings, work);
+    }
+  }
 };
 
 input_list::input_list(std::span<column_view const> samples) {
@@ -52,7 +105,8 @@ input_list::input_list(ArrowSchema const& schema) {
 
 std::vector<transform_output_spec> infer_outputs(input_list const& inputs, computation const& what,
                                                  program_options const& options) {
-  return reporting_memory([&] { return build_graph(inputs.specs, {}, what, options).outputs; });
+  return reporting_memory(
+      [&] { return build_graph(inputs.specs, {}, what, with_scope(options)).outputs; });
 }
 
 transform_program::transform_program(input_list inputs, computation const& what,
@@ -62,8 +116,9 @@ transform_program::transform_program(input_list inputs, computation const& what,
 transform_program::transform_program(input_list inputs, list_view<transform_output_spec> outputs,
                                      computation const& what, program_options const& options)
     : state_{reporting_memory([&] {
-        return std::make_unique<state>(build_graph(std::move(inputs.specs), outputs, what, options),
-                                       options, &what);
+        program_options const build = with_scope(options);
+        return std::make_unique<state>(build_graph(std::move(inputs.specs), outputs, what, build),
+                                       build, &what);
       })} {}
 
 transform_program load(std::string_view saved, load_options const& options,
@@ -95,13 +150,22 @@ transform_program transform_program::with_scalars(
 }
 
 table transform_program::run(list_view<column_view> arguments, run_options const& options) const {
-  return reporting_memory([&] { return checked_state().run(arguments, options); });
+  return reporting_memory([&] {
+    state const& self = checked_state();
+    if (!self.is_direct) return self.run_indirectly(*this, arguments, options);
+    return jitform::run(self.runnable, arguments, options);
+  });
 }
 
 std::int64_t transform_program::run_into(list_view<column_view> arguments,
                                          list_view<mutable_column_view> outputs,
                                          run_options const& options) const {
-  return reporting_memory([&] { return checked_state().run_into(arguments, outputs, options); });
+  return reporting_memory([&] {
+    state const& self = checked_state();
+    if (!self.is_direct) [[unlikely]]
+      return self.run_into_indirectly(*this, arguments, outputs, options);
+    return jitform::run_into(self.runnable, arguments, outputs, options);
+  });
 }
 
 std::vector<transform_input_spec> const& transform_program::inputs() const {
@@ -109,6 +173,16 @@ std::vector<transform_input_spec> const& transform_program::inputs() const {
 }
 std::vector<transform_output_spec> const& transform_program::outputs() const {
   return checked_state().runnable.outputs;
+}
+
+metadata transform_program::output_metadata(std::size_t index) const {
+  // An `expr` can only read its graph, unless that is the one being built.
+  auto const source = std::const_pointer_cast<graph>(checked_state().source);
+  if (index >= source->outputs.size()) {
+    fail(error_code::spec, "there is no output {}: the program has {}", index,
+         source->outputs.size());
+  }
+  return metadata_of(source->at(source->outputs[index].value));
 }
 
 filter_result transform_program::filter() const { return checked_state().options.filter; }
@@ -122,6 +196,7 @@ std::string transform_program::save(save_options const& options) const {
 
 std::string transform_program::explain(explain_options const& options) const {
   state const& self = checked_state();
+  if (self.unfused) return self.unfused->explain(options);
   return explanation(*self.source, self.runnable, self.code.get(), options);
 }
 

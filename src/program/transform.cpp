@@ -1,6 +1,7 @@
 // The direct call. It builds a `transform_program` like any other, and keeps the latest few.
 #include "program/transform.hpp"
 
+#include "intercept/stack.hpp"
 #include "threads/fork_guard.hpp"
 
 #include <algorithm>
@@ -52,6 +53,8 @@ table run_recent(list_view<column_view> arguments, list_view<transform_output_sp
                  computation const& what, std::string const& key, run_options const& run,
                  program_options const& build) {
   input_list inputs{std::span<column_view const>{arguments}};
+  if (!build.interceptors.empty() || has_interceptor_scope())
+    return transform_program{std::move(inputs), outputs, what, build}.run(arguments, run);
   auto call = with_recent_calls([&](call_list& calls) -> call_list::value_type {
     auto const found = std::ranges::find_if(calls, [&](auto const& earlier) {
       return earlier->matches(inputs, outputs, what, key, build);

@@ -15,12 +15,19 @@ namespace jitform::serde {
 namespace {
 
 constexpr pass_options reading{
-    .prefix = "jitform.", .highest_version = 2, .version_attribute = "jitform.version"};
+    .prefix = "jitform.", .highest_version = 3, .version_attribute = "jitform.version"};
+
+// Metadata changes no result, so an older version does without it.
+std::vector<stored_value> drop_metadata(stored_node made, rewriter& step) {
+  return step.version() == 3 ? std::vector{made.operands.at(0)} : step.emit(std::move(made));
+}
 
 // An operation that a version alters needs an entry in both. One that a version adds needs only its
 // row's `since`, unless older operations can stand for it.
 rule_map upgrades() { return {}; }
-rule_map downgrades() { return {{"pow2_decompose", downgrade_pow2_decompose}}; }
+rule_map downgrades() {
+  return {{"annotate", drop_metadata}, {"pow2_decompose", downgrade_pow2_decompose}};
+}
 
 int first_version(data_type const& type) {
   if (is_narrow_float(type) || is_tensor(type)) return 2;

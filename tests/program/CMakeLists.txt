@@ -5,6 +5,7 @@ jitform_test(program
     examples_test.cpp
     failure_test.cpp
     filter_test.cpp
+    interceptor_test.cpp
     layout_test.cpp
     low_precision_test.cpp
     process_test.cpp

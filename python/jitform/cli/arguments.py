@@ -40,6 +40,9 @@ def _mistakes(options: argparse.Namespace) -> Iterator[str]:
         yield "--where goes with --select"
     if options.program is not None and (options.where or options.schema):
         yield "a saved program brings its own --where and --schema"
+    others = [*options.inputs, options.output, options.udf, options.program]
+    if options.trace and options.trace.resolve() in {Path(x).resolve() for x in others if x}:
+        yield f"--trace would overwrite {options.trace}"
     if options.format is None:
         endings = ", ".join(f".{name}" for name in FORMATS if name != "table")
         yield f"the name {options.output} tells no format. End it in {endings}, or pass --format"
@@ -90,6 +93,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--target", action="append", default=[], help="cpu, or a level such as cpu:x86-64-v3")
     add("--stats", action="store_true", help="print rows, times and cache counts to standard error")
+    add(
+        "--trace",
+        metavar="FILE",
+        type=Path,
+        help="write a timeline of compiles and batches, in Chrome's trace format",
+    )
     # How `jitform compile --schema-from` gets the very program that a run would build.
     add("--compile-only", action="store_true", help=argparse.SUPPRESS)
     add("--save", type=Path, help=argparse.SUPPRESS)

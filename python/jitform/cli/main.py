@@ -6,7 +6,8 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -52,8 +53,11 @@ def run(words: Sequence[str]) -> int:
     """Carries out a command line, and returns the exit status."""
     options = parse_arguments(words)
     try:
-        with tempfile.TemporaryDirectory(prefix="jitform-") as scratch:
-            _transform(options, Path(scratch))
+        with (
+            tempfile.TemporaryDirectory(prefix="jitform-") as scratch,
+            _tracing(options.trace) as hooks,
+        ):
+            _transform(options, Path(scratch), hooks)
     except BrokenPipeError:
         # The reader has all that it wants. Python must not flush to it again as it ends.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -64,10 +68,28 @@ def run(words: Sequence[str]) -> int:
     return 0
 
 
-def _transform(options: Namespace, scratch: Path) -> None:
+@contextmanager
+def _tracing(path: Path | None) -> Iterator[list[jf.Interceptor]]:
+    """The interceptors for --trace. Its file is written after a failure too, which it shows."""
+    if path is None:
+        yield []
+        return
+    trace = jf.interceptors.Trace()
+    failure = None
+    with open_file(path) as file:
+        try:
+            yield [trace]
+        except Exception as cause:
+            failure = cause
+        file.write(trace.timeline().encode())
+    if failure is not None:
+        raise failure
+
+
+def _transform(options: Namespace, scratch: Path, hooks: list[jf.Interceptor]) -> None:
     start = time.perf_counter()
     requests = Request.for_each_input(options, scratch)
-    saved = options.program and load_program(options)
+    saved = options.program and load_program(options, hooks)
     if saved:
         requests = [request_for(saved, request) for request in requests]
     scalars = read_scalars(requests[0])
@@ -84,7 +106,7 @@ def _transform(options: Namespace, scratch: Path) -> None:
             with open_file(options.save) as file:
                 file.write(build(target=options.target[0], compile_only=True).save())
         return
-    program = saved or build(target=options.target[0])
+    program = saved or build(target=options.target[0], interceptors=hooks)
     built = time.perf_counter()
     for name in requests[0].scalar_types.keys() - scalars.keys():
         raise jf.Error(f"${name} has no value. Pass --set {name}=VALUE", "spec")

@@ -10,11 +10,13 @@ from jitform import _core
 from jitform.cli.request import Request, Source
 
 
-def load_program(options: Namespace) -> jf.TransformProgram:
+def load_program(options: Namespace, hooks: list[jf.Interceptor]) -> jf.TransformProgram:
     with options.program.open("rb") as file:
         saved = file.read(_core.Limits().saved_bytes + 1)
     try:
-        return jf.load(saved, options.allow_native_code, target=options.target[0])
+        return jf.load(
+            saved, options.allow_native_code, target=options.target[0], interceptors=hooks
+        )
     except jf.Error as error:
         raise jf.Error(f"{options.program}: {error}", error.code) from None
 

@@ -51,7 +51,10 @@ std::optional<signature> broadcast_rule(operand_list operands, attribute_map con
 signature reduced(expr const& operand, data_type const& type, attribute_map const& attributes) {
   axis_list shape = shape_of(operand);
   shape.erase(shape.begin() + axis_of(operand, get_attribute<std::int64_t>(attributes, "axis")));
-  return {.operands = {type}, .results = {tensor(type, shape)}, .template_arguments = {type}};
+  // The loop widens each element. After a cast, a replay would make the sum wider still.
+  return {.operands = {widened(logical_type(operand))},
+          .results = {tensor(type, shape)},
+          .template_arguments = {type}};
 }
 
 // A sum has room for the most elements that a cell can have, so no order of adding overflows.

@@ -1,6 +1,7 @@
-// Where values come from: inputs, their fields, constants and UDFs. These have no function in
-// runtime/ops; the planner and the emitter know them.
+// Where values come from: inputs, their fields, constants and UDFs; and what is said about them.
+// These have no function in runtime/ops; the planner and the emitter know them.
 #include "graph/graph.hpp"
+#include "graph/metadata.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
 #include "types/names.hpp"
@@ -51,7 +52,9 @@ field const& field_named(data_type const& type, std::string_view name) {
 
 std::optional<signature> field_rule(operand_list operands, attribute_map const& attributes) {
   data_type const& type = operands[0].type();
-  bool const is_column = operands[0].primitive() == "input" || operands[0].primitive() == "field";
+  graph const& source = graph::current();
+  node const& made = source.maker(unannotated(source, source.id_of(operands[0])));
+  bool const is_column = made.is("input") || made.is("field");
   if (type.id() != type_id::structure || !is_column) return std::nullopt;
   auto const& name = get_attribute<std::string>(attributes, "name");
   return signature{.operands = {type}, .results = {field_named(type, name).type}};
@@ -124,6 +127,16 @@ constexpr operation rows[] = {
      .keeps_bits = true,
      .takes = "one operand for each of its parameters",
      .invalid = "the UDF returned DIVISION_BY_ZERO"},
+    {.name = "annotate",
+     .form = "{}",
+     .operands = {1},
+     .attributes = "name:text,weight:flag,roles:scalars,user:scalars",
+     .rule = annotate_rule,
+     .open = [](operand_list x, attribute_map const&) { return std::vector{x.front()}; },
+     .keeps_bits = true,
+     .sees_cells = true,
+     .since = 3,
+     .takes = "any value"},
 };
 
 }  // namespace

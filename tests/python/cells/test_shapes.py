@@ -109,7 +109,7 @@ def test_reductions_have_room_and_order_nan_last(target):
         "floats": np.array([[-0.0, -1.0, -np.inf], [1.0, -np.nan, np.inf]], np.float32),
     }
     table = pa.table({name: jf.to_arrow(array) for name, array in data.items()})
-    outputs = target.program(
+    program = target.program(
         table,
         lambda c: {
             "small": c.bytes.sum(),
@@ -118,7 +118,8 @@ def test_reductions_have_room_and_order_nan_last(target):
             "any": (c.floats > 0).max(),
             "top": c.floats.max(),
         },
-    ).run(table)
+    )
+    outputs = jf.load(program.save(), **target.options).run(table)
     assert outputs["small"].to_pylist() == [127 * 70] * 2
     assert outputs["large"].to_pylist() == [(2**63 - 1) * 70] * 2
     assert outputs["count"].to_pylist() == [0, 3]

@@ -131,6 +131,13 @@ def _cells(c):
     }
 
 
+def _annotated(c):
+    grid = c.cell.broadcast((3, 2)).annotate(
+        name="grid", is_weight=True, axes=["copy", ""], user={"layer": "1"}
+    )
+    return {"grid": grid.T, "x": c.record.annotate(name="whole")["x"], "coded": c.coded.annotate()}
+
+
 def _programs(version, schema, known):
     def build(select, where=None, **options):
         scalars = dict.fromkeys(frozen.SCALARS, pa.int64())
@@ -148,6 +155,8 @@ def _programs(version, schema, known):
     }
     if version >= 2:
         programs["cells"] = build(_cells)
+    if version >= 3:
+        programs["annotated"] = build(_annotated)
     used = set().union(*(frozen.operations_in(p.save(version)) for p in programs.values()))
     examples = [row.example for row in jf.operations() if row.name in known - used and row.example]
     return programs | ({"examples": build(", ".join(examples))} if examples else {})

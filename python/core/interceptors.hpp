@@ -1,0 +1,11 @@
+// Binds the built-in interceptors, and the one whose hooks are a Python object's methods.
+// jitform/interception.py has the classes that users see, and the scopes.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace jitform::python {
+
+void bind_interceptors(nanobind::module_& module);
+
+}  // namespace jitform::python

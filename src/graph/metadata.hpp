@@ -1,0 +1,15 @@
+// Metadata is held by `annotate` nodes, which give their operand as it is and go at lowering.
+#pragma once
+
+#include <jitform/metadata.hpp>
+
+#include "graph/graph.hpp"
+
+namespace jitform {
+
+std::optional<signature> annotate_rule(operand_list operands, attribute_map const& attributes);
+
+/// The value under any `annotate` nodes.
+value_id unannotated(graph const& source, value_id value);
+
+}  // namespace jitform

@@ -1,0 +1,48 @@
+#include "intercept/stack.hpp"
+
+#include "types/fail.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace jitform {
+namespace {
+
+thread_local interceptor_list const* in_scope = nullptr;
+
+interceptor_list after_scopes(interceptor_list const& added) {
+  interceptor_list stack = in_scope != nullptr ? *in_scope : interceptor_list{};
+  stack.insert(stack.end(), added.begin(), added.end());
+  return stack;
+}
+
+}  // namespace
+
+interceptor_scope::interceptor_scope(interceptor_list const& added)
+    : stack_{after_scopes(added)}, outer_{std::exchange(in_scope, &stack_)} {}
+interceptor_scope::~interceptor_scope() { in_scope = outer_; }
+
+hidden_scopes::hidden_scopes() noexcept : outer_{std::exchange(in_scope, nullptr)} {}
+hidden_scopes::~hidden_scopes() { in_scope = outer_; }
+
+bool has_interceptor_scope() noexcept { return in_scope != nullptr && !in_scope->empty(); }
+
+program_options with_scope(program_options options) {
+  options.interceptors = after_scopes(options.interceptors);
+  return options;
+}
+
+interceptor_list in_acting_order(interceptor_list stack) {
+  if (std::ranges::find(stack, nullptr) != stack.end())
+    fail(error_code::spec, "one of the program's interceptors is a null pointer");
+  std::ranges::stable_sort(stack, {}, [](auto const& hook) { return hook->traits().kind; });
+  return stack;
+}
+
+interceptor_list those_with(bool interceptor_traits::* trait, interceptor_list const& stack) {
+  interceptor_list chosen = in_acting_order(stack);
+  std::erase_if(chosen, [&](auto const& hook) { return !(hook->traits().*trait); });
+  return chosen;
+}
+
+}  // namespace jitform
