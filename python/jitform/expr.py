@@ -115,7 +115,7 @@ class Expr:
         return split_cell(self.type)[1]
 
     @property
-    def T(self) -> Expr:  # noqa: N802
+    def T(self) -> Expr:
         return self.transpose()
 
     def transpose(self, *axes: int | Sequence[int]) -> Expr:

@@ -119,7 +119,7 @@ class Interceptor:
     def bind(
         self, primitive: str, operands: tuple[Expr, ...], attributes: Attributes, next: Binder
     ) -> Expr | Sequence[Expr]:
-        """Called once for each node, operands first. It gives what stands for the node's results."""
+        """Called once for each node, operands first. It gives what stands for its results."""
         return next(primitive, operands, attributes)
 
     def observe(self, step: Evaluation) -> None:

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 from jitform import _core
+from jitform.errors import Error
 from jitform.interception import Interceptor
 from jitform.options import check_choice
 from jitform.tensors import DTypeLike, to_element_type
@@ -23,7 +24,7 @@ class BuiltIn(Interceptor):
 
 
 class RemoveTransposes(BuiltIn):
-    """Cancels and merges transposes, moves them through element-wise work, and folds them into dots.
+    """Cancels transposes, moves them through element-wise operations, and folds them into dots.
 
     No bit of a result changes, unless a dot now adds in another order.
     """
@@ -66,6 +67,10 @@ class Quantize(BuiltIn):
         *,
         ranges: Mapping[str, tuple[float, float]] | None = None,
     ) -> None:
+        if not isinstance(ranges, Mapping | None):
+            raise TypeError(
+                f"ranges must be a dict, such as a Calibrate's `ranges`; got {ranges!r}"
+            )
         self._native = _core.Quantize(
             to_element_type(dtype),
             [_to_rule(rule) for rule in rules],
@@ -100,6 +105,8 @@ class Trace(BuiltIn):
     _native: _core.Trace
 
     def __init__(self, most_events: int = 1_000_000) -> None:
+        if not 0 <= most_events < 2**63:
+            raise Error(f"most_events must be a count, got {most_events}", "spec")
         self._native = _core.Trace(most_events)
 
     @property

@@ -1,4 +1,4 @@
-"""What is fixed about a value when its program is built: its metadata, and its call's attributes."""
+"""What is fixed about a value when its program is built: its metadata and its attributes."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -32,11 +32,15 @@ program_options with_scope(program_options options) {
   return options;
 }
 
-interceptor_list in_acting_order(interceptor_list stack) {
+interceptor_list in_acting_order(interceptor_list const& stack) {
   if (std::ranges::find(stack, nullptr) != stack.end())
     fail(error_code::spec, "one of the program's interceptors is a null pointer");
-  std::ranges::stable_sort(stack, {}, [](auto const& hook) { return hook->traits().kind; });
-  return stack;
+  interceptor_list ordered;
+  for (interceptor_kind const kind : {interceptor_kind::structural, interceptor_kind::numerical}) {
+    std::ranges::copy_if(stack, std::back_inserter(ordered),
+                         [=](auto const& hook) { return hook->traits().kind == kind; });
+  }
+  return ordered;
 }
 
 interceptor_list those_with(bool interceptor_traits::* trait, interceptor_list const& stack) {

@@ -10,7 +10,7 @@ bool has_interceptor_scope() noexcept;
 program_options with_scope(program_options options);
 
 /// Structural ones first. A null among them is a `spec` error.
-interceptor_list in_acting_order(interceptor_list stack);
+interceptor_list in_acting_order(interceptor_list const& stack);
 /// Those of them that have this trait.
 interceptor_list those_with(bool interceptor_traits::* trait, interceptor_list const& stack);
 

@@ -45,6 +45,7 @@ class step_planner {
     for (node const& made : source_.nodes()) plan_.steps.push_back(plan_step(made));
 
     std::vector<value_id> values;
+    values.reserve(outputs.size() + 1);
     for (graph_output const& output : source_.outputs) values.push_back(output.value);
     if (source_.filter) values.push_back(*source_.filter);
     std::shared_ptr<graph> const last = graph_taking(values, plan_.last);
@@ -138,6 +139,7 @@ class step_planner {
     graph& target = *built.source;
     graph::scope const here{target};
     std::vector<expr> operands;
+    operands.reserve(made.operands.size());
     for (value_id const operand : made.operands) operands.push_back(taken(operand, step));
     std::vector<expr> results = copy_node(made, operands);
     for (expr& result : results) {

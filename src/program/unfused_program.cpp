@@ -119,6 +119,7 @@ class unfused_program::execution {
 
   std::vector<column_view> arguments_of(unfused_step const& step) const {
     std::vector<column_view> arguments;
+    arguments.reserve(step.takes.size() + 2);
     for (carried const& what : step.takes) arguments.push_back(held_.at(what));
     arguments.emplace_back(step.first_code);
     return arguments;

@@ -1,4 +1,4 @@
-"""Interceptors that need values. Each distinct step is a compile, so the operations here are few."""
+"""Interceptors that need values. Each distinct step is a compile, so these use few operations."""
 
 import os
 from random import Random
@@ -71,7 +71,7 @@ def test_fused_and_unfused_runs_agree_on_random_expressions():
     assert kinds == {"result", "overflow", "invalid_value"}
 
 
-def test_they_agree_on_layouts_scalars_and_what_is_passed_through(target):
+def test_they_agree_on_layouts_scalars_and_what_is_passed_through():
     rows = pa.record_batch(
         {
             "text": pa.array(["1", "x", None, "22"]).dictionary_encode(),
@@ -79,11 +79,27 @@ def test_they_agree_on_layouts_scalars_and_what_is_passed_through(target):
         }
     )
     select = "text, record.n, text::INTEGER, -$k, TRY(NULL)"
-    options = {"scalars": {"k": pa.int32()}, "filter": "indices", **target.options}
+    options = {"scalars": {"k": pa.int32()}, "filter": "indices"}
     programs = both(rows.schema, select, "record.n <> 1", **options)
     assert assert_agree(programs, rows, k=1) == {"result", "invalid_value"}
     assert "overflow" in assert_agree(programs, rows, k=-(2**31))
     assert assert_agree(programs, rows.set_column(0, "text", pa.array([1] * 4)), k=1) == {"spec"}
+
+
+def test_on_a_gpu_data_stays_there_and_failures_are_the_same(gpu):
+    rows = pa.record_batch({"x": pa.array([1, None, -(2**31)], pa.int32())})
+    fused, unfused = both(rows.schema, "-x", **gpu.options)
+    assert assert_agree([fused, unfused], rows) == {"result", "overflow"}
+    result = unfused.run(jf.to_device(rows[:2], gpu.name, gpu.device))
+    assert isinstance(result, jf.DeviceBatch)
+    assert result.to_host().equals(fused.run(rows[:2]))
+
+
+def test_supplied_offsets_are_refused():
+    source = "__device__ void f(cuda::std::span<char>* out, long x) {}"
+    options = {"udf": source, "outputs": {"y": pa.string()}, "supplied_offsets": ["y"]}
+    with Watcher(), pytest.raises(jf.Error, match="writes at supplied offsets cannot run under"):
+        jf.TransformProgram({"x": pa.int64()}, **options)
 
 
 def test_in_a_cell_only_the_elements_that_are_chosen_can_fail():
