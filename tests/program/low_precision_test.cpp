@@ -32,5 +32,36 @@ TEST(low_precision, the_direct_call_takes_a_column_and_compiles_once) {
   EXPECT_THAT(error_of([&] { pow2_decompose(x, int8); }), HasSubstr("not 'int8'"));
 }
 
+TEST(low_precision, the_direct_scaled_dot_takes_whole_arrays) {
+  std::vector<float> const elements{9, 9, 9, 9, 1, 2, 3, 4, 5, 6, 7, 8};
+  std::vector<float> const scales{1, 2, 4, 8};
+  column_view const lhs = cell_column(tensor(float32, {4}), 3, elements.data()).slice(1, 2);
+  column_view const rhs = cell_column(tensor(float32, {2}), 6, elements.data()).slice(2, 4);
+  column_view const lhs_scale = cell_column(tensor(float32, {2}), 2, scales.data());
+
+  column_view const product =
+      scaled_dot(lhs, rhs, lhs_scale, 0.5, {.preferred_element_type = float32});
+  EXPECT_EQ(product.type(), tensor(float32, {2}));
+  EXPECT_THAT(elements_of(product).values<float>(), ElementsAre(46.5, 55, 410, 492));
+
+  auto const compiles = stats().compiles;
+  column_view const second = scaled_dot(lhs.slice(1, 1), rhs, lhs_scale.slice(1, 1), 1.0,
+                                        {.preferred_element_type = float32});
+  EXPECT_THAT(elements_of(second).values<float>(), ElementsAre(820, 984));
+  EXPECT_EQ(stats().compiles, compiles);
+  EXPECT_EQ(scaled_dot(lhs, rhs).type(), tensor(bfloat16, {2}));
+}
+
+TEST(low_precision, the_direct_scaled_dot_refuses_nulls_and_integers) {
+  std::array<std::int32_t, 4> const zeros{};
+  std::uint8_t const first_only = 1;
+  column_view const floats = cell_column(tensor(float32, {2}), 2, zeros.data());
+  column_view const with_null = cell_column(floats.type(), 2, zeros.data(), &first_only);
+  column_view const integers = cell_column(tensor(int32, {2}), 2, zeros.data());
+  EXPECT_THAT(error_of([&] { scaled_dot(floats, with_null); }), HasSubstr("rhs has nulls"));
+  EXPECT_THAT(error_of([&] { scaled_dot(integers, floats); }),
+              HasSubstr("lhs must hold floats, got int32"));
+}
+
 }  // namespace
 }  // namespace jitform::testing

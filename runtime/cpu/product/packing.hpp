@@ -16,7 +16,7 @@ struct depth_range {
 class pair_maker {
  public:
   JITFORM_INLINE auto of_neighbours(float_group terms) {
-    halves const pairs = __builtin_bit_cast(vector<u16, 2 * group>, terms).odd;
+    half_group const pairs = __builtin_bit_cast(vector<u16, 2 * group>, terms).odd;
     note(pairs);
     return pairs;
   }
@@ -35,13 +35,11 @@ class pair_maker {
   }
 
  private:
-  using halves = vector<u16, group>;
-
-  JITFORM_INLINE void note(halves terms) {
+  JITFORM_INLINE void note(half_group terms) {
     least_ = __builtin_elementwise_min(least_, terms + terms - 1);  // No sign, and zero comes last.
   }
 
-  halves least_ = 0xFFFF;
+  half_group least_ = 0xFFFF;
 };
 
 /// Packs `count` lines that lie along K, `packed_stride` apart. `line_at(i)` gives each, and those
@@ -55,13 +53,17 @@ JITFORM_INLINE bool pack_lines(LineAt const& line_at, i64 count, i64 next, depth
     auto const line = line_at(i);
     auto const later = line_at(i + next);
     if constexpr (line.has_blocks) __builtin_prefetch(later.scale_of(terms.first));
+    using type = decltype(line);
+    fetched_run<typename type::element, type::depth, most_words * Tiling::terms_per_word> run;
+    run.fetch(line.elements + terms.first, terms.first, terms.end - terms.first,
+              later.elements + terms.first);
 #pragma clang loop unroll(disable)
-    for (i64 k = terms.first; k < terms.end; k += group) {
-      __builtin_prefetch(later.elements + k, 0, 2);
+    for (u64 at = 0; at < terms.end - terms.first; at += group) {
+      float_group const made = terms_along(line, terms.first + at, run.data() + at);
       if constexpr (Tiling::in_pairs) {
-        store(to + (k - terms.first) / 2, pairs.of_neighbours(terms_along(line, k)));
+        store(to + at / 2, pairs.of_neighbours(made));
       } else {
-        store(to + (k - terms.first), terms_along(line, k));
+        store(to + at, made);
       }
     }
   }
@@ -88,6 +90,10 @@ JITFORM_OUTLINE bool pack_right(Product const source, i64 first, i64 end, depth_
   auto const place = [&](u64 j, i64 word) JITFORM_LAMBDA {
     return to + (j - j % tiles::width) * words + word * tiles::width + j % tiles::width;
   };
+  if (constexpr i64 ragged = tiles::n % tiles::width; ragged != 0 && end == tiles::n) {
+    // The sums of the spare columns are not used, but stale subnormals there could be very slow.
+    __builtin_memset(place(end - first - ragged, 0), 0, words * tiles::width * sizeof(f32));
+  }
   if constexpr (Product::right_line::stride == 1) {
     bool met_tiny = false;
     for (i64 j = 0; j < end - first; j += lanes) {
@@ -104,20 +110,18 @@ JITFORM_OUTLINE bool pack_right(Product const source, i64 first, i64 end, depth_
     constexpr int depth = patch_depth<typename Product::right_line>;
     pair_maker pairs;
     for (i64 k = terms.first; k < terms.end; k += depth) {
-#pragma clang loop unroll(disable)
-      for (i64 j = 0; j < end - first; j += group) {
-        with_patch(source, k, first + j, ahead, [&](auto const& terms_at) JITFORM_LAMBDA {
-          f32* next = place(j, (k - terms.first) / tiles::terms_per_word);
+      auto const pack = [&](i64 j, auto const& values, float_group powers) JITFORM_LAMBDA {
+        f32* next = place(j, (k - terms.first) / tiles::terms_per_word);
 #pragma unroll
-          for (int step = 0; step < depth; step += tiles::terms_per_word, next += tiles::width) {
-            float_group made = terms_at(step);
-            if constexpr (tiles::in_pairs) made = pairs.of(made, terms_at(step + 1));
+        for (int step = 0; step < depth; step += tiles::terms_per_word, next += tiles::width) {
+          float_group made = values(step) * powers;
+          if constexpr (tiles::in_pairs) made = pairs.of(made, values(step + 1) * powers);
 #pragma unroll
-            for (int i = 0; i < lesser(group, tiles::n); i += lanes)
-              store(next + (place(i, 0) - to), vector_of(made, i / lanes));
-          }
-        });
-      }
+          for (int i = 0; i < lesser(group, tiles::n); i += lanes)
+            store(next + (place(i, 0) - to), vector_of(made, i / lanes));
+        }
+      };
+      for_each_patch(source, k, first, end, ahead, true, pack);
     }
     return pairs.met_tiny();
   }

@@ -3,9 +3,15 @@
 #pragma once
 
 #include "product/block.hpp"
-#include "product/decoding.hpp"
+#include "product/reading.hpp"
 
 namespace jitform::rt::matrix {
+
+/// Whether their products with FP8 are normal floats or zero, so that a scale can come afterwards.
+JITFORM_INLINE bool are_moderate(float_group terms) {
+  float_group const sizes = __builtin_elementwise_abs(terms);
+  return __builtin_reduce_or(sizes > 0x1p100F || (sizes < 0x1p-100F && sizes != 0)) == 0;
+}
 
 /// For rhs by row: a few of its rows at a time are added to each line of sums.
 template <class Product>
@@ -19,18 +25,20 @@ JITFORM_OUTLINE void stream_rows(Product const source, block const part) {
   for (i64 first = 0; first < right_line::depth; first += group) {
     for (i64 i = 0; i < part.height; ++i) {
       f32 left[group];
-      store(left, terms_along(source.left(part.line + i), first));
+      float_group const terms = terms_along(source.left(part.line + i), first);
+      store(left, terms);
+      bool const may_defer = are_moderate(terms);
 #pragma clang loop unroll(disable)
       for (i64 k = first; k < lesser(first + group, right_line::depth); k += depth) {
-        for (i64 j = 0; j < part.width; j += group) {
-          with_patch(source, k, part.column + j, ahead, [&](auto const& terms) JITFORM_LAMBDA {
-            auto sums = load<float_group>(part.sum_at(i, j));
+        auto const add = [&](i64 j, auto const& values, float_group powers) JITFORM_LAMBDA {
+          float_group partial = left[k - first] * values(0);
 #pragma unroll
-            for (int step = 0; step < depth; ++step)
-              sums = multiply_add(float_group(left[k - first + step]), terms(step), sums);
-            store(part.sum_at(i, j), sums);
-          });
-        }
+          for (int step = 1; step < depth; ++step)
+            partial = multiply_add(float_group(left[k - first + step]), values(step), partial);
+          f32* const sums = part.sum_at(i, j);
+          store(sums, multiply_add(partial, powers, load<float_group>(sums)));
+        };
+        for_each_patch(source, k, part.column, part.column + part.width, ahead, may_defer, add);
       }
     }
   }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "product/block.hpp"
-#include "product/decoding.hpp"
+#include "product/reading.hpp"
 
 namespace jitform::rt::matrix {
 
@@ -18,7 +18,10 @@ struct tiling {
   using right = Product::right_line;
   static constexpr i64 n = Product::shape::n;
 
-  static constexpr int vectors = n <= lanes ? 1 : n <= 2 * lanes || registers < 32 ? 2 : 4;
+  /// Tiles of four vectors load the least, which is worth an eighth more columns in padding.
+  static constexpr bool is_broad =
+      registers >= 32 && 16 * pieces(n, 4 * lanes) <= 9 * pieces(n, 2 * lanes);
+  static constexpr int vectors = is_broad ? 4 : n > lanes ? 2 : 1;
   static constexpr int width = vectors * lanes;
   /// A tile has one, two or three bands of lines. Three take up to 3/4 of the registers.
   static constexpr int band = int(lesser(registers / 4 / vectors, spare_lines + 1));

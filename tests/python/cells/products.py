@@ -29,8 +29,8 @@ def assert_within_bound(result, form, lhs, rhs, depth):
     """`form` is for einsum, and `lhs` and `rhs` are the terms."""
     with np.errstate(all="ignore"):
         lhs, rhs = lhs.astype(np.float64), rhs.astype(np.float64)
-        exact = np.einsum(form, lhs, rhs)
-        bound = depth * 2.0**-24 * np.einsum(form, np.abs(lhs), np.abs(rhs))
+        exact = np.einsum(form, lhs, rhs, optimize=True)
+        bound = depth * 2.0**-24 * np.einsum(form, np.abs(lhs), np.abs(rhs), optimize=True)
         if result.dtype == BF16:
             bound += 2.0**-8 * (np.abs(exact) + bound)
         result, finite = result.astype(np.float64), np.isfinite(exact)

@@ -1,7 +1,6 @@
 """The matrix kernels, on every target, against the definition computed in float64."""
 
 import ctypes
-import functools
 import mmap
 import platform
 
@@ -31,7 +30,6 @@ ROWS = [1, 2, 3, 7, 22, 53, 600]
 LEVELS = ["cpu:x86-64-v3", "cpu:x86-64"] if platform.machine() == "x86_64" else []
 
 
-@functools.cache
 def program_for(product, target="cpu", device=0, lowering="native"):
     return product.program(target=target, device=device, lowering=lowering, threads=3)
 
@@ -121,6 +119,15 @@ def test_subnormal_terms_count_and_a_nan_stays_in_its_sums(target, lowering):
         assert np.all(np.abs(result[0, :-1]) > 0)
 
 
+def test_a_huge_term_meets_a_tiny_scale():
+    operands = BY_ROW.operands(1)
+    operands["lhs_scale"][:] = 2.0**122
+    operands["rhs"][:] = 448
+    operands["rhs_scale"][:] = 2.0**-100
+    operands["lhs"][:] = 16
+    assert np.all(BY_ROW.run(program_for(BY_ROW), operands) == 96 * 16 * 448 * 2.0**22)
+
+
 def beside_a_hole(array, at_end):
     """A copy that touches a page which cannot be read."""
     pages = -(-array.nbytes // mmap.PAGESIZE) * mmap.PAGESIZE
@@ -136,12 +143,13 @@ def beside_a_hole(array, at_end):
 
 @pytest.mark.parametrize("product", PRODUCTS, ids=str)
 def test_no_byte_outside_an_operand_is_read(product):
+    program = program_for(product)
     for rows in 1, 7, 53:
         operands = product.operands(rows)
-        expected = product.run(program_for(product), operands)
+        expected = product.run(program, operands)
         for at_end in False, True:
             guarded = {name: beside_a_hole(x, at_end) for name, x in operands.items()}
-            assert np.array_equal(product.run(program_for(product), guarded), expected)
+            assert np.array_equal(product.run(program, guarded), expected)
 
 
 def test_an_epilogue_fails_at_the_first_row_that_a_filter_keeps(target):
