@@ -29,12 +29,17 @@ struct argument {
     void* bytes;
     i64 entries;
   };
+  /// The end of the bytes that offsets point into, or the sizes of the buffers that views do. It
+  /// is null on a GPU.
+  void const* limits;
 };
 
 /// Text or binary data. Every one that a kernel holds can be read, even in a null or failed row.
 struct text {
   char const* data = nullptr;
   i64 size = 0;
+  /// The end of the buffer that holds it, if known. Up to there, whole vectors can be read.
+  char const* limit = nullptr;
 };
 
 /// Memory for the text that a kernel makes. It is reused once the rows have been stored.

@@ -14,8 +14,8 @@ class chunk {
  public:
   static constexpr i64 width = 1;
 
-  /// `size` is at least 1. No byte past it is read.
-  JITFORM_INLINE chunk(char const* data, i64 /*size*/) : byte_{u8(*data)} {}
+  /// `size` is at least 1. No byte past it is read, unless it lies before `limit`, as in `text`.
+  JITFORM_INLINE chunk(char const* data, i64 /*size*/, char const* /*limit*/) : byte_{u8(*data)} {}
 
   JITFORM_INLINE byte_mask equal_to(char wanted) const { return byte_ == u8(wanted); }
   JITFORM_INLINE byte_mask beyond_ascii() const { return byte_ >= 0x80; }

@@ -8,7 +8,7 @@ namespace jitform::rt {
 
 /// A column of cells as the column of their elements, which any reader or writer takes.
 JITFORM_INLINE argument elements_of(argument const& cells, i64 size) {
-  return {cells.values, nullptr, cells.offset * size, {nullptr}};
+  return {cells.values, nullptr, cells.offset * size, {nullptr}, nullptr};
 }
 
 /// Of two failures in one row, the one that is reported, whichever was met first. 0 is none.

@@ -21,7 +21,11 @@ class low_word_reader {
  public:
   JITFORM_INLINE explicit low_word_reader(argument const& column)
       : words_{static_cast<cell<i64> const*>(column.values) + 2 * column.offset} {}
-  JITFORM_INLINE i64 operator[](i64 row) const { return words_[2 * row].value; }
+  // The sign is in both. But a loop that skips words must end one row at a time, as it might
+  // otherwise read past its last.
+  JITFORM_INLINE i64 operator[](i64 row) const {
+    return words_[2 * row].value | (words_[2 * row + 1].value & min_of<i64>);
+  }
 
  private:
   cell<i64> const* words_;

@@ -38,6 +38,13 @@ struct several<Last> {
   result<Last> first;
 };
 
+/// How a CPU goes through a launch's rows. A GPU's thread has one at a time.
+enum class pace : u8 {
+  by_row,
+  vectors,  ///< As many at a time as a vector has of the widest type.
+  wide,     ///< Sixteen at a time.
+};
+
 template <class A, class B>
 inline constexpr bool is_same = false;
 template <class A>

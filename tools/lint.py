@@ -55,7 +55,9 @@ class Tidy:
         mark = self.passed / self.fingerprint(file)
         if mark.exists():
             return True
-        flags = ["-p", str(self.build), "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+        # The flags are GCC's, whose own library uses what Clang calls deprecated.
+        quieted = ["unknown-warning-option", "deprecated-declarations"]
+        flags = ["-p", str(self.build), "--quiet", *(f"--extra-arg=-Wno-{w}" for w in quieted)]
         done = subprocess.run(
             [self.program, *flags, str(file)], capture_output=True, text=True, check=False
         )

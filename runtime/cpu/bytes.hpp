@@ -1,5 +1,5 @@
 // The interface of ../bytes.hpp over a CPU's vectors. Most text fits one, so what matters is to
-// load it without a branch on its size, and without touching a byte that is not its own.
+// load it without a branch on its size, and without touching a byte outside its buffer.
 #pragma once
 
 #include "core.hpp"
@@ -19,9 +19,15 @@ class chunk {
   static constexpr i64 width = 8 * sizeof(byte_mask);
   static_assert(width <= scratch_slack);
 
-  JITFORM_INLINE chunk(char const* data, i64 size) {
+  JITFORM_INLINE chunk(char const* data, i64 size, [[maybe_unused]] char const* limit) {
     size = size < width ? size : width;
     present_ = byte_mask(~u64{0} >> (64 - size));
+#ifndef __AVX512BW__
+    if (reinterpret_cast<u64>(data) + width <= reinterpret_cast<u64>(limit)) [[likely]] {
+      bytes_ = read<bytes>(data);
+      return;
+    }
+#endif
     load(data, size);
   }
 

@@ -56,9 +56,16 @@ class bit_writer {
   bool bit_ = false;
 };
 
+/// A GPU hides the wait for memory behind other threads.
+template <i64 Width>
+struct read_ahead {
+  JITFORM_INLINE read_ahead(argument const& /*column*/, i64 /*rows*/) {}
+  JITFORM_INLINE void end_wave(i64 /*first*/, i64 /*end*/) const {}
+};
+
 /// Calls `compute(row, code)` for this thread's rows, and returns the first that failed. A thread
 /// stays in the loop after that, as the rest of its wave needs its vote.
-template <bool InVectors, class Compute, class... Bitmaps>
+template <pace Pace, class Compute, class... Bitmaps>
 JITFORM_INLINE fault for_each_row(thread_launch const& run, i64 begin, i64 end,
                                   Compute const& compute, Bitmaps&... bitmaps) {
   fault found{.row = run.stop, .code = 0};

@@ -19,7 +19,7 @@ namespace jitform::rt {
 /// An element of a column. A GPU cannot load from an address that is not a multiple of the size,
 /// so a run refuses columns that lie at one.
 template <class T, int Tag = 0>
-struct alignas(sizeof(T)) cell {
+struct alignas(sizeof(T) & -sizeof(T)) cell {
   T value;
 };
 
@@ -41,6 +41,11 @@ JITFORM_VENDOR_MATH(trunc, trunc, JITFORM_ONE, (a))
 JITFORM_VENDOR_MATH(round_half_away, round, JITFORM_ONE, (a))
 JITFORM_VENDOR_MATH(round_half_even, rint, JITFORM_ONE, (a))
 JITFORM_VENDOR_MATH(fmod, fmod, JITFORM_TWO, (a, b))
+
+template <class T>
+JITFORM_INLINE bool is_constant(T /*x*/) {
+  return false;
+}
 
 /// Pieces double up to a bound, so that a thread seldom asks and an idle one holds little.
 JITFORM_INLINE bool refill(scratch& erased, i64 bytes) {
@@ -66,6 +71,10 @@ JITFORM_INLINE int compare_bytes(char const* a, char const* b, i64 size) {
     if (a[i] != b[i]) return u8(a[i]) - u8(b[i]);
   }
   return 0;
+}
+
+JITFORM_INLINE bool have_same_bytes(text a, text b) {
+  return a.size == b.size && compare_bytes(a.data, b.data, a.size) == 0;
 }
 
 JITFORM_INLINE void copy_bytes(char* to, char const* from, i64 size) {

@@ -53,7 +53,7 @@ JITFORM_INLINE text encode_utf8(text s) { return s; }
 
 JITFORM_OUTLINE result<text> decode_utf8(text s) {
   text rest = s;
-  while (rest.size > 0 && chunk{rest.data, rest.size}.beyond_ascii() == 0) {
+  while (rest.size > 0 && chunk{rest.data, rest.size, rest.limit}.beyond_ascii() == 0) {
     rest = from(rest, rest.size < chunk::width ? rest.size : chunk::width);
   }
   while (rest.size > 0) {

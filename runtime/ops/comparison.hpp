@@ -13,7 +13,10 @@ JITFORM_INLINE bool equal(T a, T b) {
 
 template <class T>
 JITFORM_INLINE bool less(T a, T b) {
-  if constexpr (floating<T>) return !(a >= b) & (a == a);
+  if constexpr (floating<T>) {
+    // Beside a constant, either way round, this is one instruction.
+    if (!native::is_constant(b) || b != b) return !(a >= b) & (a == a);
+  }
   return a < b;
 }
 

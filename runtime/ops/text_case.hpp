@@ -27,7 +27,7 @@ JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s
   char* const out = s.size > 0 ? reserve(memory, s.size) : nullptr;
   if (out == nullptr) return {};
   for (i64 at = 0; at < s.size; at += chunk::width) {
-    chunk bytes{s.data + at, s.size - at};
+    chunk bytes{s.data + at, s.size - at, s.limit};
     if (bytes.beyond_ascii() != 0)
       return mapped_by_table(memory, static_cast<u16 const*>(table), s);
     bytes.flip_case(first);

@@ -10,7 +10,7 @@ inline constexpr i64 not_found = -1;
 
 JITFORM_INLINE i64 find_byte(text s, char wanted) {
   for (i64 at = 0; at < s.size; at += chunk::width) {
-    byte_mask const found = chunk{s.data + at, s.size - at}.equal_to(wanted);
+    byte_mask const found = chunk{s.data + at, s.size - at, s.limit}.equal_to(wanted);
     if (found != 0) return at + first_in(found);
   }
   return not_found;
@@ -76,7 +76,7 @@ JITFORM_INLINE i64 find_part(text s, text part) {
   // Three bytes of the part rule out nearly every place, a chunk of places at a time.
   for (i64 at = 0; at < places; at += chunk::width) {
     auto const agree = [&](i64 i) JITFORM_LAMBDA {
-      return chunk{s.data + at + i, places - at}.equal_to(part.data[i]);
+      return chunk{s.data + at + i, places - at, s.limit}.equal_to(part.data[i]);
     };
     for (byte_mask left = agree(0) & agree(part.size / 2) & agree(part.size - 1); left != 0;
          left &= left - 1) {
@@ -92,7 +92,7 @@ JITFORM_INLINE i64 count_parts(text s, text part) {
   i64 count = 0;
   if (part.size == 1) {
     for (i64 at = 0; at < s.size; at += chunk::width) {
-      count += count_in(chunk{s.data + at, s.size - at}.equal_to(part.data[0]));
+      count += count_in(chunk{s.data + at, s.size - at, s.limit}.equal_to(part.data[0]));
     }
     return count;
   }

@@ -12,7 +12,7 @@ JITFORM_INLINE bool continues_character(char byte) { return (u8(byte) & 0xC0) ==
 JITFORM_INLINE i64 count_characters(text s) {
   i64 count = 0;
   for (i64 at = 0; at < s.size; at += chunk::width) {
-    count += count_in(chunk{s.data + at, s.size - at}.character_starts());
+    count += count_in(chunk{s.data + at, s.size - at, s.limit}.character_starts());
   }
   return count;
 }
@@ -28,7 +28,7 @@ JITFORM_INLINE i64 nth_in(byte_mask mask, i64 earlier) {
 JITFORM_INLINE i64 end_of_first(text s, i64 count) {
   if (count <= 0) return 0;
   for (i64 at = 0; at < s.size; at += chunk::width) {
-    byte_mask const starts = chunk{s.data + at, s.size - at}.character_starts();
+    byte_mask const starts = chunk{s.data + at, s.size - at, s.limit}.character_starts();
     if (count < count_in(starts)) return at + nth_in(starts, count);
     count -= count_in(starts);
   }
@@ -40,7 +40,7 @@ JITFORM_INLINE i64 start_of_last(text s, i64 count) {
   if (count <= 0) return s.size;
   for (i64 end = s.size; end > 0; end -= chunk::width) {
     i64 const at = end > chunk::width ? end - chunk::width : 0;
-    byte_mask const starts = chunk{s.data + at, end - at}.character_starts();
+    byte_mask const starts = chunk{s.data + at, end - at, s.limit}.character_starts();
     if (count <= count_in(starts)) return at + nth_in(starts, count_in(starts) - count);
     count -= count_in(starts);
   }

@@ -5,8 +5,8 @@
 
 namespace jitform::rt {
 
-JITFORM_INLINE text before(text s, i64 end) { return {s.data, end}; }
-JITFORM_INLINE text from(text s, i64 start) { return {s.data + start, s.size - start}; }
+JITFORM_INLINE text before(text s, i64 end) { return {s.data, end, s.limit}; }
+JITFORM_INLINE text from(text s, i64 start) { return {s.data + start, s.size - start, s.limit}; }
 
 /// Without the ASCII blanks that may surround a number.
 JITFORM_INLINE text without_blanks(text s) {

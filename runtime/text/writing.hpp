@@ -16,7 +16,7 @@ JITFORM_INLINE i64 size_of_copies(i64 size, i64 count) {
 JITFORM_INLINE char* put_text(char* out, text s) {
   if (s.size <= 0) return out;
   if (s.size <= chunk::width) {
-    chunk{s.data, s.size}.store(out);
+    chunk{s.data, s.size, s.limit}.store(out);
   } else {
     copy_bytes(out, s.data, s.size);
   }

@@ -43,6 +43,7 @@ int visit(dl_phdr_info* file, std::size_t /*size*/, void* erased) {
     if (segment.p_type != PT_NOTE || !state.found.empty()) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
     auto const* const start =
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
         reinterpret_cast<unsigned char const*>(file->dlpi_addr + segment.p_vaddr);
     state.found = build_id_in({start, segment.p_memsz});
   }

@@ -4,6 +4,7 @@
 #include "codegen/fusion.hpp"
 #include "codegen/guards.hpp"
 #include "codegen/launch_context.hpp"
+#include "codegen/spelling.hpp"
 #include "codegen/udf_places.hpp"
 #include "graph/attributes.hpp"
 #include "types/type_traits.hpp"
@@ -94,7 +95,7 @@ class planner {
     planned_output& output = steps_.outputs[index];
     if (output.passed_input) return;
     if (is_bytes(outputs_[index].type) && !output.room) {
-      steps_.slots[output.slot].width = sizeof(char const*) + sizeof(std::int64_t);
+      steps_.slots[output.slot].width = value_bytes(string);
       steps_.rows.relays.push_back(output.slot);
     }
 
@@ -135,7 +136,7 @@ class planner {
         wanted->second.push_back({.what = action::verb::relay, .value = value});
       }
     }
-    made.order = with_fills(made.view, made.order);
+    made.order = with_fills(made.view, with_text_apart(made.view, std::move(made.order)));
     return made;
   }
 

@@ -3,6 +3,7 @@
 #include "codegen/launch_context.hpp"
 
 #include "codegen/failure_values.hpp"
+#include "codegen/sharing.hpp"
 #include "codegen/spelling.hpp"
 
 #include <fmt/format.h>
@@ -173,9 +174,12 @@ class node_emitter {
       std::vector<std::string> own;
       for (std::string const& name : results)
         own.push_back(fmt::format("{0}.overflow | {0}.invalid", name));
-      ways.emplace_back(all_of({present_, fmt::format("({})", fmt::join(own, " | "))}),
-                        fmt::format("{}U + {}.invalid", launch_.stage.slots.failure_code(made_),
-                                    results.front()));
+      ways.emplace_back(
+          all_of({present_, fmt::format("({})", fmt::join(own, " | "))}),
+          fmt::format(
+              "{} + {}.invalid",
+              variable_part("u32", fmt::format("{}U", launch_.stage.slots.failure_code(made_))),
+              results.front()));
     }
 
     std::string failed = ways.back().first;

@@ -1,6 +1,7 @@
 // Writes one launch: decides what its loop needs, then has each action written.
 #include "codegen/launch_context.hpp"
 
+#include "codegen/spelling.hpp"
 #include "graph/attributes.hpp"
 #include "graph/promotion.hpp"
 #include "types/type_traits.hpp"
@@ -26,6 +27,23 @@ double cost_of(stage_context const& stage, action const& step) {
   return stage.view.facts[step.value].uniform ? 0 : cost_of(stage.view.source.maker(step.value));
 }
 
+// Several vectors at a time fill those of flags and of narrow values too, but make more code.
+std::string_view pace_of(launch_context const& launch) {
+  constexpr std::size_t most_values_in_wide_steps = 40;
+  bool is_wide = launch.known.size() <= most_values_in_wide_steps;
+  for (auto const& [value, held] : launch.known) {
+    if (held.hoisted) continue;
+    node const& made = launch.source().maker(value);
+    data_type const& type = launch.source().type(value);
+    // Text does not vectorise; and a block that fails would be done twice.
+    if (is_bytes(logical_type(type)) || has_side_effects(made.attributes)) return "by_row";
+    // These are calls, with a form for each width of the machine and no other.
+    bool const calls = !made.op->is_exact || made.op->is_costly;
+    is_wide &= (!calls || launch.stage.view.is_foreign(value)) && value_bytes(type) <= 8;
+  }
+  return is_wide ? "wide" : "vectors";
+}
+
 }  // namespace
 
 void emit_launch(stage_context const& stage, std::span<action const> actions) {
@@ -42,22 +60,16 @@ void emit_launch(stage_context const& stage, std::span<action const> actions) {
     }
   }
 
-  bool in_vectors = true;
   for (action const& step : actions) {
     stage.work.cost += cost_of(stage, step);
     if (step.what == action::verb::compute) {
       node const& made = launch.source().maker(step.value);
       (is_made_by_cells(made) ? emit_validity : emit_compute)(launch, made);
-      in_vectors &= !has_side_effects(made.attributes);  // A block that fails would be done twice.
     } else {
       emit_store(launch, step);
     }
   }
-  for (auto const& [value, held] : launch.known) {
-    // Text does not vectorise, so one copy of the loop is enough.
-    if (is_bytes(logical_type(launch.source().type(value)))) in_vectors &= held.hoisted;
-  }
-  add_kernel(launch, {.call = fmt::format("for_each_row<{}>", in_vectors)}, 0);
+  add_kernel(launch, {.call = fmt::format("for_each_row<pace::{}>", pace_of(launch))}, 0);
 }
 
 void add_kernel(launch_context& launch, kernel_loop const& loop, std::int64_t elements) {
@@ -69,7 +81,8 @@ void add_kernel(launch_context& launch, kernel_loop const& loop, std::int64_t el
   }
   stage.unit.include("columns.hpp");
   stage.unit.include("loop.hpp");
-  stage.unit.add_kernel(launch.text.finish(stage.steps.launches++, loop));
+  stage.unit.add_kernel(launch.text.finish(loop));
+  ++stage.steps.launches;
   stage.work.elements.push_back(elements);
   ++stage.work.launches;
 }

@@ -1,6 +1,7 @@
 // Writes the code that brings a value into a launch: from a column, a constant or a relay.
 #include "codegen/launch_context.hpp"
 
+#include "codegen/sharing.hpp"
 #include "codegen/spelling.hpp"
 #include "graph/attributes.hpp"
 #include "graph/promotion.hpp"
@@ -47,6 +48,11 @@ variables load_column(launch_context& launch, value_id column) {
   if (is_boolean(type)) {
     value = bit_of(launch, slot, "values", loaded.hoisted);
   } else if (is_flat(type)) {
+    // A loop that works on flags keeps too few loads in flight for the CPU to see them coming.
+    bool const in_order = !loaded.hoisted && !launch.in_cells && !launch.stage.is_selected;
+    if (in_order && !is_bytes(type) && !launch.validity_wanted.empty())
+      launch.text.bitmap(fmt::format("read_ahead<{}>", bit_width(type) / 8), slot,
+                         "$, end - begin");
     value = fmt::format("{}[{}]", launch.text.accessor(reader_name(type), slot),
                         loaded.hoisted ? "0" : launch.input_row());
     if (is_view(type) && !loaded.valid.empty())
@@ -108,9 +114,10 @@ variables load(launch_context& launch, value_id value) {
   if (!is_source(made)) return load_relay(launch, value, place_of(launch, value), true);
   if (made.is("row_index")) return {.value = std::string{launch.input_row()}, .hoisted = false};
   if (auto const* const constant = find_attribute<scalar>(made.attributes, "value")) {
-    return {
-        .value = is_tensor(constant->type()) ? zero_of(constant->type()) : constant_text(*constant),
-        .valid = constant->is_null() ? "false" : ""};
+    return {.value = is_tensor(constant->type()) ? zero_of(constant->type())
+                                                 : variable_part(value_type_name(constant->type()),
+                                                                 constant_text(*constant)),
+            .valid = constant->is_null() ? "false" : ""};
   }
   if (is_null(logical_type(launch.source().type(value))))
     return {.value = "false", .valid = "false"};

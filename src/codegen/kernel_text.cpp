@@ -1,5 +1,7 @@
 #include "codegen/kernel_text.hpp"
 
+#include "codegen/sharing.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -38,7 +40,8 @@ std::string kernel_text::accessor(std::string_view type, std::size_t slot,
                                   std::string_view arguments) {
   std::string initialiser;
   for (char const c : arguments)
-    initialiser += c == '$' ? fmt::format("run.arguments[{}]", slot) : std::string{c};
+    initialiser += c == '$' ? "run.arguments[" + variable_part("int", std::to_string(slot)) + "]"
+                            : std::string{c};
   auto const [found, is_new] = accessors_.try_emplace(std::string{type} + initialiser);
   if (is_new) {
     found->second = fresh_name('a');
@@ -61,15 +64,14 @@ void kernel_text::raise(variables const& source) {
   failures_ += (failures_.empty() ? "" : " | ") + source.failed;
 }
 
-std::string kernel_text::finish(std::size_t launch, kernel_loop const& loop) const {
+std::string kernel_text::finish(kernel_loop const& loop) const {
   return fmt::format(
-      "\nJITFORM_KERNEL(launch_{}) {{\n{}"
-      "  return {}(run, begin, end, [&](row at{}, u32& code) JITFORM_LAMBDA -> bool {{\n{}"
+      "{}  return {}(run, begin, end, [&](row at{}, u32& code) JITFORM_LAMBDA -> bool {{\n{}"
       "    code = {}0;\n"
       "    return {};\n"
-      "  }}{}{});\n}}\n",
-      launch, before_, loop.call, loop.parameters, within_, codes_,
-      failures_.empty() ? "false" : failures_, loop.arguments, bitmaps_);
+      "  }}{}{});\n",
+      before_, loop.call, loop.parameters, within_, codes_, failures_.empty() ? "false" : failures_,
+      loop.arguments, bitmaps_);
 }
 
 }  // namespace jitform

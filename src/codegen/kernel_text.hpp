@@ -45,13 +45,15 @@ class kernel_text {
 
   /// An object made once, before the loop, from a slot. `$` in `arguments` stands for the slot.
   std::string accessor(std::string_view type, std::size_t slot, std::string_view arguments = "$");
-  /// The same for a `bit_reader` or a `bit_writer`, which the loop moves from block to block.
+  /// The same for a `bit_reader`, a `bit_writer` or a `read_ahead`, which the loop moves from block
+  /// to block.
   std::string bitmap(std::string_view type, std::size_t slot, std::string_view arguments);
 
   /// Makes the row fail where `source` has. Of several, the first one raised is reported.
   void raise(variables const& source);
 
-  std::string finish(std::size_t launch, kernel_loop const& loop) const;
+  /// The kernel's body.
+  std::string finish(kernel_loop const& loop) const;
 
  private:
   std::string before_;

@@ -139,6 +139,7 @@ std::optional<expr> as_product(node const& made, operand_list operands, graph_fa
   if (!is_uniform(dot.lhs) || is_uniform(dot.rhs))
     return cast(product_maker{facts}.make(lhs, rhs, rounds), type);
 
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): swapping them is the point.
   expr const swapped = cast(product_maker{facts}.make(rhs, lhs, rounds), type);
   std::int64_t const batch = std::ssize(lhs.side.batch);
   std::int64_t const rows = std::ssize(rhs.side.free);

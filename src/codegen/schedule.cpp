@@ -1,15 +1,47 @@
 #include "codegen/schedule.hpp"
 
 #include "codegen/fusion.hpp"
+#include "graph/promotion.hpp"
+#include "types/type_traits.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace jitform {
 namespace {
 
+constexpr int launch_weight = 48;
+
 // A store brings a pointer, and perhaps a bitmap, to keep in registers through the loop.
-constexpr int launch_weight = 240;
-constexpr int store_weight = 4;
+int weight_of(action const& step) { return step.what == action::verb::compute ? 1 : 4; }
+
+// Says where launches end. A full one runs on until it ends as the last one did, so that a graph
+// that repeats itself is cut into launches that are alike.
+class cutter {
+ public:
+  cutter(stage_view const& view, std::span<action const> order) : view_{view} {
+    for (action const& step : order) left_ += weight_of(step);
+  }
+
+  bool ends_after(action const& step) {
+    weight_ += weight_of(step);
+    left_ -= weight_of(step);
+    // What a launch ends with is best a store, after which less is left to relay.
+    operation const* const kind =
+        step.what == action::verb::compute ? view_.source.maker(step.value).op : nullptr;
+    bool const is_full = weight_ >= (kind == last_kind_ ? launch_weight : launch_weight * 3 / 2);
+    if (!step.is_fill() && (!is_full || left_ < launch_weight / 2)) return false;
+    last_kind_ = kind;
+    weight_ = 0;
+    return true;
+  }
+
+ private:
+  stage_view const& view_;
+  int left_ = 0;
+  int weight_ = 0;
+  operation const* last_kind_ = nullptr;
+};
 
 }  // namespace
 
@@ -60,17 +92,40 @@ std::vector<action> in_order(stage_view const& view, std::span<action const> sto
   return order;
 }
 
+std::vector<action> with_text_apart(stage_view const& view, std::vector<action> order) {
+  constexpr std::size_t least_worth_a_launch = 6;
+  std::unordered_set<node_id> early;
+  auto const is_early = [&](action const& step) {
+    return step.what == action::verb::compute && early.contains(view.source.maker_id(step.value));
+  };
+  auto const is_text = [&](value_id value) {
+    return is_bytes(logical_type(view.source.type(value)));
+  };
+  std::size_t later_work = 0;
+  for (action const& step : order | std::views::reverse) {
+    std::vector<value_id> const needs = view.needs(step);
+    if (is_early(step) || is_text(step.value) || std::ranges::any_of(needs, is_text)) {
+      if (step.what != action::verb::compute) return order;
+      early.insert(view.source.maker_id(step.value));
+      for (value_id const value : needs) early.insert(view.source.maker_id(value));
+    } else if (!view.facts[step.value].uniform) {
+      ++later_work;
+    }
+  }
+  if (early.empty() || later_work < least_worth_a_launch) return order;
+  std::ranges::stable_partition(order, is_early).front().starts_launch = true;
+  return order;
+}
+
 std::vector<std::vector<action>> cut_into_launches(stage_view const& view,
                                                    std::span<action const> order) {
   std::vector<std::vector<action>> launches;
   std::unordered_map<node_id, std::size_t> homes;
   std::unordered_set<value_id> relayed;
-  int weight = launch_weight;
+  cutter cuts{view, order};
+  bool has_ended = true;
   for (action const& step : order) {
-    if (weight >= launch_weight || step.is_fill()) {
-      launches.emplace_back();
-      weight = 0;
-    }
+    if (has_ended || step.is_fill() || step.starts_launch) launches.emplace_back();
     for (value_id const value : view.needs(step)) {
       auto const home = homes.find(view.source.maker_id(value));
       if (home != homes.end() && home->second + 1 < launches.size() &&
@@ -83,8 +138,7 @@ std::vector<std::vector<action>> cut_into_launches(stage_view const& view,
     if (step.what != action::verb::relay || relayed.insert(step.value).second) {
       launches.back().push_back(step);
     }
-    weight += step.what == action::verb::compute ? 1 : store_weight;
-    if (step.is_fill()) weight = launch_weight;
+    has_ended = cuts.ends_after(step);
   }
   // What is only repeated before a later loop over elements may have been all that a launch had.
   std::erase_if(launches, [](std::vector<action> const& actions) {

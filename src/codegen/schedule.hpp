@@ -27,6 +27,7 @@ struct action {
   verb what = verb::compute;
   value_id value = 0;
   std::size_t output = 0;
+  bool starts_launch = false;
   bool by_words = false;  ///< The output's validity is not the kernel's to write.
 
   bool is_fill() const noexcept { return what >= verb::fill; }
@@ -57,6 +58,10 @@ struct stage_view {
 
 /// `stores` in the order given, each after all that it needs and no earlier one did.
 std::vector<action> in_order(stage_view const& view, std::span<action const> stores);
+
+/// Text keeps a loop from being vectorised. So where it only feeds a fair amount of other work, as
+/// in most filters, it goes first, in launches of its own.
+std::vector<action> with_text_apart(stage_view const& view, std::vector<action> order);
 
 /// The same actions in several lists. Each ends by relaying what the later ones need of it.
 std::vector<std::vector<action>> cut_into_launches(stage_view const& view,

@@ -1,6 +1,7 @@
 #include "codegen/spelling.hpp"
 
 #include "graph/promotion.hpp"
+#include "runtime/abi.hpp"
 #include "types/type_traits.hpp"
 
 #include <fmt/core.h>
@@ -45,7 +46,7 @@ std::string_view value_type_name(data_type const& type) {
 
 int value_bytes(data_type const& type) {
   data_type const logical = logical_type(type.element_type());
-  if (is_bytes(logical)) return 16;
+  if (is_bytes(logical)) return sizeof(rt::text);
   if (uses_low_word(logical)) return 8;
   return is_flat(logical) ? std::max(1, bit_width(logical) / 8) : 1;
 }

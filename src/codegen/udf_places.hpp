@@ -1,4 +1,4 @@
-// Gives each branch that calls a UDF a call of its own.
+// Gives unrelated branches that share a UDF's call one each.
 //
 // A built-in operation is safe in any row, so its guard may be wider than its uses, and is where
 // the exact one would need conditions that are not known yet. A UDF may divide by zero there.
@@ -8,8 +8,9 @@
 
 namespace jitform {
 
-/// Afterwards all the uses of a call lie within its first. One that only some rows reach has the
-/// attribute "place", and is neither hoisted nor run for a dictionary's entries.
+/// Afterwards the uses of a call are all within one of them, or are the arms of a choice. One that
+/// only some rows reach has the attribute "place", and is neither hoisted nor run for a
+/// dictionary's entries.
 void separate_udf_calls(graph& source);
 
 }  // namespace jitform

@@ -1,5 +1,6 @@
 #include "codegen/unit.hpp"
 
+#include "codegen/sharing.hpp"
 #include "codegen/udf_source.hpp"
 #include "types/fail.hpp"
 
@@ -65,7 +66,7 @@ std::string translation_unit::add_udf(udf const& code) {
 std::string translation_unit::source() const {
   std::string text;
   for (std::string const& file : includes_) text += "#include \"" + file + "\"\n";
-  return text + udf_text_ + "\nnamespace jitform::rt {\n" + kernels_ + "\n}\n";
+  return text + udf_text_ + "\nnamespace jitform::rt {\n" + kernels_from(kernels_) + "\n}\n";
 }
 
 }  // namespace jitform

@@ -16,7 +16,7 @@ class translation_unit {
   void include(std::string_view runtime_file) { includes_.emplace(runtime_file); }
   /// Brings the UDF in, and returns the name by which a kernel calls it.
   std::string add_udf(udf const& code);
-  void add_kernel(std::string_view text) { kernels_ += text; }
+  void add_kernel(std::string body) { kernels_.push_back(std::move(body)); }
 
   std::string source() const;
   std::map<std::string, std::string> const& headers() const noexcept { return headers_; }
@@ -25,7 +25,7 @@ class translation_unit {
   std::set<std::string, std::less<>> includes_;
   std::vector<udf const*> udfs_;
   std::string udf_text_;
-  std::string kernels_;
+  std::vector<std::string> kernels_;
   std::map<std::string, std::string> headers_;
 };
 

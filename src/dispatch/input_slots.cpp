@@ -12,6 +12,13 @@
 namespace jitform {
 namespace {
 
+void const* limits_of(column_view const& text) noexcept {
+  if (text.device().kind != device_kind::cpu) return nullptr;
+  if (is_view(text.type())) return text.arrow()->buffers[text.arrow()->n_buffers - 1];
+  return text.bytes() +
+         load_signed(text.data(), text.offset() + text.size(), bit_width(text.type()) / 8);
+}
+
 [[gnu::noinline]] rt::argument nested_argument(slot const& wanted,
                                                std::span<column_view const> arguments) {
   column_view const column = column_at(wanted.path, arguments);
@@ -35,7 +42,8 @@ rt::argument argument_of(column_view const& column) noexcept {
       .values = const_cast<void*>(column.data()),
       .validity = column.may_have_nulls() ? const_cast<std::uint8_t*>(column.validity()) : nullptr,
       .offset = column.offset(),
-      .bytes = const_cast<void*>(bytes)};
+      .bytes = const_cast<void*>(bytes),
+      .limits = is_bytes(column.type()) ? limits_of(column) : nullptr};
 }
 
 rt::argument cells_argument(column_view const& cells) {

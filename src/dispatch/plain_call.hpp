@@ -81,7 +81,7 @@ class plain_call {
     }
     lowest = std::min(lowest, begin);
     highest = std::max(highest, end);
-    slots[(wanted++)->slot] = {given.values, nullptr, 0, {nullptr}};
+    slots[(wanted++)->slot] = {given.values, nullptr, 0, {nullptr}, nullptr};
   }
   wanted = inputs_.data();
   for (column_view const& given : arguments) {
@@ -94,7 +94,8 @@ class plain_call {
         unusual(begin < highest && lowest < end)) {
       return false;
     }
-    slots[(wanted++)->slot] = {const_cast<void*>(given.data()), nullptr, given.offset(), {nullptr}};
+    slots[(wanted++)->slot] = {
+        const_cast<void*>(given.data()), nullptr, given.offset(), {nullptr}, nullptr};
   }
   found = kernel_({slots, nullptr, nullptr, nullptr}, 0, rows);
   return true;

@@ -25,7 +25,7 @@ void selection::fill(std::span<std::int64_t> rows, std::int64_t first) const noe
   auto const group = std::ranges::upper_bound(kept_before_, first) - 1;
   std::int64_t skip = first - *group;
   std::int64_t index = (group - kept_before_.begin()) * (group_rows / 64);
-  std::uint64_t word = load<std::uint64_t>(mask(), index);
+  auto word = load<std::uint64_t>(mask(), index);
   for (; skip >= std::popcount(word); word = load<std::uint64_t>(mask(), ++index))
     skip -= std::popcount(word);
   for (; skip > 0; --skip) word &= word - 1;

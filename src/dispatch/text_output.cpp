@@ -12,6 +12,7 @@ namespace jitform {
 namespace {
 
 constexpr std::int64_t longest_inline = 12;
+constexpr std::int64_t slack = 32;  // After the bytes of a piece.
 constexpr std::int64_t view_window = std::int64_t{1} << view_window_bits;
 
 struct view {
@@ -47,11 +48,21 @@ struct view {
   }
 }
 
+// Without a branch on the size, where whatever follows the text can be copied too.
+[[gnu::always_inline]] inline void copy_loosely(char* to, rt::text from) {
+  auto const start = reinterpret_cast<std::uintptr_t>(from.data);
+  if (from.size <= slack && start + slack <= reinterpret_cast<std::uintptr_t>(from.limit)) {
+    std::memcpy(to, from.data, slack);
+  } else {
+    copy(to, from);
+  }
+}
+
 template <class Offset>
 void write_offsets(Offset* ends, std::span<rt::text const> rows, char* bytes,
                    std::int64_t position) {
   for (rt::text const row : rows) {
-    copy(bytes + position, row);
+    copy_loosely(bytes + position, row);
     position += row.size;
     *ends++ = static_cast<Offset>(position);
   }
@@ -66,7 +77,7 @@ void write_views(view* views, std::span<rt::text const> rows, char* bytes, std::
     }
     std::memcpy(made.prefix, row.data, sizeof made.prefix);
     made.point_at(position);
-    copy(bytes + position, row);
+    copy_loosely(bytes + position, row);
     position += row.size;
   }
 }
@@ -122,14 +133,14 @@ void text_output::append(std::int64_t first, std::span<rt::text const> rows, tex
   check_text_fits(index_, *spec_, needed, sizes);
   budget.take(more);
 
-  if (part.bytes.data() == nullptr || std::cmp_greater(needed, part.bytes.size())) {
+  if (part.bytes.data() == nullptr || std::cmp_greater(needed + slack, part.bytes.size())) {
     // The rows so far say how much the rest will need, so that the bytes seldom move. Pages that
     // are never touched cost nothing, but a few long rows at the start should not claim terabytes.
     std::int64_t const done = first % piece_rows_ + std::ssize(rows);
     std::int64_t const left = std::min(piece_rows_ - done, rows_ - first - std::ssize(rows));
     std::int64_t const guess = std::min(needed / done + 1, std::int64_t{256}) * left;
     buffer larger{static_cast<std::size_t>(
-        needed + (left == 0 ? 0 : std::max(guess + guess / 8, needed / 2)))};
+        needed + slack + (left == 0 ? 0 : std::max(guess + guess / 8, needed / 2)))};
     if (part.size > 0)
       std::memcpy(larger.data(), part.bytes.data(), static_cast<std::size_t>(part.size));
     part.bytes = std::move(larger);

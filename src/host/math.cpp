@@ -61,7 +61,8 @@ template <class T, class Exact, class... Operands>
   }
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes.
+// The arguments are types and attributes, and a vector of one lane is its element.
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression)
 
 // SLEEF overflows early: exp(709.7827128), cosh(710) and asinh(1e200) all give infinity. Where
 // such a function does, the C library computes those lanes again, in higher precision.
@@ -125,7 +126,7 @@ JITFORM_WITHOUT_FMA(JITFORM_DECLARE)
   symbol_of("jitform_math_" #name "_" #T "x" #n,                                       \
             &JITFORM_##kind(JITFORM_SLEEF(name, family, isa, letter, n), name, isa, T, \
                             JITFORM_OPERANDS_##arity(lanes<T, n>))),
-// NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression)
 
 std::span<symbol const> math_symbols() {
 #ifdef __x86_64__

@@ -154,8 +154,8 @@ TEST_F(process, a_host_runs_from_a_generic_layer_but_never_loads_what_it_cannot_
 #endif
   auto const fill = [&](std::string const& target) {
     restart();
-    transform_program({{"a", int32}}, sql{.select = "a + 11"},
-                      {.target = target, .compile_only = true});
+    transform_program const ahead({{"a", int32}}, sql{.select = "a + 11"},
+                                  {.target = target, .compile_only = true});
     restart({.layers = {folder}, .strict = true});
   };
   fill(foreign);

@@ -120,9 +120,8 @@ TEST(program, every_length_and_offset_round_a_block_gives_the_same_rows) {
       for (int row = 0; row < size; ++row) {
         auto const x = numbers[offset + row];
         auto const flag = flags[offset + row];
-        auto const both = flag == false || (x && *x <= 100) ? scalar{false}
-                          : flag && x                       ? scalar{true}
-                                                            : scalar{boolean};
+        scalar both = flag && x ? scalar{true} : scalar{boolean};
+        if (flag == false || (x && *x <= 100)) both = scalar{false};
         auto const chosen = flag == true ? x : -1;
         ASSERT_EQ(result.column(0).at(row), x ? scalar{*x + 1} : scalar{int32})
             << offset << " " << size;
@@ -136,7 +135,7 @@ TEST(program, every_length_and_offset_round_a_block_gives_the_same_rows) {
 
 TEST(program, a_row_has_the_same_bits_wherever_it_falls) {
   double const inf = std::numeric_limits<double>::infinity();
-  double const marked_nan = std::bit_cast<double>(std::uint64_t{0xFFF8'0000'0000'1234});
+  auto const marked_nan = std::bit_cast<double>(std::uint64_t{0xFFF8'0000'0000'1234});
   for (double const x : {0.3, 709.7827128, inf, marked_nan}) {
     std::vector<double> const same(64 + 3, x);
     table const result =

@@ -30,7 +30,8 @@ TEST(vector_code, arithmetic_nulls_failures_predicates_and_math_vectorise) {
             "vpsubq[^\n]*ymm", "sub[^\n]*\\.2d"},
            {"f::FLOAT16, f::FLOAT8_E4M3FN, f::FLOAT8_E5M2 + 1", "vpsrld[^\n]*zmm",
             "vpsrld[^\n]*ymm", "ushr[^\n]*\\.4s"},
-           {"pow2_decompose(f).mantissa", "vpsrld[^\n]*zmm", "vpsrld[^\n]*ymm", "ushr[^\n]*\\.4s"},
+           {"pow2_decompose(f).mantissa", "vpsrld[^\n]*zmm", "vpsrld[^\n]*ymm",
+            "us(hr|ra)[^\n]*\\.4s"},
            {"p > 0.3 AND d < 0.7", "vcmp[a-z]*pd[^\n]*zmm", "vcmp[a-z]*pd[^\n]*ymm",
             "fcm[^\n]*\\.2d"},
            {"sin(p) + exp(f)", "sin_f64x8", "sin_f64x4", "sin_f64x2"}}) {

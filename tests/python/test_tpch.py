@@ -59,7 +59,7 @@ def test_projections_have_duckdbs_values_and_types(tables, name):
 @pytest.mark.parametrize(("name", "query"), [(n, query) for n in FILTERS for query in FILTERS[n]])
 def test_a_filter_keeps_duckdbs_rows(tables, name, query):
     table, where = tables[name], FILTERS[name][query]
-    wanted = duck.query(table, "*", where)
+    wanted = duck.query(table, "*", where=where)
     assert 0 < wanted.num_rows < table.num_rows
     ours = jf.transform(table, "*", where=where)
     assert ours.schema == table.schema
@@ -77,7 +77,7 @@ def test_the_example_prints_the_answer_to_q1(root, folder, tables):
         """l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice),
            sum(l_extendedprice * (1 - l_discount)),
            sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), count(*)""",
-        FILTERS["lineitem"]["q1"] + " GROUP BY ALL ORDER BY ALL",
+        where=FILTERS["lineitem"]["q1"] + " GROUP BY ALL ORDER BY ALL",
     )
     rows = [[str(value) for value in row.values()] for row in wanted.to_pylist()]
     assert len(rows) == 4

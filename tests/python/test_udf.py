@@ -168,3 +168,16 @@ def test_a_function_runs_in_no_row_that_does_not_reach_it(select, where, expecte
         table, select, where, scalars={"zero": pa.int64()}, functions=[SHARE]
     )
     assert program.run(table, zero=0)[0].to_pylist() == expected
+
+
+def test_a_call_that_both_arms_of_many_choices_use_is_made_once():
+    def build(c):
+        x = SHARE(c.n)
+        for i in range(20):
+            x = jf.call("if", c.n > i, x + 1, x - 1)
+        return {"y": jf.call("if", c.n != 0, x, 0)}
+
+    table = pa.table({"n": [0, 4, 12]})
+    program = jf.TransformProgram(table, build)
+    assert program.explain(source=True).count("status_of") == 1
+    assert program.run(table)["y"].to_pylist() == [0, 3 + 4 - 16, 1 + 12 - 8]

@@ -24,7 +24,7 @@ struct column_memory {
   std::vector<std::uint8_t> values;
   std::string bytes;
 
-  void push_bit(std::vector<std::uint8_t>& bits, std::size_t row, bool set) {
+  static void push_bit(std::vector<std::uint8_t>& bits, std::size_t row, bool set) {
     bits.resize(row / 8 + 1);
     bits.back() |= static_cast<std::uint8_t>(set << (row % 8));
   }

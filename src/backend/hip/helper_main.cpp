@@ -71,10 +71,12 @@ int main() {
   setrlimit(RLIMIT_CORE, &no_core_file);
   request given;
   void* const library = open_first(given.list());
+// NOLINTBEGIN(bugprone-macro-parentheses): `parameters` is part of a type.
 #define JITFORM_FIND(name, symbol, parameters)                                    \
   auto const name = reinterpret_cast<int(*) parameters>(dlsym(library, #symbol)); \
   if ((name) == nullptr) reply(reply_missing, "the library has no " #symbol);
-  JITFORM_HIPRTC_CALLS(JITFORM_FIND)  // NOLINT(bugprone-macro-parentheses)
+  // NOLINTEND(bugprone-macro-parentheses)
+  JITFORM_HIPRTC_CALLS(JITFORM_FIND)
 
   auto const options = given.list();
   auto const names = given.list();

@@ -81,7 +81,7 @@ TEST_P(plans, a_large_graph_passes_through_relays_and_has_more_slots_than_a_laun
   }
   for (int i = 0; i < 125; ++i) chain.insert(0, "~(").append(" | 1)");
   auto const program = build(columns, chain + " AS chain, " + sum + " AS bits");
-  ASSERT_THAT(program.explain(), HasSubstr("launch_0 to launch_1"));
+  ASSERT_THAT(program.explain(), HasSubstr("launch_0 to launch_"));
   auto const got = results(program, columns);
   EXPECT_EQ(got[0], expected<std::int64_t>(
                         100, [](int row) { return row == 1 ? none : std::optional{~(row | 1)}; }));

@@ -22,9 +22,9 @@ def connection(zone="UTC"):
     return database
 
 
-def query(table, select, zone="UTC"):
+def query(table, select, zone="UTC", *, where="true"):
     connection(zone).register("input", table.__arrow_c_stream__())
-    return connection(zone).execute(f"SELECT {select} FROM input").to_arrow_table()
+    return connection(zone).execute(f"SELECT {select} FROM input WHERE {where}").to_arrow_table()
 
 
 def nearest_type(type):
