@@ -22,11 +22,12 @@ constexpr method method_for(i64 height) {
 template <class Product>
 JITFORM_INLINE block largest_block(i64 height) {
   method const how = method_for<Product>(height);
-  constexpr bool in_strips = Product::right_line::stride == strip;
-  i64 const most = how == method::tall   ? tall_block_width
-                   : how == method::wide ? 1024
-                   : in_strips           ? strip
-                                         : 4096;
+  i64 most = streamed_block_width;
+  if (how == method::wide) most = wide_block_width;
+  if (how == method::tall) most = tall_block_width;
+  // A panel is read from top to bottom, as it lies.
+  if (constexpr i64 panel = Product::shape::panel; panel > 1)
+    most = lesser(most, pieces(panel, strip) * strip);
   i64 const width = lesser(pieces(Product::shape::n, strip) * strip, most);
   // Lines of sums that were a power of two apart would compete for a few of the cache's sets.
   return {.height = lesser(height, tall_block_height), .width = width, .stride = width + 16};

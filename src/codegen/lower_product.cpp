@@ -17,8 +17,9 @@ namespace {
 constexpr operation product_row{
     .name = "product", .operands = {2, arity::many}, .sees_cells = true};
 
-// Both suit the CPU's kernel, and any values are right.
-constexpr std::int64_t best_panel = 64;
+// The CPU's kernel reads rhs in runs of this many columns, and needs panels to hold whole runs.
+constexpr std::int64_t best_panel = 256;
+// So few columns would leave most of each vector empty, so they are better read along K.
 constexpr std::int64_t most_columns_to_stream = 3;
 
 struct factor {
@@ -47,7 +48,7 @@ expr laid_out(expr x, axis_list const& axes) {
 expr in_panels(expr const& x, dot_side const& side, std::int64_t panel) {
   if (panel == 1 || !is_tensor(x.type()))
     return laid_out(x, joined({side.batch, side.free, side.contracting}));
-  expr const by_row = laid_out(x, joined({side.batch, side.contracting, side.free}));
+  expr by_row = laid_out(x, joined({side.batch, side.contracting, side.free}));
   std::int64_t const panels = size_of(side.extents(side.free)) / panel;
   if (panels == 1) return by_row;
   return permute(reshape(by_row, {size_of(side.extents(side.batch)), -1, panels, panel}),

@@ -26,7 +26,7 @@ column_view flattened(column_view const& array) {
 // The same elements, as rows of cells of this shape.
 column_view in_rows(column_view const& array, std::int64_t rows, axis_span cell) {
   if (std::ranges::equal(array.type().shape(), cell) && !array.is_scalar()) return array;
-  column_view const elements = flattened(array);
+  column_view elements = flattened(array);
   if (cell.empty()) return elements;
   auto const* const first = static_cast<std::byte const*>(elements.data()) +
                             elements.offset() * (bit_width(elements.type()) / 8);

@@ -9,6 +9,7 @@ namespace jitform::rt::matrix {
 /// The bounds of a block for `multiply_wide`, and for `multiply_tall`, whose packed columns then
 /// take 256 KiB. Each height is a whole number of tiles.
 inline constexpr i64 wide_block_height = 48;
+inline constexpr i64 wide_block_width = 1024;
 inline constexpr i64 tall_block_height = 516;
 inline constexpr i64 tall_block_width = 256;
 
@@ -63,9 +64,9 @@ JITFORM_INLINE void multiply_wide(Product const& source, block const& part,
   constexpr i64 stride = Product::right_line::stride;
   // A packed strip stays in the first cache.
   constexpr i64 stretch = stride == 1 ? most_words : 64;
-  // From one strip to one that is soon to come, which at the block's edge is in the next stretch.
+  // The way from a strip to one that is soon to come, which at the block's edge is in the next
+  // stretch.
   auto const ahead_of = [&](i64 first) JITFORM_LAMBDA {
-    if (stride == strip) return strip * Product::shape::k;
     if (first + 2 * strip < part.width) return 2 * strip;
     return 2 * strip - part.width + stretch * tiles::terms_per_word * stride;
   };

@@ -1,4 +1,4 @@
-// Decodes a piece of a factor into the words that tiles read. Each function returns whether it met
+// Decodes a piece of a factor into the words that tiles read. Packing returns whether it met
 // a term so small that the instruction for pairs might lose it.
 #pragma once
 

@@ -97,13 +97,13 @@ JITFORM_INLINE void for_each_patch(Product const& source, i64 k, i64 first, i64 
                                    bool may_defer, Use const& use) {
   using line = Product::right_line;
   constexpr i64 n = Product::shape::n;
-  constexpr i64 most = line::stride < n ? line::stride : 256;
-  static_assert(most % cache_line == 0);
+  constexpr i64 most = 256;
+  static_assert(line::stride == n || line::stride % most == 0, "a run stays within a panel");
   fetched_run<typename line::element, n, most> rows[patch_depth<line>];
 #pragma clang loop unroll(disable)
-  for (i64 column = first; column < end; column += most) {
+  for (i64 column = first, width = 0; column < end; column += width) {
     line const corner = source.right(column);
-    i64 const width = lesser(most, end - column);
+    width = lesser(most - (column & (most - 1)), end - column);
 #pragma clang loop unroll(disable)
     for (int i = 0; i < patch_depth<line>; ++i) {
       auto const* const from = corner.elements + (k + i) * line::stride;

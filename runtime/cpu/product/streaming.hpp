@@ -7,6 +7,9 @@
 
 namespace jitform::rt::matrix {
 
+/// A line of so many sums stays in the first cache.
+inline constexpr i64 streamed_block_width = 4096;
+
 /// Whether their products with FP8 are normal floats or zero, so that a scale can come afterwards.
 JITFORM_INLINE bool are_moderate(float_group terms) {
   float_group const sizes = __builtin_elementwise_abs(terms);
@@ -18,7 +21,8 @@ template <class Product>
 JITFORM_OUTLINE void stream_rows(Product const source, block const part) {
   using right_line = Product::right_line;
   constexpr int depth = patch_depth<right_line>;
-  constexpr i64 ahead = right_line::stride < 256 ? 2048 : depth * right_line::stride;
+  // The next rows are asked for, or where rows are short, some that are far enough on.
+  constexpr i64 ahead = pieces(2048, depth * right_line::stride) * depth * right_line::stride;
 #pragma clang loop unroll(disable)
   for (i64 i = 0; i < part.height; ++i)
     __builtin_memset(part.sum_at(i, 0), 0, pieces(part.width, group) * sizeof(float_group));
@@ -51,24 +55,35 @@ JITFORM_INLINE void dot_with_each(One const& one, Other const (&others)[Count],
   // Enough sums are under way at once to hide the latency of adding.
   constexpr int chains = Count == 1 ? group / lanes : 2;
   floats sums[Count][chains] = {};
+  constexpr i64 stretch = 256;
+  fetched_run<typename Other::element, Other::depth, stretch> runs[Count];
 #pragma clang loop unroll(disable)
-  for (i64 k = 0; k < One::depth; k += group) {
-    float_group const terms = terms_along(one, k);
-#pragma unroll
+  for (i64 first = 0; first < One::depth; first += stretch) {
+    i64 const size = lesser(stretch, One::depth - first);
+#pragma clang loop unroll(disable)
     for (int i = 0; i < Count; ++i) {
-      __builtin_prefetch(others[i].elements + k + Count * Other::depth, 0, 2);
-      float_group const other = terms_along(others[i], k);
+      auto const* const from = others[i].elements + first;
+      runs[i].fetch(from, first, size, from + Count * Other::depth);
+    }
+#pragma clang loop unroll(disable)
+    for (i64 at = 0; at < size; at += group) {
+      float_group const terms = terms_along(one, first + at);
 #pragma unroll
-      for (int v = 0; v < group / lanes; ++v) {
-        floats& sum = sums[i][v % chains];
-        sum = multiply_add(vector_of(terms, v), vector_of(other, v), sum);
+      for (int i = 0; i < Count; ++i) {
+        float_group const other = terms_along(others[i], first + at, runs[i].data() + at);
+#pragma unroll
+        for (int v = 0; v < group / lanes; ++v) {
+          floats& sum = sums[i][v % chains];
+          sum = multiply_add(vector_of(terms, v), vector_of(other, v), sum);
+        }
       }
     }
   }
 #pragma unroll
-  for (int i = 0; i < Count; ++i)
+  for (int i = 0; i < Count; ++i) {
     dots[i] =
         sum_of_lanes<chains * lanes>(__builtin_bit_cast(vector<f32, chains * lanes>, sums[i]));
+  }
 }
 
 /// For rhs by column: each sum is the dot of two lines that lie along K. Several lines of the

@@ -19,9 +19,10 @@ struct tiling {
   static constexpr i64 n = Product::shape::n;
 
   /// Tiles of four vectors load the least, which is worth an eighth more columns in padding.
+  static constexpr i64 filled = pieces(n, lanes);
   static constexpr bool is_broad =
-      registers >= 32 && 16 * pieces(n, 4 * lanes) <= 9 * pieces(n, 2 * lanes);
-  static constexpr int vectors = is_broad ? 4 : n > lanes ? 2 : 1;
+      registers >= 32 && 16 * pieces(filled, 4) <= 9 * pieces(filled, 2);
+  static constexpr int vectors = is_broad ? 4 : int(lesser(filled, 2));
   static constexpr int width = vectors * lanes;
   /// A tile has one, two or three bands of lines. Three take up to 3/4 of the registers.
   static constexpr int band = int(lesser(registers / 4 / vectors, spare_lines + 1));
@@ -67,7 +68,7 @@ template <int Height, int Vectors, arithmetic How>
 JITFORM_OUTLINE void multiply_tile(f32 const* left, f32 const* right, i64 words, f32* to,
                                    i64 stride, bool is_first) {
   floats sums[Height * Vectors] = {};
-  auto const place = [&](int t)
+  auto const place = [&](i64 t)
                          JITFORM_LAMBDA { return to + t / Vectors * stride + t % Vectors * lanes; };
   if (!is_first) {
 #pragma unroll
@@ -89,7 +90,7 @@ JITFORM_OUTLINE void multiply_tile(f32 const* left, f32 const* right, i64 words,
 /// Multiplies `height` packed lines, rounded up to a band, by one tile's width of columns.
 template <class Tiling>
 JITFORM_INLINE void multiply_lines(tile_job const& job, i64 height, bool has_tiny_terms) {
-  constexpr int band = Tiling::band;
+  constexpr i64 band = Tiling::band;
   constexpr arithmetic usual = Tiling::in_pairs ? arithmetic::pairs : arithmetic::singles;
   for (i64 i = 0; i < height;) {
     auto const take = [&]<int Height, arithmetic How>() JITFORM_LAMBDA {

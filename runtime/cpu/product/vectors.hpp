@@ -5,7 +5,7 @@
 
 namespace jitform::rt::matrix {
 
-#if defined(__AVX512BW__)
+#ifdef __AVX512BW__
 inline constexpr int lanes = 16;
 inline constexpr int registers = 32;
 #elif defined(__AVX2__)

@@ -45,7 +45,7 @@ def random_scales(rng, shape, dtype):
 
 @dataclass(frozen=True)
 class Product:
-    """`form` is for einsum. An operand that has the axis `r` is a column, and otherwise a scalar."""
+    """`form` is for einsum. An operand with the axis `r` is a column, and any other a scalar."""
 
     form: str
     n: int

@@ -71,18 +71,18 @@ def test_gpus_are_within_the_bound(gpu, product):
 
 
 def test_fixed_weights_are_packed_into_panels(target):
-    product = Product("rbk,bnk->rbn", n=128, k=64)
+    product = Product("rbk,bnk->rbn", n=512, k=64)
     operands = product.operands(60 if target.name == "cpu" else 9)
     data, scalars = product.split(operands)
     fixed = product.program(**target.options).with_scalars(**scalars)
-    assert "product_shape<2, 1, 128, 64, 64, true>" in fixed.explain(source=True)
+    assert "product_shape<2, 1, 512, 64, 256, true>" in fixed.explain(source=True)
     for rows in [1, 9, 60] if target.name == "cpu" else [9]:
         some = {name: x[:rows] for name, x in data.items()}
         product.check(fixed.run(some)["y"], some | scalars)
 
 
 def with_special_values(product, rows):
-    """Every pattern of rhs meets scales from end to end of their range, in terms that stand alone."""
+    """Every pattern of rhs meets scales from all over their range, each as the only term."""
     operands = product.operands(rows)
     rhs, scales = (operands[name].view(np.uint8) for name in ("rhs", "rhs_scale"))
     if product.axes["rhs"] == "nk":
