@@ -93,6 +93,18 @@ column_view own_column(std::string_view name, column_parts parts, column_buffers
   return column_view{std::move(parts), std::move(owner), copy_name(name, tail)};
 }
 
+column_view small_column(std::string_view name, data_type const& type, std::int64_t rows) {
+  auto const bytes = static_cast<std::size_t>(rows * bit_width(type) + 7) / 8;
+  void* tail = nullptr;
+  auto owner = std::allocate_shared<char>(
+      tail_allocator<char>{name.size() + buffer::alignment + bytes, &tail});
+  char* values = static_cast<char*>(tail) + name.size();
+  values += -reinterpret_cast<std::uintptr_t>(values) % buffer::alignment;
+  return column_view{{.type = type, .size = rows, .null_count = 0, .values = values},
+                     std::move(owner),
+                     copy_name(name, tail)};
+}
+
 column_view retain(column_view const& source, std::string_view name) {
   if (!can_share(source)) return copy_column(source, name);
   auto const* const earlier = std::get_deleter<renamed>(source.owner());

@@ -25,6 +25,10 @@ inline constexpr int view_window_bits = 30;
 /// and the name. For views it supplies `parts.arrow`.
 column_view own_column(std::string_view name, column_parts parts, column_buffers buffers);
 
+/// A column of a fixed width without nulls, whose values are still to be written. They share one
+/// allocation with the owner and the name.
+column_view small_column(std::string_view name, data_type const& type, std::int64_t rows);
+
 /// The same column under a name that it owns. It shares the source's owner, or is a copy.
 column_view retain(column_view const& source, std::string_view name);
 

@@ -27,12 +27,27 @@ struct executable {
 /// Throws the error that a kernel's fault stands for.
 [[noreturn]] void raise_fault(plan const& steps, rt::fault found);
 
-table run(executable const& program, std::span<column_view const> arguments,
-          run_options const& options);
+table run_in_general(executable const& program, std::span<column_view const> arguments,
+                     run_options const& options);
 
 std::int64_t run_into_in_general(executable const& program, std::span<column_view const> arguments,
                                  std::span<mutable_column_view const> outputs,
                                  run_options const& options);
+
+inline bool are_plain(run_options const& options) noexcept {
+  return !options.rows && options.string_offsets.empty() && options.validation == validation::specs;
+}
+
+inline table run(executable const& program, std::span<column_view const> arguments,
+                 run_options const& options) {
+  rt::fault found{};
+  std::vector<column_view> columns;
+  if (are_plain(options)) columns = program.shortcut.run(arguments, program.outputs, found);
+  if (columns.empty()) return run_in_general(program, arguments, options);
+  if (found.code != 0) raise_fault(program.steps, found);
+  std::int64_t const rows = columns.front().size();
+  return {std::move(columns), rows};
+}
 
 /// Without a filter, dictionaries, text or a very large graph, it allocates nothing; and on one
 /// thread it takes no lock.
@@ -42,9 +57,7 @@ std::int64_t run_into_in_general(executable const& program, std::span<column_vie
                                                     run_options const& options) {
   std::int64_t rows = 0;
   rt::fault found{};
-  bool const has_options =
-      options.rows || !options.string_offsets.empty() || options.validation != validation::specs;
-  if (has_options || !program.shortcut.run(arguments, outputs, rows, found)) [[unlikely]] {
+  if (!are_plain(options) || !program.shortcut.run(arguments, outputs, rows, found)) [[unlikely]] {
     return run_into_in_general(program, arguments, outputs, options);
   }
   if (found.code != 0) raise_fault(program.steps, found);

@@ -1,5 +1,6 @@
 #include "dispatch/plain_call.hpp"
 
+#include "columns/storage.hpp"
 #include "dispatch/stage_runner.hpp"
 #include "types/type_traits.hpp"
 
@@ -45,6 +46,25 @@ plain_call::plain_call(std::span<transform_input_spec const> inputs,
   output_count_ = outputs.size();
   most_rows_ = static_cast<std::uint64_t>(most_rows_for_one_thread(steps.rows, threads));
   kernel_ = kernels.front();
+}
+
+std::vector<column_view> plain_call::run(std::span<column_view const> arguments,
+                                         std::span<transform_output_spec const> outputs,
+                                         rt::fault& found) const {
+  constexpr std::int64_t longest_batch = 4096;  // Longer columns come from the pool.
+  std::int64_t const rows = rows_of(arguments);
+  rt::argument slots[most_slots + 1];
+  if (rows == 0 || rows > longest_batch || !take_inputs(arguments, rows, slots, 0, 0)) return {};
+
+  std::vector<column_view> columns;
+  columns.reserve(outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    columns.push_back(small_column(outputs[i].name, outputs[i].type, rows));
+    slots[outputs_[i].slot] = {
+        const_cast<void*>(columns.back().data()), nullptr, 0, {nullptr}, nullptr};
+  }
+  found = kernel_({slots, nullptr, nullptr, nullptr}, 0, rows);
+  return columns;
 }
 
 }  // namespace jitform

@@ -1,4 +1,4 @@
-// The commonest `run_into`, in one pass over its arguments: one launch on the calling thread,
+// The commonest call, in one pass over its arguments: one launch on the calling thread,
 // fixed-width columns, no nulls. On 1,024 rows the general path costs as much as a short kernel.
 //
 // It only ever declines. Whatever is unusual or wrong goes to the general path, which says why.
@@ -27,9 +27,26 @@ class plain_call {
   /// False, having done nothing, unless the call is plain.
   bool run(std::span<column_view const> arguments, std::span<mutable_column_view const> outputs,
            std::int64_t& rows, rt::fault& found) const noexcept;
+  /// The same for a short batch, into new columns of these specs. It gives none unless it is plain.
+  std::vector<column_view> run(std::span<column_view const> arguments,
+                               std::span<transform_output_spec const> outputs,
+                               rt::fault& found) const;
 
  private:
   static constexpr std::size_t most_slots = 32;
+
+  static bool unusual(bool test) noexcept {
+    return __builtin_expect_with_probability(test, 0, 1.0);
+  }
+  // 0 where the call cannot be plain.
+  std::int64_t rows_of(std::span<column_view const> arguments) const noexcept {
+    if (unusual(arguments.size() != input_count_)) return 0;
+    std::int64_t const rows = arguments[first_column_].size();
+    return unusual(static_cast<std::uint64_t>(rows) > most_rows_) ? 0 : rows;
+  }
+  // None may lie between the two addresses.
+  bool take_inputs(std::span<column_view const> arguments, std::int64_t rows, rt::argument* slots,
+                   std::uintptr_t lowest, std::uintptr_t highest) const noexcept;
 
   struct column {
     data_type type;
@@ -60,11 +77,8 @@ class plain_call {
                                                    std::span<mutable_column_view const> outputs,
                                                    std::int64_t& rows,
                                                    rt::fault& found) const noexcept {
-  auto const unusual = [](bool test) { return __builtin_expect_with_probability(test, 0, 1.0); };
-  if (unusual(arguments.size() != input_count_) || unusual(outputs.size() != output_count_))
-    return false;
-  rows = arguments[first_column_].size();
-  if (unusual(static_cast<std::uint64_t>(rows) - 1 >= most_rows_)) return false;
+  rows = rows_of(arguments);
+  if (unusual(rows == 0) || unusual(outputs.size() != output_count_)) return false;
 
   rt::argument slots[most_slots + 1];
   std::uintptr_t lowest = ~std::uintptr_t{0};
@@ -83,7 +97,16 @@ class plain_call {
     highest = std::max(highest, end);
     slots[(wanted++)->slot] = {given.values, nullptr, 0, {nullptr}, nullptr};
   }
-  wanted = inputs_.data();
+  if (!take_inputs(arguments, rows, slots, lowest, highest)) return false;
+  found = kernel_({slots, nullptr, nullptr, nullptr}, 0, rows);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool plain_call::take_inputs(std::span<column_view const> arguments,
+                                                           std::int64_t rows, rt::argument* slots,
+                                                           std::uintptr_t lowest,
+                                                           std::uintptr_t highest) const noexcept {
+  column const* wanted = inputs_.data();
   for (column_view const& given : arguments) {
     auto const begin = reinterpret_cast<std::uintptr_t>(given.data());
     auto const end =
@@ -97,7 +120,6 @@ class plain_call {
     slots[(wanted++)->slot] = {
         const_cast<void*>(given.data()), nullptr, given.offset(), {nullptr}, nullptr};
   }
-  found = kernel_({slots, nullptr, nullptr, nullptr}, 0, rows);
   return true;
 }
 

@@ -55,8 +55,8 @@ column_view column_of(transform_output_spec const& spec, std::int64_t rows,
 
 }  // namespace
 
-table run(executable const& program, std::span<column_view const> arguments,
-          run_options const& options) {
+table run_in_general(executable const& program, std::span<column_view const> arguments,
+                     run_options const& options) {
   if (options.rows > most_rows)
     fail(error_code::limit, "run_options.rows is {}; the most is {}", *options.rows, most_rows);
   execution current{program, arguments, options};
