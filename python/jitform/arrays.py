@@ -13,6 +13,10 @@ from jitform.errors import Error
 from jitform.narrow import NARROW_BY_NAME, NarrowFloat
 from jitform.tensors import split_cell, tensor
 
+_NUMBERS = {
+    pa.type_for_alias(f"{kind}{bits}").id for kind in ("int", "uint") for bits in (8, 16, 32, 64)
+} | {pa.float16().id, pa.float32().id, pa.float64().id}
+
 
 def is_array(value: object) -> bool:
     """Whether it is an array or a scalar of NumPy's, or another library's tensor."""
@@ -44,6 +48,8 @@ def to_numpy(column: pa.Array | pa.ChunkedArray) -> Any:
 
     if isinstance(column, pa.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if column.type.id in _NUMBERS and column.null_count == 0:
+        return column.to_numpy()
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if isinstance(column.type, pa.FixedShapeTensorType):
@@ -57,6 +63,29 @@ def to_numpy(column: pa.Array | pa.ChunkedArray) -> Any:
     is_null = column.is_null().to_numpy(zero_copy_only=False)
     mask = np.ma.getmaskarray(values) | is_null.reshape(-1, *[1] * (values.ndim - 1))
     return np.ma.masked_array(np.ma.getdata(values), mask)
+
+
+def needs_objects(column: pa.Array) -> bool:
+    """Whether its cells are nested and more than plain numbers, which pyarrow would alter.
+
+    It makes floats of integers beside a null, and drops the zones of times.
+    """
+    if isinstance(column.type, pa.FixedShapeTensorType):
+        column = column.storage
+    if not pa.types.is_nested(column.type):
+        return False
+    while isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
+        column = column.values
+        if column.null_count:
+            return True
+    return column.type.id not in _NUMBERS and not pa.types.is_boolean(column.type)
+
+
+def to_objects(column: pa.Array | pa.ChunkedArray) -> Any:
+    """A NumPy array of Python's lists and dicts, in which a null is None."""
+    import numpy as np
+
+    return np.fromiter(column.to_pylist(), object, len(column))
 
 
 def flattened(array: Any) -> tuple[pa.Array, tuple[int, ...]]:
@@ -139,6 +168,8 @@ def _values_of(column: pa.Array) -> Any:
         rows = data[column.offset * type.size :][: len(column) * type.size]
         rows.flags.writeable = False
         return rows.view(getattr(ml_dtypes, type.name))
+    if needs_objects(column):
+        return to_objects(column)
     if column.null_count and (pa.types.is_integer(type) or pa.types.is_boolean(type)):
         column = column.fill_null(pa.scalar(0).cast(type))
     return column.to_numpy(zero_copy_only=False)

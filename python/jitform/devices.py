@@ -9,6 +9,7 @@ from jitform import _core
 from jitform.errors import Error
 from jitform.frames import open_data
 from jitform.streams import from_dlpack_stream, stream_handle, to_dlpack_stream
+from jitform.unreadable import Wanted, refuse_stand_ins
 
 _DLPACK_TYPES = {"cpu": 1, "cuda": 2, "hip": 10}
 _DLPACK_GPUS = {2: "cuda", 13: "cuda", 10: "hip"}  # 13 is CUDA's managed memory.
@@ -126,11 +127,12 @@ def synchronise(target: str, device: int = 0, *, stream: object = None) -> None:
     _core.synchronise(_gpu_kind(target, device), device, stream_handle(stream))
 
 
-def resident_data(data: Any, stream: int, wanted: pa.Schema | None = None) -> _core.Resident | None:
+def resident_data(data: Any, stream: int, wanted: Wanted | None = None) -> _core.Resident | None:
     """`data`, ready for work on `stream`, if any of it is on a GPU."""
     if not isinstance(data, Mapping):
         return _core.Resident.from_batch(data) if _is_device_arrow(data) else None
-    columns = {name: data[name] for name in data if not wanted or name in wanted.names}
+    names = wanted and wanted.types
+    columns = {name: data[name] for name in data if not names or name in names}
     if not any(_is_device_arrow(values) or _tensor_kind(values) for values in columns.values()):
         return None
     parts = [_column(name, values, stream, wanted) for name, values in columns.items()]
@@ -141,7 +143,7 @@ def resident_data(data: Any, stream: int, wanted: pa.Schema | None = None) -> _c
     return _core.Resident.joined(parts, parts[0].rows())
 
 
-def _column(name: str, values: Any, stream: int, wanted: pa.Schema | None) -> _core.Resident:
+def _column(name: str, values: Any, stream: int, wanted: Wanted | None) -> _core.Resident:
     if _is_device_arrow(values):
         return _core.Resident.from_column(values, name)
     if kind := _tensor_kind(values):
@@ -163,8 +165,10 @@ def _tensor_kind(values: Any) -> str | None:
     return _DLPACK_GPUS.get(values.__dlpack_device__()[0])
 
 
-def _one_batch(data: Any, wanted: pa.Schema | None = None) -> pa.RecordBatch:
+def _one_batch(data: Any, wanted: Wanted | None = None) -> pa.RecordBatch:
     source = open_data(data, wanted)[0]
+    if wanted is None:
+        refuse_stand_ins(source.schema)
     if isinstance(source, pa.RecordBatch):
         return source
     table = source if isinstance(source, pa.Table) else source.read_all()

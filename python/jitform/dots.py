@@ -8,7 +8,7 @@ import pyarrow as pa
 from jitform import _core
 from jitform.array_dot import multiply
 from jitform.errors import Error
-from jitform.expr import Expr, Operand, to_node
+from jitform.expr import Expr, Operand, to_integer, to_node
 from jitform.tensors import DTypeLike, to_element_type
 
 _AxisPair: TypeAlias = tuple[Sequence[int], Sequence[int]]
@@ -54,13 +54,13 @@ def quantize_blocks(
     x: Operand, dtype: DTypeLike = "float8_e4m3fn", axis: int = -1
 ) -> tuple[Expr, Expr]:
     """The elements and the float8_e8m0fnu scales of OCP microscaling, in blocks of 32."""
-    elements, scales = _core.quantize_blocks(to_node(x), to_element_type(dtype), axis)
+    elements, scales = _core.quantize_blocks(to_node(x), to_element_type(dtype), to_integer(axis))
     return Expr(elements), Expr(scales)
 
 
 def dequantize_blocks(elements: Operand, scales: Operand, axis: int = -1) -> Expr:
     """Each element times its block's scale, as a float32."""
-    return Expr(_core.dequantize_blocks(to_node(elements), to_node(scales), axis))
+    return Expr(_core.dequantize_blocks(to_node(elements), to_node(scales), to_integer(axis)))
 
 
 def flat_dimensions(numbers: DimensionNumbers | None) -> list[list[int]] | None:
@@ -68,8 +68,9 @@ def flat_dimensions(numbers: DimensionNumbers | None) -> list[list[int]] | None:
         return None
     try:
         (lhs_contracting, rhs_contracting), (lhs_batch, rhs_batch) = numbers
-        return [list(axes) for axes in (lhs_contracting, rhs_contracting, lhs_batch, rhs_batch)]
-    except (TypeError, ValueError):
+        groups = lhs_contracting, rhs_contracting, lhs_batch, rhs_batch
+        return [list(map(to_integer, axes)) for axes in groups]
+    except (TypeError, ValueError, Error):
         raise Error(
             "dimension_numbers is ((lhs_contracting, rhs_contracting), (lhs_batch, rhs_batch)), "
             f"each a sequence of axes; got {numbers!r}",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -16,7 +17,7 @@ from jitform.arrow import ArrowSchema, to_type
 from jitform.errors import Error
 from jitform.metadata import Attributes, Metadata, from_metadata, to_metadata
 from jitform.narrow import NARROW_BY_NAME
-from jitform.tensors import split_cell
+from jitform.tensors import DTypeLike, split_cell, to_element_type
 from jitform.values import MAX_DIGITS, natural_type, one_row
 
 Constant: TypeAlias = (
@@ -100,14 +101,14 @@ class Expr:
         """Whether they are one value of one graph. `==` would add a comparison to that."""
         return _core.is_same(self._node, other._node)
 
-    def cast(self, type: ArrowSchema, *, saturate: bool = False) -> Expr:
+    def cast(self, type: DTypeLike, *, saturate: bool = False) -> Expr:
         """With `saturate`, what is out of a narrow float's range gives its nearest finite value."""
         convert = self._node.saturating_cast if saturate else self._node.cast
-        return Expr(convert(to_type(type)))
+        return Expr(convert(to_element_type(type)))
 
-    def try_cast(self, type: ArrowSchema) -> Expr:
+    def try_cast(self, type: DTypeLike) -> Expr:
         """Like `cast`, but null where the cast itself fails."""
-        return Expr(self._node.try_cast(to_type(type)))
+        return Expr(self._node.try_cast(to_element_type(type)))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -126,10 +127,10 @@ class Expr:
     permute = transpose
 
     def swapaxes(self, axis1: int, axis2: int) -> Expr:
-        return Expr(_core.swapaxes(self._node, axis1, axis2))
+        return Expr(_core.swapaxes(self._node, to_integer(axis1), to_integer(axis2)))
 
     def moveaxis(self, source: int, destination: int) -> Expr:
-        return Expr(_core.moveaxis(self._node, source, destination))
+        return Expr(_core.moveaxis(self._node, to_integer(source), to_integer(destination)))
 
     def reshape(self, *shape: int | Sequence[int]) -> Expr:
         """The same elements in the same order. One extent may be -1, for whatever is left."""
@@ -137,7 +138,8 @@ class Expr:
 
     def broadcast(self, shape: int | Sequence[int], axes: Sequence[int] | None = None) -> Expr:
         """Repeats the value to fill `shape`. Its axes become `axes`, or by default the last."""
-        return Expr(_core.broadcast(self._node, _numbers([shape]), axes))
+        places = None if axes is None else _numbers([axes])
+        return Expr(_core.broadcast(self._node, _numbers([shape]), places))
 
     def sum(self, axis: int | None = None) -> Expr:
         """Over one axis, or by default over the whole cell."""
@@ -223,7 +225,7 @@ class Expr:
 
     def _along(self, axis: int | None) -> tuple[_core.Expr, int]:
         whole = self.reshape(-1) if axis is None and self.shape else self
-        return whole._node, axis or 0
+        return whole._node, 0 if axis is None else to_integer(axis)
 
 
 @dataclass(frozen=True)
@@ -244,14 +246,14 @@ class Function:
         return Expr(to_named_udf(self).call([to_node(argument) for argument in arguments]))
 
 
-def literal(value: Constant, type: ArrowSchema | None = None) -> Expr:
+def literal(value: Constant, type: DTypeLike = None) -> Expr:
     """A constant, of exactly `type` if that is given.
 
     Without one, an int and a str adapt to the other operand as SQL's literals do, a float is a
     float64, and a Decimal is a decimal of the digits written.
     """
     if type is not None:
-        arrow_type = pa.field(to_type(type)).type
+        arrow_type = to_element_type(type)
     elif value is None:
         return Expr(_core.Expr.null())
     elif isinstance(value, str):
@@ -277,6 +279,16 @@ def to_node(value: Operand) -> _core.Expr:
     return _to_expr(value)._node
 
 
+def to_integer(value: Any, role: str = "an axis") -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise Error(f"{role} must be one integer, got {value!r}", "type") from None
+    if not -(2**31) <= number < 2**31:
+        raise Error(f"{number} is too large for {role}", "type")
+    return number
+
+
 def to_named_udf(function: Function) -> _core.NamedUdf:
     code = _core.Udf(
         function.source,
@@ -291,7 +303,8 @@ def to_named_udf(function: Function) -> _core.NamedUdf:
 
 def _numbers(given: Sequence[int | Sequence[int]]) -> list[int]:
     """Those of `f(2, 3)` or of `f((2, 3))`."""
-    return [n for item in given for n in (item if isinstance(item, Sequence) else [item])]
+    items = (item if isinstance(item, Sequence) else [item] for item in given)
+    return [to_integer(n, "an axis or an extent") for item in items for n in item]
 
 
 def _to_operands(values: Sequence[Operand]) -> list[Expr]:

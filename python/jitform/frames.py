@@ -4,23 +4,28 @@ No library is imported here before its own objects arrive, so all of them are op
 """
 
 import sys
-from collections.abc import Callable, Mapping, Sized
-from functools import lru_cache
-from types import SimpleNamespace
+from collections.abc import Callable, Iterable, Mapping, Sized
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from jitform.arrays import is_array, to_arrow, to_numpy
+from jitform.arrays import is_array, to_arrow
 from jitform.arrow import Batches, SchemaLike, to_schema
 from jitform.errors import Error
+from jitform.results import to_arrays, to_pandas, to_polars
+from jitform.unreadable import Wanted, stand_in
 
 Restore: TypeAlias = Callable[[Batches], Any]
 """Turns a result into the kind of data that it was computed from."""
-_Opener: TypeAlias = Callable[[Any, pa.Schema | None], tuple[Batches, Restore]]
+_Opener: TypeAlias = Callable[[Any, Wanted | None], tuple[Batches, Restore]]
+
+_POLARS_OBJECT = pa.binary(8)
+"""Polars exports the addresses of Python's objects."""
 
 
-def open_data(data: object, wanted: pa.Schema | None = None) -> tuple[Batches, Restore]:
+def open_data(data: object, wanted: Wanted | None = None) -> tuple[Batches, Restore]:
     """`data` in the nearest pyarrow kind. A column that is not `wanted` may be left out."""
     kind: type = type(data)
     return _opener(kind)(data, wanted)
@@ -29,6 +34,8 @@ def open_data(data: object, wanted: pa.Schema | None = None) -> tuple[Batches, R
 def is_on_host(data: Any) -> bool:
     """True only where a glance shows that no GPU holds any of it."""
     kind: type = type(data)
+    if kind is dict:
+        return {type(values) for values in data.values()} == {_ndarray()}
     return data.is_cpu if kind is pa.RecordBatch else _opener(kind) in (_open_polars, _open_pandas)
 
 
@@ -69,7 +76,7 @@ def _unchanged(result: Batches) -> Batches:
     return result
 
 
-def _open_capsules(data: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
+def _open_capsules(data: Any, _: Wanted | None) -> tuple[Batches, Restore]:
     """A stream with a length is a table."""
     if data is None:
         return pa.record_batch([], names=[]), _unchanged
@@ -87,101 +94,104 @@ def _open_capsules(data: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
     )
 
 
-def _open_duckdb(relation: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
+def _open_duckdb(relation: Any, _: Wanted | None) -> tuple[Batches, Restore]:
     # The result is a stream: a relation needs a connection, and this one does not tell its own.
     # `to_arrow_reader` would hold less memory, but the connection's next query silently ends it.
     return pa.RecordBatchReader.from_stream(relation), _unchanged
 
 
-def _open_polars(frame: Any, _: pa.Schema | None) -> tuple[Batches, Restore]:
-    reader = pa.RecordBatchReader.from_stream(frame)
+def _open_polars(frame: Any, wanted: Wanted | None) -> tuple[Batches, Restore]:
+    try:
+        reader = pa.RecordBatchReader.from_stream(frame)
+    except pa.ArrowInvalid:
+        reader = None
+    if reader is None or _POLARS_OBJECT in reader.schema.types:
+        return _polars_by_column(frame, wanted), to_polars
     batches = list(reader)
     data = batches[0] if len(batches) == 1 else pa.Table.from_batches(batches, reader.schema)
-    return data, _to_polars
+    return data, to_polars
 
 
-def _to_polars(result: Batches) -> Any:
-    if result.num_columns > 1:
-        _check_distinct(result.schema.names, "a Polars frame")
-    # Polars takes a bare capsule in half the time of what it knows for pyarrow's.
-    method = "__arrow_c_array__" if isinstance(result, pa.RecordBatch) else "__arrow_c_stream__"
-    return sys.modules["polars"].DataFrame(SimpleNamespace(**{method: getattr(result, method)}))
+def _polars_by_column(frame: Any, wanted: Wanted | None) -> pa.Table:
+    fields, columns = [], []
+    for series in frame:
+        table = None
+        if series.dtype != sys.modules["polars"].Object:
+            with suppress(pa.ArrowInvalid):
+                table = pa.RecordBatchReader.from_stream(series.to_frame()).read_all()
+        if table is None:
+            cause = f"Arrow has no type for Polars' {series.dtype}"
+            table = pa.table({series.name: stand_in(series.name, len(frame), cause, wanted)})
+        fields += table.schema
+        columns += table.columns
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
-def _open_pandas(frame: Any, wanted: pa.Schema | None) -> tuple[Batches, Restore]:
-    pandas = sys.modules["pandas"]
-
-    def restore(result: pa.Table) -> Any:
-        # NumPy's integers and booleans have no null, and a float would round large integers.
-        masked = {
-            column.type: pandas.api.types.pandas_dtype(_MASKED[column.type.id])
-            for column in result.columns
-            if column.null_count and column.type.id in _MASKED
-        }
-        is_arrow = {isinstance(dtype, pandas.ArrowDtype) for dtype in frame.dtypes} == {True}
-        restored = result.to_pandas(types_mapper=pandas.ArrowDtype if is_arrow else masked.get)
-        if len(restored) == len(frame):
-            restored.index = frame.index
-        return restored
-
+def _open_pandas(frame: Any, wanted: Wanted | None) -> tuple[Batches, Restore]:
     columns = [(str(name), values) for name, values in frame.items()]
-    if wanted is not None and not {name for name, _ in columns}.issuperset(wanted.names):
-        # pyarrow's schema of a frame includes its index.
-        return pa.Table.from_pandas(frame), restore
-    return _table(columns, wanted), restore
+    if wanted is not None and (missing := wanted.types.keys() - {name for name, _ in columns}):
+        # pyarrow's schema of a frame includes its index, under these names.
+        for level, name in enumerate(frame.index.names):
+            labels = missing & {str(name), f"__index_level_{level}__"}
+            columns += [(label, frame.index.get_level_values(level)) for label in labels]
+    return pa.Table.from_arrays(*_columns(columns, wanted)), partial(to_pandas, source=frame)
 
 
-_MASKED = {pa.bool_().id: "boolean"} | {
-    pa.type_for_alias(name.lower()).id: name
-    for bits in (8, 16, 32, 64)
-    for name in (f"Int{bits}", f"UInt{bits}")
-}
+def _open_arrays(given: Mapping[str, Any], wanted: Wanted | None) -> tuple[Batches, Restore]:
+    arrays, names = _columns(given.items(), wanted)
+    if not any(map(is_array, given.values())):
+        return pa.Table.from_arrays(arrays, names), _unchanged
+    holder = pa.Table if pa.ChunkedArray in map(type, arrays) else pa.RecordBatch
+    return holder.from_arrays(arrays, names), to_arrays
 
 
-def _open_arrays(arrays: Mapping[str, Any], wanted: pa.Schema | None) -> tuple[Batches, Restore]:
-    def restore(result: pa.Table) -> dict[str, Any]:
-        _check_distinct(result.column_names, "a dict")
-        return dict(zip(result.column_names, map(to_numpy, result.columns), strict=True))
-
-    has_numpy = any(is_array(values) for values in arrays.values())
-    return _table(list(arrays.items()), wanted), restore if has_numpy else _unchanged
-
-
-def _table(columns: list[tuple[str, Any]], wanted: pa.Schema | None) -> pa.Table:
-    """Where a program names its columns, no other is converted, or can fail to be."""
-    types = dict(zip(wanted.names, wanted.types, strict=True)) if wanted else {}
-    columns = [(name, values) for name, values in columns if not types or name in types]
-    arrays = [_to_arrow(name, values, types.get(name)) for name, values in columns]
-    for (name, _), array in zip(columns, arrays, strict=True):
-        if len(array) != len(arrays[0]):
-            first = f"`{columns[0][0]}` has {len(arrays[0])}"
-            raise Error(f"column `{name}` has {len(array)} rows, but {first}", "spec")
-    return pa.Table.from_arrays(arrays, names=[name for name, _ in columns])
+def _columns(
+    columns: Iterable[tuple[str, Any]], wanted: Wanted | None
+) -> tuple[list[pa.Array | pa.ChunkedArray], list[str]]:
+    """The arrays and their names. Where a program names its columns, no other is converted."""
+    arrays, names = [], []
+    for name, values in columns:
+        if wanted is None or not wanted.types or name in wanted.types:
+            arrays.append(_column(name, values, wanted))
+            names.append(name)
+            if len(arrays[-1]) != len(arrays[0]):
+                first = f"`{names[0]}` has {len(arrays[0])}"
+                raise Error(f"column `{name}` has {len(arrays[-1])} rows, but {first}", "spec")
+    return arrays, names
 
 
-def _to_arrow(name: str, values: Any, wanted: pa.DataType | None) -> pa.Array | pa.ChunkedArray:
-    if isinstance(values, pa.Array | pa.ChunkedArray):
-        return values
+def _column(name: str, values: Any, wanted: Wanted | None) -> pa.Array | pa.ChunkedArray:
+    if wanted is not None and name in wanted.stand_ins:
+        return pa.nulls(len(values), wanted.types[name])
     if _is_plain_vector(values):
         return pa.array(values)
     try:
-        array = to_arrow(values, wanted) if is_array(values) else pa.array(values)
-        # Python's objects have only the type that their values show, which varies by batch.
-        is_vague = pa.types.is_null(array.type) or pa.types.is_decimal(array.type)
-        if is_vague and wanted is not None and getattr(values, "dtype", "O") == "O":
-            fits = pa.types.is_null(array.type) or pa.types.is_decimal(wanted)
-            return array.cast(wanted) if fits else array
-    except (pa.ArrowException, TypeError, OverflowError, Error) as cause:
-        raise Error(f"column `{name}` does not convert to Arrow: {cause}", "spec") from None
+        return _to_arrow(values, None if wanted is None else wanted.types.get(name))
+    except (pa.ArrowException, TypeError, ValueError, OverflowError, Error) as cause:
+        try:
+            rows = len(values)
+        except TypeError:
+            raise Error(f"column `{name}` does not convert to Arrow: {cause}", "spec") from None
+        return stand_in(name, rows, cause, wanted)
+
+
+def _to_arrow(values: Any, wanted: pa.DataType | None) -> pa.Array | pa.ChunkedArray:
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    array = to_arrow(values, wanted) if is_array(values) else pa.array(values)
+    # Python's objects have only the type that their values show, which varies by batch.
+    is_vague = pa.types.is_null(array.type) or pa.types.is_decimal(array.type)
+    if is_vague and wanted is not None and getattr(values, "dtype", "O") == "O":
+        fits = pa.types.is_null(array.type) or pa.types.is_decimal(wanted)
+        return array.cast(wanted) if fits else array
     return array
 
 
 def _is_plain_vector(values: Any) -> bool:
     """Whether it is NumPy's usual numbers, which a small batch should not pay to inspect."""
-    is_numpy = type(values) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    is_numpy = type(values) is _ndarray()
     return is_numpy and values.ndim == 1 and values.dtype.char in "ilfd" and values.dtype.isnative
 
 
-def _check_distinct(names: list[str], holder: str) -> None:
-    if len(set(names)) < len(names):
-        raise Error(f"{holder} needs a name of its own for each output. Use AS", "spec")
+def _ndarray() -> type | None:
+    return getattr(sys.modules.get("numpy"), "ndarray", None)

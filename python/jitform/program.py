@@ -18,7 +18,9 @@ from jitform.hooks import Stack, announcing
 from jitform.interception import Interceptor
 from jitform.metadata import Metadata, to_metadata
 from jitform.options import Filter, Input, Limits, Lowering, RunOptions, program_options
+from jitform.passthrough import PassThrough
 from jitform.streams import stream_handle
+from jitform.unreadable import Wanted, blaming_stand_ins, refuse_stand_ins
 from jitform.values import scalar_argument
 
 _DEFAULT_OPTIONS = RunOptions()
@@ -118,7 +120,8 @@ class TransformProgram:
         )
         stack = Stack(interceptors)
         options = program_options(stack.natives, filter=filter, **build)
-        program = _core.build(columns, values, what, options, given, list(supplied_offsets))
+        with blaming_stand_ins(columns):
+            program = _core.build(columns, values, what, options, given, list(supplied_offsets))
         self._adopt(program, columns, values, build, stack)
 
     def _adopt(
@@ -133,7 +136,9 @@ class TransformProgram:
         self._columns = columns
         self._scalars = scalars
         self._scalar_types = dict(zip(scalars.names, scalars.types, strict=True))
-        self._output_schema = pa.schema(program.outputs())
+        self._wanted = Wanted(columns, program)
+        self._passed = PassThrough(program, columns)
+        self._output_schema = self._passed.schema(columns)
         self._build = build
         self._stack = stack
 
@@ -188,16 +193,16 @@ class TransformProgram:
         run = announcing(call, self, scalars) if self._stack.watches_runs else call
 
         def step(batch: pa.RecordBatch, first_row: int) -> pa.RecordBatch:
-            return pa.record_batch(run(batch, first_row))
+            return self._passed.batch(run(batch, first_row), batch)
 
-        if not is_on_host(data) and (resident := resident_data(data, stream, self._columns)):
+        if not is_on_host(data) and (resident := resident_data(data, stream, self._wanted)):
             return DeviceBatch(run(resident, 0))
 
-        source, restore = open_data(data, self._columns)
+        source, restore = open_data(data, self._wanted)
         if isinstance(source, pa.RecordBatch):
             return restore(step(source, 0))
         over = map_table if isinstance(source, pa.Table) else map_stream
-        return restore(over(step, source, self._output_schema, options))
+        return restore(over(step, source, self._passed.schema(source.schema), options))
 
     def explain(self, *, source: bool = False, assembly: bool = False) -> str:
         """The graph and the plan, and on request the generated C++ and the machine code."""
@@ -294,7 +299,10 @@ def infer_schema(
     what = to_computation(select, where, functions, columns.names)
     stack = Stack(())
     options = program_options(stack.natives, filter=filter, limits=limits)
-    return pa.schema(_core.infer_outputs(columns, values, what, options))
+    with blaming_stand_ins(columns):
+        outputs = pa.schema(_core.infer_outputs(columns, values, what, options))
+    refuse_stand_ins(outputs)
+    return outputs
 
 
 def _adopted(built: _core.Program, build: _Build, stack: Stack) -> TransformProgram:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import gzip
+import random
 from decimal import Decimal
 
 import duckdb
@@ -100,6 +101,12 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
         ('x\n5" disk\n', [], ['5" disk']),
         ("x\n a\n", ["--verbatim"], [" a"]),
         ("x\n12345678901234567890123\n", [], [Decimal("12345678901234567890123")]),
+        ("x\n9007199254740993\nNA\n.5\n", [], [Decimal(2**53 + 1), None, Decimal("0.5")]),
+        ("x\n12345678901234567.89\n1e-3\n", [], [Decimal("12345678901234567.89"), Decimal(".001")]),
+        ("x\n-999999999999999.99\n", [], [Decimal("-999999999999999.99")]),
+        ("x\n0.1234567890123456789\n", [], [Decimal("0.1234567890123456789")]),
+        ("x;y\n12.345.678.901.234.567,89;a\n", [], [Decimal("12345678901234567.89")]),
+        ("x\n9007199254740993\n0.5\n", ["--schema", "x DOUBLE"], [2.0**53, 0.5]),
         ("x\n2024-02-30\n", [], ["2024-02-30"]),
         ("x\n2024-01-01T01:00:00+01:00\n", [], [dt.datetime(2024, 1, 1, tzinfo=dt.UTC)]),
         ("x\n007\n+8\n", ["--schema", "X SMALLINT"], [7, 8]),
@@ -125,6 +132,11 @@ def test_values(read, content, flags, expected):
         ("x\n03/04/2024\n", [], "'03/04/2024', which can be read in two ways. Pass --date-order"),
         ("x;y\n7;a\n1,250;b\n", [], "'1,250', which can be read in two ways. Pass --decimal"),
         ("x;y\n\u22121,250;b\n", [], "Pass --decimal"),
+        ("x\n9007199254740993\nnan\n", [], "Declare it DOUBLE in --schema"),
+        ("x\n1e400\n", [], "holds 1e400, which a DOUBLE would round"),
+        ("x\n1e-" + "9" * 30, [], "no DECIMAL fits"),
+        ("x\n" + "7" * 39, [], "no DECIMAL fits"),
+        ("x\n1\n", ["--set", "k=12345678901234567.89"], "Declare $k a DECIMAL or a DOUBLE"),
         ("a,b;c\nd,e;f\n", [], "Pass --delimiter"),
         ("x,y\n1,2\n\n3,4,5\n6,7\n", [], "line 4 has 3 fields where the header has 2"),
         ('x,y\n1,2\n3,"a\n4,b\n', [], "line 3 opens a quote that is not closed"),
@@ -151,6 +163,7 @@ def test_refusals(attempt, content, flags, message):
             "x,y\n1,a\n2,a\nabout 3,a\n",
             "row 3 of column `x` holds 'about 3', so the column is text",
         ),
+        ("x\n9007199254740993\n0.5\n", "would round, so it is DECIMAL(38, 1). --schema"),
         ("x,y\na,1\nTotal,1\n", "the last row looks like totals"),
         ("x,y\n$1.50,a\n", "A number cannot carry its unit"),
         ("x\nDoe, Jane\nRoe, Rick\n", "it is read as one column"),
@@ -166,6 +179,21 @@ def test_a_type_may_show_only_in_a_late_block(read):
     values = read("a,b,c,d\n" + f"1,,5,{filler}\n" * 25_000 + "2.5,7,05,p\n")
     assert [values[name][0] for name in "abc"] == [1.0, None, "5"]
     assert [values[name][-1] for name in "abc"] == [2.5, 7, "05"]
+
+
+def test_a_long_integer_stays_exact_when_a_fraction_comes_in_a_late_block(read):
+    values = read("a,b\n" + f"{2**53 + 1},{'p' * 100}\n" * 12_000 + "0.25,p\n")["a"]
+    assert (values[0], values[-1]) == (2**53 + 1, 0.25)
+
+
+@pytest.mark.parametrize("style", ["", ".17g", ".18e", ".30f"])
+def test_doubles_as_programs_print_them_stay_doubles(read, style):
+    draw = random.Random(1)
+    doubles = [draw.uniform(-1, 1) * 10.0**power for power in range(-30, 30) for _ in range(9)]
+    texts = [format(x, style) for x in [*doubles, 5e-324, 1.7976931348623157e308]]
+    values = read("x\n" + "\n".join(texts))["x"]
+    assert values == list(map(float, texts))
+    assert set(map(type, values)) == {float}
 
 
 def test_a_quoted_value_may_be_longer_than_a_block(read):

@@ -120,3 +120,31 @@ def test_columns_and_expressions_end_with_their_program():
         with pytest.raises(jf.Error) as caught:
             use()
         assert caught.value.code == "spec"
+
+
+def test_a_type_may_be_given_by_name():
+    def select(c):
+        return {"a": c.x.cast("bfloat16"), "b": c.x.try_cast("int8"), "c": jf.literal(1, "float32")}
+
+    types = jf.infer_schema({"x": pa.float64()}, select).types
+    assert types == [jf.bfloat16, pa.int8(), pa.float32()]
+    with pytest.raises(jf.Error, match="'bfloat' names no"):
+        jf.infer_schema({"x": pa.float64()}, lambda c: {"a": c.x.cast("bfloat")})
+
+
+@pytest.mark.parametrize("axis", [(0, 0), 0.0, "0", 2**70])
+def test_an_axis_that_is_no_small_integer_is_named(axis):
+    for apply in [
+        lambda x: x.sum(axis),
+        lambda x: x.max(axis),
+        lambda x: x.swapaxes(0, axis),
+        lambda x: x.moveaxis(axis, 0),
+        lambda x: x.transpose([axis, 1]),
+        lambda x: x.reshape([axis]),
+        lambda x: x.broadcast((2, 32), [axis, 1]),
+        lambda x: jf.quantize_blocks(x, axis=axis),
+        lambda x: jf.dequantize_blocks(x, x, axis),
+        lambda x: jf.dot_general(x, x, (([axis], [1]), ([], []))),
+    ]:
+        with pytest.raises(jf.Error, match=r"an axis|of axes"):
+            jf.infer_schema({"x": jf.tensor("float32", (2, 32))}, lambda c, f=apply: {"y": f(c.x)})

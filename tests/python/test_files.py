@@ -74,6 +74,22 @@ def test_declared_types_apply_to_json_and_lose_no_digit(read):
     }
 
 
+@pytest.mark.parametrize("number", ["9007199254740993", "12345678901234567.89", "1" + "2" * 25])
+def test_json_numbers_that_a_double_would_round_are_decimals(read, number):
+    first = f'{{"a": {number}, "o": {{"l": [null, {number}]}}, "f": 0.30000000000000004}}\n'
+    assert read({"in": first + '{"a": 0.5, "o": {"l": [5e-1]}, "f": Infinity}'}) == {
+        "a": [Decimal(number), Decimal("0.5")],
+        "o": [{"l": [None, Decimal(number)]}, {"l": [Decimal("0.5")]}],
+        "f": [0.1 + 0.2, float("inf")],
+    }
+
+
+def test_decimals_of_several_files_take_the_larger_scale(read):
+    numbers = ["12345678901234567.89", "12345678901234567.891", "7"]
+    files = {str(i): f"a\n{number}\n" for i, number in enumerate(numbers)}
+    assert read(files) == {"a": list(map(Decimal, numbers))}
+
+
 def test_json_output_reads_back(run, tmp_path):
     rows = [
         {"f": 7.0, 's"': 'a "b"\\\n\x01é', "b": True, "l": [1, None], "o": {"k": "v"}, "e": "NaN"},
@@ -109,8 +125,9 @@ def test_files_of_any_format_join_by_name_in_common_types(read, tmp_path):
         ),
         ({"j": '{"a": 1}\n{"a": "x"}\n'}, "a", "changed from number to string"),
         ({"j": '{"a": 1}\n{"a": [1\n'}, "a", "j: row 2, "),
-        ({"j": '{"a": 12345678901234567891}'}, "a", "that a DOUBLE would round"),
-        ({"j": '{"a": [0.5, 9007199254740993]}'}, "a", "that a DOUBLE would round"),
+        ({"j": '{"a": 1e-400}'}, "a", "Declare it DOUBLE in --schema"),
+        ({"1": "a\n0.5\n", "2": "a\n12345678901234567.89\n"}, "a", "its type in --schema"),
+        ({"1": "a\n0.5\n", "2": "a\n9007199254740993\n"}, "a", "--schema declares a type"),
         ({"j": '[\n {"a": 1}]'}, "a", "this is a JSON array"),
         ({"j.jsonl": '// today\n{"a": 1}'}, "a", "row 1, '// today'"),
         ({"z": b"\x28\xb5\x2f\xfd\0"}, "a", "not by gzip"),

@@ -75,7 +75,7 @@ def test_a_pandas_result_lines_up_with_its_frame_and_can_be_changed():
     result.loc[20, "y"] += 1
     assert result["y"].to_dict() == {30: 1.0, 10: 0.0, 20: 4.0}
     with pytest.raises(jf.Error, match="column `other` does not convert to Arrow"):
-        jf.transform(frame, "x")
+        jf.transform(frame, "*")
 
 
 def test_a_pandas_index_is_a_column_where_the_schema_has_it():
@@ -121,6 +121,105 @@ def test_a_numpy_column_passes_through_without_a_copy():
 def test_what_a_library_cannot_hold_is_named(data, select, message):
     with pytest.raises(jf.Error, match=message):
         jf.transform(data, select)
+
+
+UNREADABLE = {
+    "mixed objects": pd.DataFrame({"a": [1, 2], "o": [1, "x"]}),
+    "complex": {"a": np.array([1, 2]), "o": np.ones(2, complex)},
+    "Int128": pl.DataFrame({"a": [1, 2], "o": pl.Series([1, 2], dtype=pl.Int128)}),
+    "Object": pl.DataFrame({"a": [1, 2], "o": [object(), object()]}),
+}
+
+
+@pytest.mark.parametrize("kind", UNREADABLE)
+def test_a_column_that_arrow_cannot_hold_may_be_present_unused(kind):
+    data = UNREADABLE[kind]
+    for select in ["a AS o", "* EXCLUDE (o)", lambda c: {"a": c.a}]:
+        assert pa.table(jf.transform(data, select))[0].to_pylist() == [1, 2]
+    for schema in [data, {"a": pa.int64()}, {"a": pa.int64(), "o": pa.string()}]:
+        assert list(jf.TransformProgram(schema, "a").run(data)["a"]) == [1, 2]
+
+
+@pytest.mark.parametrize("kind", UNREADABLE)
+def test_a_column_that_arrow_cannot_hold_is_named_where_it_is_used(kind):
+    data = UNREADABLE[kind]
+    refusal = pytest.raises(jf.Error, match="column `o` does not convert to Arrow")
+    for select in ["*", "o + 1", "o IS NULL", "o::INT", "upper(o)", lambda c: {"x": c.o * 2}]:
+        with refusal:
+            jf.transform(data, select)
+    with refusal:
+        jf.transform(data, "a", where="o IS NOT NULL")
+    with refusal:
+        jf.infer_schema(data, "*")
+    with refusal:
+        jf.TransformProgram({"o": pa.string()}, "o").run(data)
+
+
+def test_among_several_such_columns_the_one_that_is_used_is_named():
+    frame = pd.DataFrame({"p": [1, "x"], "o": [1, "y"]})
+    for select in ["o", "o + 1"]:
+        with pytest.raises(jf.Error, match="column `o` does not convert"):
+            jf.transform(frame, select)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [[BIG, None], []],
+        [[[BIG], [None]], [None]],
+        [{"n": BIG}, {"n": None}],
+        [[{"n": [BIG, None]}], []],
+        [[pd.Timestamp("2024-01-01", tz="Asia/Tokyo")], []],
+    ],
+)
+def test_nested_cells_pass_through_pandas_and_numpy_unchanged(cells):
+    frame = pd.DataFrame({"n": [1, 2], "c": cells}, index=[7, 5])
+    for data in [frame, {name: frame[name].to_numpy() for name in frame}]:
+        assert list(jf.transform(data, "*")["c"]) == cells
+
+
+def test_a_pandas_cell_of_fixed_size_keeps_its_integers_beside_a_null():
+    cells = pd.Series([[BIG, None], None], dtype=pd.ArrowDtype(pa.list_(pa.int64(), 2)))
+    result = jf.transform(pd.DataFrame({"n": [1, 2], "c": cells}), "c")
+    assert result["c"].tolist() == [[BIG, None], None]
+
+
+def test_a_polars_enum_stays_one_with_the_categories_of_each_frame():
+    def frame(*categories):
+        kind = pl.Enum(categories)
+        rows = {"e": categories, "l": [categories, None], "n": [1, 2]}
+        return pl.DataFrame(rows, {"e": kind, "l": pl.List(kind), "n": pl.Int64})
+
+    program = jf.TransformProgram(frame("b", "a"), "e AS renamed, l", where="n = 1")
+    for data in [frame("b", "a"), frame("x", "y"), pl.concat([frame("p", "q")] * 2)]:
+        expected = data.filter(n=1).select(renamed="e", l="l")
+        result = program.run(data)
+        assert (result.schema, result.rows()) == (expected.schema, expected.rows())
+
+
+@pytest.mark.parametrize("make", [lambda t: t, pa.Table.to_reader, lambda t: t.to_batches()[0]])
+def test_a_field_keeps_its_metadata_only_while_it_is_passed_through(make):
+    km = pa.field("km", pa.int64(), metadata={"unit": "km"})
+    schema = pa.schema([km, ("leg", pa.struct([km]))])
+    program = jf.TransformProgram(schema, "*, km AS again, km * 1000 AS m, km::DOUBLE AS real")
+    expected = pa.schema([*schema, km.with_name("again"), ("m", "int64"), ("real", "double")])
+    result = program.run(make(pa.table([[1], [{"km": 2}]], schema)))
+    assert program.output_schema.equals(expected, check_metadata=True)
+    assert pa.table(result).schema.equals(expected, check_metadata=True)
+
+
+@pytest.mark.parametrize(
+    ("make", "value"),
+    [
+        (pa.Table.to_pandas, "time '24:00:00'"),
+        (pa.Table.to_pandas, "date '12000-01-01'"),
+        (arrays, "time '24:00:00'"),
+        (pl.DataFrame, "time '24:00:00'"),
+    ],
+)
+def test_a_value_that_a_library_has_no_room_for_names_its_output(make, value):
+    with pytest.raises(jf.Error, match="output `late` does not convert to"):
+        jf.transform(make(pa.table({"n": [1]})), f"n, {value} AS late")
 
 
 def test_a_relations_result_can_be_queried_on_the_same_connection():

@@ -40,9 +40,13 @@ class Form:
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return False
 
-    def read(self, values: pa.Array) -> pa.Array:
+    def rewritten(self, values: pa.Array) -> pa.Array:
         for pattern, replacement in self.rewrites:
             values = pc.replace_substring_regex(values, pattern, replacement)
+        return values
+
+    def read(self, values: pa.Array) -> pa.Array:
+        values = self.rewritten(values)
         if pa.types.is_time(self.type):
             values = values.cast(pa.timestamp(self.type.unit))
         return values.cast(self.type)

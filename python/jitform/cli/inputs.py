@@ -16,6 +16,7 @@ from jitform.cli.csv.reader import open_csv
 from jitform.cli.json_input import open_json_lines
 from jitform.cli.progress import tracked
 from jitform.cli.request import CHUNK, Request, Source, native_file
+from jitform.values import MAX_DIGITS
 
 _BATCH_ROWS = 1 << 16
 _BINARY_SUFFIXES = {".parquet", ".pq", ".arrow", ".arrows", ".feather", ".ipc"}
@@ -49,15 +50,26 @@ def _common_schema(schema: pa.Schema, source: Source, first: str) -> pa.Schema:
         if schema.names.count(name) + source.schema.names.count(name) > 2:
             raise source.request.refusal(f"its columns cannot be matched: `{name}` is there twice")
         pair = [schema.field(name), source.schema.field(name)]
-        try:
-            [field] = pa.unify_schemas([pa.schema([f]) for f in pair], promote_options="permissive")
-        except pa.ArrowException:
+        if (field := _common_field(*pair)) is None:
             raise source.request.refusal(
                 f"column `{name}` is {pair[1].type}, but {pair[0].type} in the files before. "
                 "Declare its type in --schema"
-            ) from None
+            )
         schema = schema.set(schema.get_field_index(name), field)
     return schema
+
+
+def _common_field(*pair: pa.Field) -> pa.Field | None:
+    """One to which a cast keeps each value, or fails."""
+    try:
+        [field] = pa.unify_schemas([pa.schema([f]) for f in pair], promote_options="permissive")
+    except pa.ArrowException:
+        return None
+    if pa.types.is_floating(field.type) and any(pa.types.is_decimal(f.type) for f in pair):
+        return None
+    if pa.types.is_decimal256(field.type) and not any(pa.types.is_decimal256(f.type) for f in pair):
+        return field.with_type(pa.decimal128(MAX_DIGITS, field.type.scale))
+    return field
 
 
 def _open_input(request: Request) -> Source:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 import jitform as jf
 from jitform import _core
+from jitform.cli.digits import first_changed
 from jitform.cli.forms import parse_value
 from jitform.cli.request import Request
 
@@ -18,9 +19,15 @@ def read_scalars(request: Request) -> dict[str, pa.Scalar]:
     values = {}
     for given, text in request.options.set:
         name = given if given in types else spellings.get(given.lower(), given)
-        values[name] = parse_value(text, types.get(name))
-        if values[name] is None:
+        values[name] = value = parse_value(text, types.get(name))
+        if value is None:
             raise jf.Error(f"--set {name}: {text!r} is not a value of {types[name]}", "spec")
+        if name not in types and value.type == pa.float64() and first_changed(pa.array([text])):
+            raise jf.Error(
+                f"--set {name}: a DOUBLE would round {text}. Declare ${name} a DECIMAL or a DOUBLE "
+                "in --schema",
+                "spec",
+            )
     return values
 
 

@@ -140,7 +140,8 @@ class Source:
 def _batch(arrays: list[pa.Array], schema: pa.Schema, request: Request) -> pa.RecordBatch:
     for i, field in enumerate(schema):
         if arrays[i].type != field.type:
-            with request.blaming(f"column `{field.name}` as {field.type}"):
+            column = f"column `{field.name}` as {field.type} (--schema declares a type)"
+            with request.blaming(column):
                 arrays[i].validate(full=True)
                 arrays[i] = arrays[i].cast(field.type)
     return pa.record_batch(arrays, schema=schema)

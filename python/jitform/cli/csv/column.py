@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jitform.cli.digits import SURE_DIGITS, are_doubtful
 from jitform.cli.forms import NULL_WORDS, NUMBERS, Form, forms_for, matching
 from jitform.cli.request import Request
 
@@ -32,6 +34,7 @@ class Column:
         self._count = 0
         self._example = ""
         self._form: Form | None = None
+        self._is_long = self._is_doubtful = False
 
     def observe(self, texts: pa.Array, rows_before: int) -> None:
         if self._declared is not None and _is_text(self._declared.type):
@@ -58,6 +61,9 @@ class Column:
         elif fitting[0].convention and not self._example:
             marked = present.filter(matching(present, r"\D?\d+[-/.,].*"))
             self._example = marked[0].as_py() if len(marked) else ""
+        if fitting and fitting[0] in NUMBERS and not self._is_doubtful:
+            self._is_long |= pc.max(pc.binary_length(present)).as_py() > SURE_DIGITS
+            self._is_doubtful = are_doubtful(present).true_count > 0
         self._forms = fitting
         self._count += len(present)
 
@@ -83,6 +89,21 @@ class Column:
             forms = [form for form in forms if form.convention in chosen]
         if self._declared is not None or self._count:
             self._form = next(iter(forms), None)
+
+    def may_round(self) -> bool:
+        """Whether it has settled on a double unasked, which might not hold every value."""
+        if self._declared is not None or self._form is None or self._form.type != pa.float64():
+            return False
+        return self._is_doubtful or (self._is_long and bool(self._form.rewrites))
+
+    def numbers(self, texts: pa.Array) -> pa.Array:
+        """The values that are not null, in Arrow's spelling."""
+        assert self._form is not None
+        return self._form.rewritten(texts.filter(pc.invert(_is_null_word(texts))).drop_null())
+
+    def retype(self, arrow_type: pa.DataType) -> None:
+        assert self._form is not None
+        self._form = replace(self._form, type=arrow_type)
 
     def field(self) -> pa.Field:
         if self._declared is not None:

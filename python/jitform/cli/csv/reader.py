@@ -5,7 +5,7 @@ So a type that shows only late in the file is no surprise, and memory stays flat
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -15,6 +15,7 @@ import pyarrow.csv
 from jitform.cli.csv.column import Column
 from jitform.cli.csv.layout import Layout, find_layout, rewritten
 from jitform.cli.csv.records import LONGEST_RECORD
+from jitform.cli.digits import exact_types
 from jitform.cli.progress import tracked
 from jitform.cli.request import CHUNK, Request, Source, native_file
 
@@ -29,6 +30,7 @@ def open_csv(path: Path, request: Request) -> Source:
         layout = rewritten(layout, request)
         columns, rows, block = _survey(layout, names, request)
     _settle(list(columns.values()), layout.delimiter, request)
+    _keep_digits(columns, layout, block, request)
     _note_totals(layout, request)
 
     # A delimiter at the end of each line makes no column.
@@ -90,6 +92,19 @@ def _settle(columns: list[Column], delimiter: str, request: Request) -> None:
             remarks[remark].append(f"`{column.name}`")
     for remark, subjects in remarks.items():
         request.note(f"{', '.join(subjects)}: {remark}")
+
+
+def _keep_digits(columns: dict[int, Column], layout: Layout, block: int, request: Request) -> None:
+    places = {column.name: i for i, column in columns.items() if column.may_round()}
+
+    def scan(names: Collection[str]) -> Iterator[tuple[str, pa.Array]]:
+        batches = _texts(layout, [places[name] for name in names], block, request)
+        for batch in tracked(batches, f"inspecting {request.name}"):
+            for name in names:
+                yield name, columns[places[name]].numbers(batch[str(places[name])])
+
+    for name, exact in exact_types(places, scan, request).items():
+        columns[places[name]].retype(exact)
 
 
 def _texts(

@@ -1,0 +1,68 @@
+"""Columns of a frame that Arrow cannot hold. They are an error only for a program that uses them.
+
+Such a column keeps its place, so that `*` cannot drop it unseen. It is all null, and has an opaque
+type whose name is the error to raise.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import pyarrow as pa
+
+from jitform import _core
+from jitform.errors import Error
+
+_VENDOR = "jitform"
+
+
+class Wanted:
+    """The columns that a program takes from its data."""
+
+    def __init__(self, columns: pa.Schema, program: _core.Program) -> None:
+        self.types: dict[str, pa.DataType] = dict(zip(columns.names, columns.types, strict=True))
+        self.stand_ins = {name for name, type in self.types.items() if _is_stand_in(type)}
+        self._program = program
+        refuse_stand_ins(columns, lambda field: field.name in self.used)
+
+    @cached_property
+    def used(self) -> set[str]:
+        """Those that reach an output or the filter."""
+        saved = json.loads(self._program.save(None))
+        inputs = (node for node in saved["nodes"] if node["op"] == "jitform.input")
+        specs = (saved["inputs"][node["attributes"]["index"]] for node in inputs)
+        return {spec["name"] for spec in specs if not spec.get("scalar")}
+
+
+def stand_in(name: str, rows: int, cause: object, wanted: Wanted | None) -> pa.Array:
+    """What takes the place of a column that does not convert, unless the program uses it."""
+    message = f"column `{name}` does not convert to Arrow: {cause}"
+    if wanted is None or name not in wanted.types:
+        return pa.nulls(rows, pa.opaque(pa.null(), message, _VENDOR))
+    if name in wanted.used:
+        raise Error(message, "spec") from None
+    return pa.nulls(rows, wanted.types[name])
+
+
+def refuse_stand_ins(schema: pa.Schema, is_used: Callable[[pa.Field], bool] | None = None) -> None:
+    for field in schema:
+        if _is_stand_in(field.type) and (is_used is None or is_used(field)):
+            raise Error(field.type.type_name, "spec") from None
+
+
+@contextmanager
+def blaming_stand_ins(columns: pa.Schema) -> Iterator[None]:
+    """Gives the true cause where an operation refuses a stand-in's type."""
+    try:
+        yield
+    except Error as error:
+        causes = [type.type_name for type in columns.types if _is_stand_in(type)]
+        if not causes or "extension<arrow.opaque>" not in str(error):
+            raise
+        lead = "the program uses a column of these: " if len(causes) > 1 else ""
+        raise Error(lead + "; ".join(causes), "spec") from None
+
+
+def _is_stand_in(type: pa.DataType) -> bool:
+    return isinstance(type, pa.OpaqueType) and type.vendor_name == _VENDOR
