@@ -5,7 +5,6 @@ No library is imported here before its own objects arrive, so all of them are op
 
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sized
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
@@ -20,9 +19,6 @@ from jitform.unreadable import Wanted, stand_in
 Restore: TypeAlias = Callable[[Batches], Any]
 """Turns a result into the kind of data that it was computed from."""
 _Opener: TypeAlias = Callable[[Any, Wanted | None], tuple[Batches, Restore]]
-
-_POLARS_OBJECT = pa.binary(8)
-"""Polars exports the addresses of Python's objects."""
 
 
 def open_data(data: object, wanted: Wanted | None = None) -> tuple[Batches, Restore]:
@@ -101,25 +97,29 @@ def _open_duckdb(relation: Any, _: Wanted | None) -> tuple[Batches, Restore]:
 
 
 def _open_polars(frame: Any, wanted: Wanted | None) -> tuple[Batches, Restore]:
-    try:
-        reader = pa.RecordBatchReader.from_stream(frame)
-    except pa.ArrowInvalid:
-        reader = None
-    if reader is None or _POLARS_OBJECT in reader.schema.types:
+    if (reader := _polars_stream(frame)) is None:
         return _polars_by_column(frame, wanted), to_polars
     batches = list(reader)
     data = batches[0] if len(batches) == 1 else pa.Table.from_batches(batches, reader.schema)
     return data, to_polars
 
 
+def _polars_stream(frame: Any) -> pa.RecordBatchReader | None:
+    """None if Arrow cannot hold a column. Of an Object, Polars would export the address."""
+    if sys.modules["polars"].Object in map(type, frame.dtypes):
+        return None
+    try:
+        return pa.RecordBatchReader.from_stream(frame)
+    except pa.ArrowInvalid:
+        return None
+
+
 def _polars_by_column(frame: Any, wanted: Wanted | None) -> pa.Table:
     fields, columns = [], []
     for series in frame:
-        table = None
-        if series.dtype != sys.modules["polars"].Object:
-            with suppress(pa.ArrowInvalid):
-                table = pa.RecordBatchReader.from_stream(series.to_frame()).read_all()
-        if table is None:
+        if (reader := _polars_stream(series.to_frame())) is not None:
+            table = reader.read_all()
+        else:
             cause = f"Arrow has no type for Polars' {series.dtype}"
             table = pa.table({series.name: stand_in(series.name, len(frame), cause, wanted)})
         fields += table.schema

@@ -13,7 +13,6 @@ from jitform.errors import Error
 
 _Result: TypeAlias = pa.RecordBatch | pa.Table
 
-_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _MASKED = {pa.bool_().id: "boolean"} | {
     pa.type_for_alias(name.lower()).id: name
     for bits in (8, 16, 32, 64)
@@ -59,19 +58,14 @@ def _converted(result: _Result, convert: Callable[[_Result], Any], library: str)
 
 
 def _polars_frame(result: _Result) -> Any:
-    for i, type in enumerate(result.schema.types):
-        if isinstance(type, pa.Time32Type | pa.Time64Type) and _has_end_of_day(result[i]):
-            raise ValueError("it would make the time 24:00:00 a null")
+    polars = sys.modules["polars"]
     # Polars takes a bare capsule in half the time of what it knows for pyarrow's.
     method = "__arrow_c_array__" if isinstance(result, pa.RecordBatch) else "__arrow_c_stream__"
-    return sys.modules["polars"].DataFrame(SimpleNamespace(**{method: getattr(result, method)}))
-
-
-def _has_end_of_day(times: pa.Array | pa.ChunkedArray) -> bool:
-    import pyarrow.compute as pc  # It is slow to import.
-
-    latest = pc.max(times)
-    return bool(latest.is_valid and latest.value >= 86_400 * _TICKS_PER_SECOND[times.type.unit])
+    frame = polars.DataFrame(SimpleNamespace(**{method: getattr(result, method)}))
+    for i, dtype in enumerate(frame.dtypes):
+        if type(dtype) is polars.Time and frame.to_series(i).null_count() > result[i].null_count:
+            raise ValueError("it would make the time 24:00:00 a null")
+    return frame
 
 
 def _pandas_frame(result: pa.Table) -> Any:
