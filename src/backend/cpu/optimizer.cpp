@@ -7,9 +7,11 @@
 
 #include <llvm-c/Core.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -41,16 +43,33 @@ struct error_collector : llvm::DiagnosticHandler {
   }
 };
 
-// Leaves out the pass that shortens AVX-512 encodings, which has no switch. In LLVM 22 it deletes
-// a `vpmov*2m` whose mask is still in use, and one lane of each vector then takes the wrong branch.
+// A loop over rows indexes its columns, which x86 does for nothing. Strength reduction gains nothing
+// there, and takes a seventh of a small kernel's compile.
+bool gains_from_strength_reduction(llvm::Module& module) {
+  if (!module.getTargetTriple().isX86()) return true;
+  return llvm::any_of(module, [](llvm::Function& function) {
+    if (function.isDeclaration()) return false;
+    llvm::LoopInfo const loops{llvm::DominatorTree{function}};
+    return llvm::any_of(loops.getLoopsInPreorder(), [](llvm::Loop const* loop) { return loop->getLoopDepth() > 2; });
+  });
+}
+
+// Leaves out passes whose switches, if any, would change every LLVM in the process.
 struct machine_passes : llvm::legacy::PassManager {
+  explicit machine_passes(llvm::Module& module) {
+    if (!gains_from_strength_reduction(module)) left_out.emplace_back("loop-reduce");
+  }
+
   void add(llvm::Pass* next) override {
     std::unique_ptr<llvm::Pass> pass{next};
     llvm::PassInfo const* const info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    if (info == nullptr || info->getPassArgument() != "x86-compress-evex") {
+    if (info == nullptr || !llvm::is_contained(left_out, info->getPassArgument()))
       PassManager::add(pass.release());
-    }
   }
+
+  // This one shortens AVX-512 encodings. In LLVM 22 it deletes a `vpmov*2m` whose mask is still in
+  // use, and one lane of each vector then takes the wrong branch.
+  llvm::SmallVector<llvm::StringRef> left_out{"x86-compress-evex"};
 };
 
 // Tells the vectoriser that `jitform_math_sin_f64x1` also comes as `..._f64x2`, `x4` and so on.
@@ -157,7 +176,7 @@ std::vector<std::byte> to_object(machine const& target, llvm::Module& module) {
 
   llvm::SmallVector<char, 0> object;
   llvm::raw_svector_ostream stream{object};
-  machine_passes passes;
+  machine_passes passes{module};
   if (generator->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
     throw error{error_code::internal, "LLVM cannot write an object for " + target.target};
   }
