@@ -58,18 +58,22 @@ void BM_charge_run_into(benchmark::State& state) {
 
 // One program, and a row for each thread. `seconds` is how long a thread waits for a call.
 void BM_charge_one_row(benchmark::State& state, bool allocates) {
-  static transform_program const program = charge();
+  // Dropped afterwards, or `BM_build` would find its code alive.
+  static std::optional<transform_program> program;
+  if (state.thread_index() == 0) program = charge();
   columns const data{1};
   std::vector<column_view> const arguments{data.p.span(), data.d.span(), data.t.span()};
   std::vector<mutable_column_view> const outputs{data.out.span()};
-  auto const start = std::chrono::steady_clock::now();
+  std::optional<std::chrono::steady_clock::time_point> start;
   for ([[maybe_unused]] auto const iteration : state) {
+    if (!start) start = std::chrono::steady_clock::now();  // The threads have met by now.
     if (allocates)
-      benchmark::DoNotOptimize(program.run(arguments));
+      benchmark::DoNotOptimize(program->run(arguments));
     else
-      program.run_into(arguments, outputs);
+      program->run_into(arguments, outputs);
   }
-  std::chrono::duration<double> const took = std::chrono::steady_clock::now() - start;
+  std::chrono::duration<double> const took = std::chrono::steady_clock::now() - *start;
+  if (state.thread_index() == 0) program.reset();
   state.counters["seconds"] = {took.count(), benchmark::Counter::kAvgIterations};
 }
 

@@ -116,12 +116,17 @@ class Expr:
         return split_cell(self.type)[1]
 
     @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
     def T(self) -> Expr:
         return self.transpose()
 
-    def transpose(self, *axes: int | Sequence[int]) -> Expr:
+    def transpose(self, *axes: int | Sequence[int] | None) -> Expr:
         """Axis `i` of the result is axis `axes[i]`. By default the axes are reversed."""
-        order = _numbers(axes) if axes else range(len(self.shape))[::-1]
+        given = [axis for axis in axes if axis is not None]  # `np.transpose` passes None.
+        order = _numbers(given) if given else range(self.ndim)[::-1]
         return Expr(_core.permute(self._node, list(order)))
 
     permute = transpose

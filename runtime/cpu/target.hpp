@@ -61,9 +61,8 @@ JITFORM_INLINE bool have_same_bytes(text a, text b) {
   u64 mask = -u64{same_size};
   asm("" : "+r"(mask));  // Or the compiler makes a branch of it again.
   auto const own = reinterpret_cast<u64>(b.data);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  auto const* const data =
-      reinterpret_cast<char const*>(own ^ ((own ^ reinterpret_cast<u64>(a.data)) & mask));
+  u64 const address = own ^ ((own ^ reinterpret_cast<u64>(a.data)) & mask);
+  auto const* const data = reinterpret_cast<char const*>(address);  // NOLINT(*-no-int-to-ptr)
   return same_size & (compare_bytes(data, b.data, b.size) == 0);
 }
 

@@ -55,7 +55,8 @@ variables product_element(launch_context& launch, node const& product, std::stri
   for (value_id const operand : product.operands) {
     variables const& held = fetch(launch, operand);
     valid.push_back(held.valid);
-    if (is_tensor(launch.source().type(operand))) continue;
+    // What carried the failures of a constant factor has none once it is folded.
+    if (is_tensor(launch.source().type(operand)) || held.code.empty()) continue;
     made.code =
         made.code.empty() ? held.code : fmt::format("first_failure({}, {})", made.code, held.code);
     made.failed = launch.text.flag(false, 'f', made.code + " != 0");

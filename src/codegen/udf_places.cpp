@@ -84,7 +84,8 @@ class call_separator {
       fail(error_code::unsupported,
            "one call of a UDF with user data cannot serve several branches. Call it in each");
     }
-    if (std::cmp_greater(copy_count_ += uses.size(), graph_.bounds().nodes)) {
+    copy_count_ += uses.size();
+    if (std::cmp_greater(copy_count_, graph_.bounds().nodes)) {
       fail(error_code::limit,
            "with a call for each branch that uses a UDF, the program has more than {} operations. "
            "Split it, or raise program_options.limits.nodes",

@@ -1,5 +1,6 @@
 #include "program/fixed_scalars.hpp"
 
+#include <jitform/metadata.hpp>
 #include <jitform/transfer.hpp>
 
 #include "dispatch/contract.hpp"
@@ -51,7 +52,10 @@ std::shared_ptr<graph> with_fixed_scalars(graph const& source,
     auto const index =
         static_cast<std::size_t>(get_attribute<std::int64_t>(made.attributes, "index"));
     attribute_map const& attributes = replacements[index];
-    return jitform::bind(attributes.contains("value") ? "constant" : "input", {}, attributes);
+    if (!attributes.contains("value")) return jitform::bind("input", {}, attributes);
+    // An interceptor's rules still find it by the name that it had as an input.
+    return std::vector{
+        annotate(jitform::bind("constant", {}, attributes).front(), {.name = specs[index].name})};
   });
   return fixed;
 }

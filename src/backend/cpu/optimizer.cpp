@@ -43,14 +43,15 @@ struct error_collector : llvm::DiagnosticHandler {
   }
 };
 
-// A loop over rows indexes its columns, which x86 does for nothing. Strength reduction gains nothing
-// there, and takes a seventh of a small kernel's compile.
+// A loop over rows indexes its columns, which x86 does for nothing. Strength reduction gains
+// nothing there, and takes a seventh of a small kernel's compile.
 bool gains_from_strength_reduction(llvm::Module& module) {
   if (!module.getTargetTriple().isX86()) return true;
   return llvm::any_of(module, [](llvm::Function& function) {
     if (function.isDeclaration()) return false;
     llvm::LoopInfo const loops{llvm::DominatorTree{function}};
-    return llvm::any_of(loops.getLoopsInPreorder(), [](llvm::Loop const* loop) { return loop->getLoopDepth() > 2; });
+    return llvm::any_of(loops.getLoopsInPreorder(),
+                        [](llvm::Loop const* loop) { return loop->getLoopDepth() > 2; });
   });
 }
 
@@ -170,7 +171,7 @@ std::vector<std::byte> to_object(machine const& target, llvm::Module& module) {
   auto const generator = generator_for(target);
   prepare(module, target);
   optimize(module, *generator);
-  if (target.vector_bits == 512) settle_nans_with_fixup(module);
+  settle_nans_cheaply(module, static_cast<unsigned>(target.vector_bits));
   // The vector forms have been chosen. Those that were not must not become symbols to link.
   if (auto* const used = module.getNamedGlobal("llvm.compiler.used")) used->eraseFromParent();
 

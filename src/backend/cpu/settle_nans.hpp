@@ -1,5 +1,5 @@
-// Gives `rt::settled` its one instruction on AVX-512. LLVM makes it a compare and a blend, which
-// slow a kernel of a few float operations by a quarter.
+// `rt::settled` is a comparison and a blend for each vector, which is half as much again as a short
+// kernel's own arithmetic. This pass makes it cheaper in ways that C++ cannot ask for.
 #pragma once
 
 namespace llvm {
@@ -8,7 +8,8 @@ class Module;
 
 namespace jitform::cpu {
 
-/// Run it after the vectoriser, and only for a target that has AVX-512.
-void settle_nans_with_fixup(llvm::Module& module);
+/// After vectorising. Where a loop takes several vectors at a time, one rare branch serves them
+/// all; one vector of AVX-512 takes one instruction.
+void settle_nans_cheaply(llvm::Module& module, unsigned vector_bits);
 
 }  // namespace jitform::cpu

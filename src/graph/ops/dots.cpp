@@ -55,6 +55,12 @@ std::vector<expr> open_general(operand_list operands, attribute_map const& attri
   dot_side const& left = dot.shape.lhs;
   axis_list const all{size(left, left.batch), size(left, left.free),
                       size(dot.shape.rhs, dot.shape.rhs.free), size(left, left.contracting)};
+  if (int128{all[0]} * all[1] * all[2] * all[3] > most_cell_elements) {
+    fail(error_code::limit,
+         "a dot of integers or of float64 has at most {} products a row, and {} by {} has more. "
+         "Make rows of its first axis, or use float32",
+         most_cell_elements, to_string(dot.lhs.type()), to_string(dot.rhs.type()));
+  }
   auto const spread = [&](expr const& x, dot_side const& side, axis_list const& axes) {
     expr const ordered = permute(cast(x, product_type(operands, attributes)),
                                  joined({side.batch, side.free, side.contracting}));

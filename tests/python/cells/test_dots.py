@@ -141,3 +141,17 @@ def test_what_follows_a_product_is_its_epilogue():
     assert program.explain(source=True).count("JITFORM_KERNEL") == 1
     result = program.run({"x": x}, w=w, bias=bias)["y"]
     assert np.array_equal(result, np.maximum(x @ w + bias, 0).reshape(9, 2, 3))
+
+
+def test_a_sum_of_too_many_products_names_its_limit():
+    schema = {"x": jf.tensor("int8", (128, 4096)), "w": jf.tensor("int8", (4096, 4096))}
+    with pytest.raises(jf.Error, match=r"at most 2147483647 products a row, and int8\[128, 4096\]"):
+        jf.TransformProgram(schema, lambda c: {"y": c.x @ c.w})
+
+
+def test_a_factor_that_could_fail_may_be_fixed():
+    data = {"x": np.ones((2, 2), np.float32)}
+    program = jf.TransformProgram(
+        data, lambda c: {"y": c.x @ jf.call("sqrt", c.w)}, scalars={"w": jf.tensor("float32", 2)}
+    )
+    assert program.with_scalars(w=np.float32([4, 9])).run(data)["y"].tolist() == [5, 5]

@@ -23,6 +23,8 @@ def test_every_spelling_of_a_transposition_is_the_one_primitive():
             c.x.transpose(2, 1, 0),
             c.x.permute((-1, 1, 0)),
             c.x.swapaxes(0, -1),
+            np.transpose(c.x),
+            np.moveaxis(c.x, [0, 2], [2, 0]),
         ]
         assert {way.primitive for way in [*ways, c.x.moveaxis(0, -1)]} == {"transpose"}
         return {f"y{i}": way for i, way in enumerate(ways)} | {"moved": c.x.moveaxis(0, -1)}

@@ -137,3 +137,14 @@ def test_the_perceptron_example(root):
     assert 0.005 < float(re.search(r"relative error: (\S+)", after)[1]) < 0.1
     weights = 256 * 512 + 512 * 32
     assert f"weight bytes: {4 * weights:,} before, {weights + weights // 32:,} after" in after
+
+
+def test_a_rule_finds_a_fixed_scalar_by_its_name():
+    data, w = {"x": np.ones((2, 32), np.float32)}, np.ones((32, 4), np.float32)
+    w[0] = 1000  # Beside which every 1 rounds to 0 in int8.
+    program = jf.TransformProgram(
+        data, lambda c: {"y": c.x @ c.w}, scalars={"w": jf.tensor("float32", w.shape)}
+    )
+    quantize = Quantize("int8", [Rule(name="w")])
+    loaded = jf.load(program.with_scalars(w=w).save(), interceptors=[quantize])
+    assert np.allclose(loaded.run(data)["y"], 1000)
