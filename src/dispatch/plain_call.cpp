@@ -44,7 +44,7 @@ plain_call::plain_call(std::span<transform_input_spec const> inputs,
   first_column_ = static_cast<std::size_t>(first_column - inputs.begin());
   input_count_ = inputs.size();
   output_count_ = outputs.size();
-  most_rows_ = static_cast<std::uint64_t>(most_rows_for_one_thread(steps.rows, threads));
+  most_rows_ = most_rows_for_one_thread(steps.rows, threads);
   kernel_ = kernels.front();
 }
 

@@ -42,7 +42,7 @@ class plain_call {
   std::int64_t rows_of(std::span<column_view const> arguments) const noexcept {
     if (unusual(arguments.size() != input_count_)) return 0;
     std::int64_t const rows = arguments[first_column_].size();
-    return unusual(static_cast<std::uint64_t>(rows) > most_rows_) ? 0 : rows;
+    return unusual(rows > most_rows_) ? 0 : rows;
   }
   // None may lie between the two addresses.
   bool take_inputs(std::span<column_view const> arguments, std::int64_t rows, rt::argument* slots,
@@ -67,7 +67,7 @@ class plain_call {
   std::size_t first_column_ = 0;
   std::size_t input_count_ = ~std::size_t{0};  // No call has so many.
   std::size_t output_count_ = 0;
-  std::uint64_t most_rows_ = 0;
+  std::int64_t most_rows_ = 0;
   rt::kernel kernel_ = nullptr;
 };
 
