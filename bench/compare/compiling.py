@@ -1,5 +1,6 @@
 """How long a program takes to build: a small one, cold and from disk, and very large ones."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ from compare.microbenchmarks import race_with
 from compare.options import Options
 from compare.peers import duckdb, gandiva
 from compare.report import COMPARISON, Table, compared
-from compare.timing import clock_of, race
+from compare.timing import race
 
 SIZE = 1000
 LINEAR = 2.2
@@ -64,7 +65,16 @@ def small(options: Options) -> list[Table]:
 def _building(select: str, batch: pa.RecordBatch) -> Entry:
     """Its result comes from the last program that its clock built."""
     built: list[jf.TransformProgram] = []
-    clock = clock_of(lambda: built.append(jf.TransformProgram(batch.schema, select)))
+
+    def clock() -> float:
+        built.clear()  # A live program would lend its code to the next.
+        compiles, start = jf.stats()["compiles"], time.perf_counter()
+        built.append(jf.TransformProgram(batch.schema, select))
+        took = time.perf_counter() - start
+        if jf.stats()["compiles"] != compiles + 1:
+            raise RuntimeError("a build that is timed as cold did not compile")
+        return took
+
     return Entry(clock, lambda: table_columns(built[-1].run(batch)))
 
 

@@ -144,13 +144,19 @@ JITFORM_INLINE bool any_fails(i64 first, Compute const& compute) {
 template <pace Pace, class Compute, class... Bitmaps>
 JITFORM_INLINE fault for_each_row(launch const& /*run*/, i64 begin, i64 end, Compute const& compute,
                                   Bitmaps&... bitmaps) {
+  // Without flags to prepare, whole blocks have a loop to themselves, which is shorter.
+  constexpr bool is_bare = Pace != pace::by_row && sizeof...(Bitmaps) == 0;
+  if constexpr (is_bare) {
+#pragma clang loop unroll(disable)
+    while (begin <= end - block_rows && !any_fails<Pace>(begin, compute)) begin += block_rows;
+  }
   u32 code = 0;
 #pragma clang loop unroll(disable)
   for (i64 first = begin; first < end; first += block_rows) {
     i64 const count = end - first < block_rows ? end - first : block_rows;
     (bitmaps.begin_block(first, count), ...);
     i64 lane = 0;
-    if constexpr (Pace != pace::by_row) {
+    if constexpr (Pace != pace::by_row && !is_bare) {
       if (count == block_rows && !any_fails<Pace>(first, compute)) [[likely]]
         lane = count;
     }

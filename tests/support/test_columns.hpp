@@ -43,9 +43,9 @@ column_view column_of(std::string name, data_type const& type,
   auto memory = std::make_shared<column_memory>(column_memory{.name = std::move(name)});
   if constexpr (std::is_same_v<T, std::string>) memory->push(std::int32_t{0});
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    memory->push_bit(memory->validity, i, rows[i].has_value());
+    column_memory::push_bit(memory->validity, i, rows[i].has_value());
     if constexpr (std::is_same_v<T, bool>) {
-      memory->push_bit(memory->values, i, rows[i].value_or(true));
+      column_memory::push_bit(memory->values, i, rows[i].value_or(true));
     } else if constexpr (std::is_same_v<T, std::string>) {
       memory->bytes += rows[i].value_or("hidden");
       memory->push(static_cast<std::int32_t>(memory->bytes.size()));

@@ -89,7 +89,7 @@ void end_release(allocation& self) {
   self.bytes = nullptr;
   self.uses = {};
   if (self.where.kind == memory_kind::pinned) {
-    state().allocations.erase(address{self.where.base});
+    state().allocations.erase(self.where.base);
     return;
   }
   state().released.push_back(self.where.base);
