@@ -1,5 +1,6 @@
 // An operation is one row of this table and one function in runtime/. The binder, the planner, the
-// emitter and the function reference read the row, and know no operation by name.
+// emitter and the function reference read the row. By name they know only what is no such function:
+// the sources, the UDF, and a few primitives on cells and nulls.
 #pragma once
 
 #include <jitform/expr.hpp>
