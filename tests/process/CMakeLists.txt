@@ -1,0 +1,1 @@
+# Life inside a host: threads, fork, exit, and memory that runs out.
