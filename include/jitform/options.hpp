@@ -17,12 +17,13 @@ class interceptor;
 /// Bounds on what a program may ask for. Passing one is a `limit` error that names it.
 struct limits {
   std::int64_t nesting = 1'000;        ///< Of SQL text. Flat AND, OR, CASE and IN add none.
-  std::int64_t nodes = 100'000;        ///< In the graph.
+  std::int64_t nodes = 100'000;        ///< In the graph: operations and distinct constants.
   std::int64_t columns = 2'000;        ///< Inputs in use, and outputs.
-  std::int64_t text_bytes = 1 << 20;   ///< Of SQL text.
+  std::int64_t text_bytes = 1 << 20;   ///< Of SQL text. Constants may expand to 64 times this.
   std::int64_t saved_bytes = 1 << 26;  ///< Of a saved program.
-  /// Of the text that one run may make.
-  std::int64_t run_bytes = std::int64_t{1} << 33;
+  /// That one run may allocate, and one build for constant cells. By default it is 1 GiB, and 16
+  /// times the size of the arguments besides.
+  std::optional<std::int64_t> run_bytes;
   friend bool operator==(limits const&, limits const&) = default;
 };
 

@@ -173,7 +173,7 @@ class Limits:
     columns: int
     text_bytes: int
     saved_bytes: int
-    run_bytes: int
+    run_bytes: int | None
 
 class ProgramOptions:
     target: str

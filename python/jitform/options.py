@@ -30,15 +30,16 @@ class Limits:
     nesting: int | None = None
     """Of SQL text."""
     nodes: int | None = None
-    """In the graph."""
+    """In the graph: operations and distinct constants."""
     columns: int | None = None
     """Inputs in use, and outputs."""
     text_bytes: int | None = None
-    """Of SQL text."""
+    """Of SQL text. Constants may expand to 64 times this."""
     saved_bytes: int | None = None
     """Of a saved program."""
     run_bytes: int | None = None
-    """Of the text that one run may make."""
+    """That one run may allocate, and one build for constant cells. By default it is 1 GiB, and 16
+    times the size of the arguments besides."""
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,18 @@ variables load_by_entry(launch_context& launch, value_id value) {
   return load_relay(launch, value, {*launch.stage.dictionary_stages.at(dictionary), entry}, true);
 }
 
+// A long text is data beside the kernel. Spelled out at each use, it could make the source vast.
+std::string constant_value(launch_context& launch, node const& made, scalar const& constant) {
+  constexpr std::size_t longest_spelled_text = 64;
+  if (is_tensor(constant.type())) return zero_of(constant.type());
+  if (constant.text().size() <= longest_spelled_text)
+    return variable_part(value_type_name(constant.type()), constant_text(constant));
+  return fmt::format(
+      "text{{static_cast<char const*>({}), {}}}",
+      launch.text.accessor("void const*", launch.stage.slots.prepared(made), "$.values"),
+      variable_part("i64", std::to_string(constant.text().size())));
+}
+
 variables load(launch_context& launch, value_id value) {
   node const& made = launch.source().maker(value);
   if (launch.stage.view.is_foreign(value) && !launch.facts(value).uniform)
@@ -114,9 +126,7 @@ variables load(launch_context& launch, value_id value) {
   if (!is_source(made)) return load_relay(launch, value, place_of(launch, value), true);
   if (made.is("row_index")) return {.value = std::string{launch.input_row()}, .hoisted = false};
   if (auto const* const constant = find_attribute<scalar>(made.attributes, "value")) {
-    return {.value = is_tensor(constant->type()) ? zero_of(constant->type())
-                                                 : variable_part(value_type_name(constant->type()),
-                                                                 constant_text(*constant)),
+    return {.value = constant_value(launch, made, *constant),
             .valid = constant->is_null() ? "false" : ""};
   }
   if (is_null(logical_type(launch.source().type(value))))

@@ -1,23 +1,16 @@
 #include "codegen/guards.hpp"
 
+#include "codegen/regions.hpp"
+
 #include <algorithm>
-#include <map>
 #include <ranges>
-#include <tuple>
 
 namespace jitform {
 namespace {
 
-using region_id = std::size_t;
-constexpr region_id everywhere = 0;
 constexpr std::size_t most_terms = 4;
 
-// The rows of `parent` in which `condition` passes `test`. Regions form a tree.
-struct region {
-  region_id parent = everywhere;
-  value_id condition = 0;
-  reach test = reach::always;
-  std::size_t depth = 0;
+struct region_facts {
   std::size_t known_from = 0;  // The first place in the order where all its conditions are.
   std::optional<value_id> value;
 };
@@ -34,7 +27,7 @@ class guard_finder {
       if (order[i].what == action::verb::compute) {
         visit(order[i].value, i);
       } else {
-        add_use(order[i].value, everywhere);
+        add_use(order[i].value, every_row);
       }
     }
     return std::move(guards_);
@@ -45,11 +38,10 @@ class guard_finder {
     if (!view_.facts[value].costly) return;
     node const& made = graph_.maker(value);
     std::vector<region_id> regions;
-    for (region_id use : uses_[graph_.maker_id(value)]) {
-      while (regions_[use].known_from > place) use = regions_[use].parent;
-      join(regions, use);
-    }
-    if (made.op->is_costly && !is_made_by_cells(made) && regions.front() != everywhere) {
+    auto const is_known = [&](region_id id) { return regions_[id].known_from <= place; };
+    for (region_id const use : uses_[graph_.maker_id(value)])
+      join(regions, tree_.innermost(use, is_known));
+    if (made.op->is_costly && !is_made_by_cells(made) && regions.front() != every_row) {
       expr guard = value_of(regions.front());
       for (region_id const other : regions | std::views::drop(1)) guard = guard || value_of(other);
       guards_[value] = graph_.id_of(guard);
@@ -68,35 +60,22 @@ class guard_finder {
   void join(std::vector<region_id>& regions, region_id more) const {
     if (std::ranges::find(regions, more) != regions.end()) return;
     regions.push_back(more);
-    if (regions.size() <= most_terms && std::ranges::find(regions, everywhere) == regions.end())
+    if (regions.size() <= most_terms && std::ranges::find(regions, every_row) == regions.end())
       return;
-    for (region_id const other : regions) more = enclosing(more, other);
+    for (region_id const other : regions) more = tree_.enclosing(more, other);
     regions = {more};
   }
 
-  region_id enclosing(region_id a, region_id b) const {
-    while (a != b && a != everywhere && b != everywhere) {
-      region_id& deeper = regions_[a].depth > regions_[b].depth ? a : b;
-      deeper = regions_[deeper].parent;
-    }
-    return a == b ? a : everywhere;
-  }
-
   region_id narrowed(region_id outer, value_id condition, reach test) {
-    if (test == reach::always) return outer;
-    auto const [found, is_new] = known_.try_emplace({outer, condition, test}, regions_.size());
-    if (is_new) {
+    region_id const inner = tree_.within(outer, condition, test);
+    if (inner == regions_.size()) {
       auto const place = places_.find(graph_.maker_id(condition));
       // A cheap condition waits for no guard, so the order can bring it forward as far as needed.
       bool const is_ready = place == places_.end() || !view_.facts[condition].costly;
       std::size_t const after = is_ready ? 0 : place->second + 1;
-      regions_.push_back({.parent = outer,
-                          .condition = condition,
-                          .test = test,
-                          .depth = regions_[outer].depth + 1,
-                          .known_from = std::max(regions_[outer].known_from, after)});
+      regions_.push_back({.known_from = std::max(regions_[outer].known_from, after)});
     }
-    return found->second;
+    return inner;
   }
 
   expr test_of(region const& part) {
@@ -111,12 +90,12 @@ class guard_finder {
 
   expr value_of(region_id wanted) {
     std::vector<region_id> missing;
-    for (region_id id = wanted; id != everywhere && !regions_[id].value; id = regions_[id].parent) {
+    for (region_id id = wanted; id != every_row && !regions_[id].value; id = tree_[id].outer) {
       missing.push_back(id);
     }
     for (region_id const id : missing | std::views::reverse) {
-      auto const outer = regions_[regions_[id].parent].value;
-      expr const test = test_of(regions_[id]);
+      auto const outer = regions_[tree_[id].outer].value;
+      expr const test = test_of(tree_[id]);
       regions_[id].value = graph_.id_of(outer ? graph_.at(*outer) && test : test);
     }
     return graph_.at(*regions_[wanted].value);
@@ -126,8 +105,8 @@ class guard_finder {
   stage_view const& view_;
   std::unordered_map<node_id, std::size_t> places_;
   std::unordered_map<node_id, std::vector<region_id>> uses_;
-  std::vector<region> regions_{1};
-  std::map<std::tuple<region_id, value_id, reach>, region_id> known_;
+  region_tree tree_;
+  std::vector<region_facts> regions_{1};
   guard_map guards_;
 };
 
@@ -135,6 +114,7 @@ class guard_finder {
 
 guard_map add_guards(graph& target, stage_view const& view, std::span<action const> order) {
   graph::scope const here{target};
+  target.stop_counting_nodes();
   return guard_finder{target, view}.find(order);
 }
 

@@ -1,6 +1,7 @@
 #include "codegen/udf_places.hpp"
 
 #include "codegen/facts.hpp"
+#include "codegen/regions.hpp"
 #include "graph/attributes.hpp"
 
 #include <algorithm>
@@ -10,9 +11,6 @@
 
 namespace jitform {
 namespace {
-
-using place_id = std::size_t;
-constexpr place_id every_row = 0;
 
 class call_separator {
  public:
@@ -24,9 +22,9 @@ class call_separator {
   }
 
   void separate() {
-    place_id kept = every_row;
+    region_id kept = every_row;
     if (graph_.filter) {
-      kept = within(every_row, *graph_.filter, reach::if_true);
+      kept = places_.within(every_row, *graph_.filter, reach::if_true);
       add_use(*graph_.filter, every_row);
     }
     for (graph_output const& output : graph_.outputs) add_use(output.value, kept);
@@ -37,78 +35,79 @@ class call_separator {
   }
 
  private:
-  // The rows of `outer` in which `condition` passes `test`.
-  struct place {
-    place_id outer = every_row;
-    value_id condition = 0;
-    reach test = reach::always;
-    auto operator<=>(place const&) const = default;
-  };
-
   bool calls(value_id value) const { return calls_[graph_.maker_id(value)]; }
 
-  place_id within(place_id outer, value_id condition, reach test) {
-    if (test == reach::always) return outer;
-    auto const [found, is_new] = known_.try_emplace({outer, condition, test}, places_.size());
-    if (is_new) places_.push_back(found->first);
-    return found->second;
+  void add_use(value_id value, region_id where) {
+    if (calls(value)) uses_[graph_.maker_id(value)].push_back(where);
   }
 
-  bool holds(place_id outer, place_id inner) const {
-    while (inner > outer) inner = places_[inner].outer;
-    return inner == outer;
+  auto in_order() const {
+    return [this](region_id a, region_id b) { return places_.precedes(a, b); };
   }
 
-  // Keeps the list short: a place takes in those within it, and a choice's two arms are one.
-  void add_use(value_id value, place_id where) {
-    if (!calls(value)) return;
-    std::vector<place_id>& uses = uses_[graph_.maker_id(value)];
-    if (std::ranges::any_of(uses, [&](place_id use) { return holds(use, where); })) return;
-    std::erase_if(uses, [&](place_id use) { return holds(where, use); });
-    auto const is_other_arm = [&](place_id use) {
-      auto const [first, second] = std::minmax(places_[use], places_[where]);
-      return first.test == reach::if_true &&
-             second == place{first.outer, first.condition, reach::unless_true};
+  // The same rows in few places: one takes in those within it, and a choice's two arms are one.
+  std::vector<region_id> fewest(std::vector<region_id> uses) const {
+    std::ranges::sort(uses, in_order());
+    std::vector<region_id> kept;
+    auto const completes_last = [&](region const& arm) {
+      return !kept.empty() && arm.test == reach::unless_true &&
+             places_[kept.back()] == region{arm.outer, arm.condition, reach::if_true};
     };
-    if (std::ranges::any_of(uses, is_other_arm)) {
-      add_use(value, places_[where].outer);
-    } else {
-      uses.push_back(where);
+    for (region_id use : uses) {
+      if (!kept.empty() && places_.holds(kept.back(), use)) continue;
+      while (completes_last(places_[use])) {
+        use = places_[use].outer;
+        while (!kept.empty() && places_.holds(use, kept.back())) kept.pop_back();
+      }
+      kept.push_back(use);
     }
+    return kept;
+  }
+
+  // Nests of branches can double the copies at each level, so they are held to a multiple of what
+  // was written.
+  void count_copies(std::size_t more) {
+    constexpr std::int64_t copies_per_node = 8;
+    constexpr std::int64_t share_of_limit = 100;
+    std::int64_t const limit = graph_.bounds().nodes;
+    std::int64_t const most =
+        std::min(limit, std::max(limit / share_of_limit, copies_per_node * std::ssize(calls_)));
+    copy_count_ += more;
+    if (std::cmp_less_equal(copy_count_, most)) return;
+    fail(error_code::limit,
+         "with a call for each branch that uses a UDF, the program has more than {} further "
+         "operations. Split it, or raise program_options.limits.nodes",
+         most);
   }
 
   void pass_on_uses(node const& made) {
-    if (!calls(made.first_result)) return;
-    std::vector<place_id> const uses = uses_[graph_.maker_id(made.first_result)];
+    auto const found = uses_.find(graph_.maker_id(made.first_result));
+    if (found == uses_.end()) return;
+    std::vector<region_id> const& uses = found->second = fewest(std::move(found->second));
     if (uses.size() > 1 && has_side_effects(made.attributes)) {
       fail(error_code::unsupported,
            "one call of a UDF with user data cannot serve several branches. Call it in each");
     }
-    copy_count_ += uses.size();
-    if (std::cmp_greater(copy_count_, graph_.bounds().nodes)) {
-      fail(error_code::limit,
-           "with a call for each branch that uses a UDF, the program has more than {} operations. "
-           "Split it, or raise program_options.limits.nodes",
-           graph_.bounds().nodes);
-    }
-    for (place_id const use : uses) {
+    count_copies(uses.size() - 1);
+    for (region_id const use : uses) {
       for (std::size_t i = 0; i < made.operands.size(); ++i)
-        add_use(made.operands[i], within(use, made.operands.front(), reach_in_rows(made, i)));
+        add_use(made.operands[i],
+                places_.within(use, made.operands.front(), reach_in_rows(made, i)));
     }
   }
 
   // The one of a value's uses that holds `where`.
-  place_id home(value_id value, place_id where) {
+  region_id home(value_id value, region_id where) const {
     if (!calls(value)) return every_row;
-    return *std::ranges::find_if(uses_[graph_.maker_id(value)],
-                                 [&](place_id use) { return holds(use, where); });
+    return *std::prev(
+        std::ranges::upper_bound(uses_.at(graph_.maker_id(value)), where, in_order()));
   }
 
   // `value`, made of the calls that serve `where`.
-  value_id placed(value_id value, place_id where) {
+  value_id placed(value_id value, region_id where) {
     struct visit {
       value_id value;
-      place_id where;
+      region_id where;
       std::vector<expr> operands;
     };
     // Not recursion: a chain can be as long as the graph.
@@ -121,7 +120,8 @@ class call_separator {
         if (path.empty()) return *done;
         path.back().operands.push_back(graph_.at(*done));
       } else if (std::size_t const next = top.operands.size(); next < made.operands.size()) {
-        place_id const inner = within(top.where, made.operands.front(), reach_in_rows(made, next));
+        region_id const inner =
+            places_.within(top.where, made.operands.front(), reach_in_rows(made, next));
         path.push_back({made.operands[next], home(made.operands[next], inner)});
       } else {
         copy(made, top.operands, top.where);
@@ -129,7 +129,7 @@ class call_separator {
     }
   }
 
-  std::optional<value_id> find(value_id value, place_id where) const {
+  std::optional<value_id> find(value_id value, region_id where) const {
     if (!calls(value)) return value;
     value_id const first = graph_.maker(value).first_result;
     auto const found = copies_.find({first, where});
@@ -137,7 +137,7 @@ class call_separator {
     return found->second + (value - first);
   }
 
-  void copy(node const& made, operand_list operands, place_id where) {
+  void copy(node const& made, operand_list operands, region_id where) {
     attribute_map attributes = made.attributes;
     if (made.is("udf") && where != every_row)
       attributes["place"] = static_cast<std::int64_t>(where);
@@ -146,16 +146,18 @@ class call_separator {
   }
 
   graph& graph_;
-  std::vector<bool> calls_;       // For each node, whether it depends on a UDF.
-  std::vector<place> places_{1};  // Each comes after the one that it is within.
-  std::map<place, place_id> known_;
-  std::map<node_id, std::vector<place_id>> uses_;  // No two of a node's have the same rows.
+  std::vector<bool> calls_;  // For each node, whether it depends on a UDF.
+  region_tree places_;
+  std::map<node_id, std::vector<region_id>> uses_;  // No two of a node's have the same rows.
   std::size_t copy_count_ = 0;
-  std::map<std::pair<value_id, place_id>, value_id> copies_;
+  std::map<std::pair<value_id, region_id>, value_id> copies_;
 };
 
 }  // namespace
 
-void separate_udf_calls(graph& source) { call_separator{source}.separate(); }
+void separate_udf_calls(graph& source) {
+  source.stop_counting_nodes();
+  call_separator{source}.separate();
+}
 
 }  // namespace jitform

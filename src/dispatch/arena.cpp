@@ -10,7 +10,7 @@ constexpr std::int64_t largest_spare = 4 << 20;
 
 }  // namespace
 
-arena::arena(text_budget& budget) noexcept : rt::scratch{}, budget_{budget} {
+arena::arena(run_budget& budget) noexcept : rt::scratch{}, budget_{budget} {
   refill = [](rt::scratch& erased, rt::i64 bytes) noexcept {
     auto& self = static_cast<arena&>(erased);
     if (self.refused_) return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "columns/buffer.hpp"
-#include "dispatch/text_budget.hpp"
+#include "dispatch/run_budget.hpp"
 #include "runtime/abi.hpp"
 
 #include <exception>
@@ -12,7 +12,7 @@ namespace jitform {
 
 class arena : public rt::scratch {
  public:
-  explicit arena(text_budget& budget) noexcept;
+  explicit arena(run_budget& budget) noexcept;
   arena(arena const&) = delete;
   arena& operator=(arena const&) = delete;
   ~arena() { budget_.give_back(taken_); }
@@ -27,7 +27,7 @@ class arena : public rt::scratch {
  private:
   void grow(std::int64_t bytes);
 
-  text_budget& budget_;
+  run_budget& budget_;
   std::int64_t taken_ = 0;
   std::vector<buffer> blocks_;  // The last is the one in use.
   std::exception_ptr refused_;

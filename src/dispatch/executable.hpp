@@ -20,12 +20,15 @@ struct executable {
   plan steps;
   std::span<rt::kernel const> kernels;  ///< Borrowed.
   int threads = 1;
-  std::int64_t text_bytes = 0;  ///< `limits::run_bytes`.
+  std::optional<std::int64_t> run_bytes;  ///< As in `limits`.
   plain_call shortcut;
 };
 
 /// Throws the error that a kernel's fault stands for.
 [[noreturn]] void raise_fault(plan const& steps, rt::fault found);
+
+/// What so many rows of the computed outputs take, but for their bitmaps and the bytes of text.
+std::int64_t computed_bytes(executable const& program, std::int64_t rows);
 
 table run_in_general(executable const& program, std::span<column_view const> arguments,
                      run_options const& options);

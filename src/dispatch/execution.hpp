@@ -22,7 +22,7 @@ class execution {
         supplied_{options.string_offsets},
         rows_{check_arguments(program.inputs, arguments, options)},
         slots_{program.steps.slots.size()},
-        budget_{program.text_bytes},
+        budget_{program.run_bytes, arguments},
         context_{program.steps,     program.kernels, slots_,
                  options.user_data, program.threads, budget_} {
     fill_input_slots(program.steps, arguments, slots_);
@@ -38,6 +38,7 @@ class execution {
   std::int64_t rows() const noexcept { return rows_; }
   /// Null without a filter.
   selection const* kept() const noexcept { return prelude_ ? prelude_->kept() : nullptr; }
+  run_budget& budget() noexcept { return budget_; }
   int workers() const noexcept { return workers_for(context_, program_.steps.rows, rows_); }
   bool may_be_null(planned_output const& output) const noexcept {
     return jitform::may_be_null(output, slots_);
@@ -75,7 +76,7 @@ class execution {
   std::span<column_view const> supplied_;
   std::int64_t rows_;
   stack_array<rt::argument> slots_;
-  text_budget budget_;
+  run_budget budget_;
   run_context context_;
   std::unique_ptr<prelude> prelude_;
 };

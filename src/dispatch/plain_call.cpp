@@ -10,7 +10,8 @@ namespace jitform {
 
 plain_call::plain_call(std::span<transform_input_spec const> inputs,
                        std::span<transform_output_spec const> outputs, plan const& steps,
-                       std::span<rt::kernel const> kernels, int threads) {
+                       std::span<rt::kernel const> kernels, int threads,
+                       std::optional<std::int64_t> run_bytes) {
   auto const is_fixed = [](auto const& spec) {
     return is_flat(spec.type) && !is_bytes(spec.type) && !is_null(spec.type);
   };
@@ -45,16 +46,19 @@ plain_call::plain_call(std::span<transform_input_spec const> inputs,
   input_count_ = inputs.size();
   output_count_ = outputs.size();
   most_rows_ = most_rows_for_one_thread(steps.rows, threads);
+  constexpr std::int64_t longest_batch = 4096;  // Longer columns come from the pool.
+  std::int64_t row_bytes = 0;
+  for (column const& output : outputs_) row_bytes += output.bytes;
+  most_new_rows_ = std::min(longest_batch, run_bytes.value_or(default_run_bytes(0)) / row_bytes);
   kernel_ = kernels.front();
 }
 
 std::vector<column_view> plain_call::run(std::span<column_view const> arguments,
                                          std::span<transform_output_spec const> outputs,
                                          rt::fault& found) const {
-  constexpr std::int64_t longest_batch = 4096;  // Longer columns come from the pool.
   std::int64_t const rows = rows_of(arguments);
   rt::argument slots[most_slots + 1];
-  if (rows == 0 || rows > longest_batch || !take_inputs(arguments, rows, slots, 0, 0)) return {};
+  if (rows == 0 || rows > most_new_rows_ || !take_inputs(arguments, rows, slots, 0, 0)) return {};
 
   std::vector<column_view> columns;
   columns.reserve(outputs.size());

@@ -11,6 +11,7 @@
 #include "runtime/abi.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -22,7 +23,8 @@ class plain_call {
   plain_call() = default;
   plain_call(std::span<transform_input_spec const> inputs,
              std::span<transform_output_spec const> outputs, plan const& steps,
-             std::span<rt::kernel const> kernels, int threads);
+             std::span<rt::kernel const> kernels, int threads,
+             std::optional<std::int64_t> run_bytes);
 
   /// False, having done nothing, unless the call is plain.
   bool run(std::span<column_view const> arguments, std::span<mutable_column_view const> outputs,
@@ -68,6 +70,7 @@ class plain_call {
   std::size_t input_count_ = ~std::size_t{0};  // No call has so many.
   std::size_t output_count_ = 0;
   std::int64_t most_rows_ = 0;
+  std::int64_t most_new_rows_ = 0;  // For a run that allocates its outputs.
   rt::kernel kernel_ = nullptr;
 };
 

@@ -26,6 +26,7 @@ prelude::prelude(run_context const& run, std::span<column_view const> arguments,
                      column_at(run.steps.slots[dictionary.indices].path, arguments));
   }
   if (!run.steps.filter) return;
+  run.budget.take(rows / 8);
   buffer mask{static_cast<std::size_t>((rows + 63) / 64 * 8)};
   if (rows > 0) mask.as<std::uint64_t>()[(rows - 1) / 64] = 0;  // The kernel may leave part of it.
   run.slots[run.steps.mask].values = mask.data();
@@ -35,6 +36,7 @@ prelude::prelude(run_context const& run, std::span<column_view const> arguments,
 
 void prelude::allocate_relays(run_context const& run, stage const& work, std::int64_t rows) {
   for (std::size_t const relay : work.relays) {
+    run.budget.take(rows, run.steps.slots[relay].width);
     auto const bytes = static_cast<std::size_t>(rows * run.steps.slots[relay].width);
     run.slots[relay].values = entry_values_.emplace_back(bytes).data();
   }

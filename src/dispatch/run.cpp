@@ -4,6 +4,8 @@
 #include "columns/bitmap.hpp"
 #include "columns/cells.hpp"
 #include "columns/compact.hpp"
+#include "columns/copy.hpp"
+#include "columns/footprint.hpp"
 #include "columns/struct_field.hpp"
 #include "dispatch/execution.hpp"
 #include "types/type_traits.hpp"
@@ -18,10 +20,9 @@ namespace {
 // Without a column argument, nothing else shows that so many rows can be counted in bytes.
 constexpr std::int64_t most_rows = std::int64_t{1} << 48;
 
-void allocate_room(execution& current, planned_output const& output, column_buffers& buffers,
-                   std::int64_t limit) {
+void allocate_room(execution& current, planned_output const& output, column_buffers& buffers) {
   auto const [offsets, size] = current.take_offsets();
-  text_budget{limit}.take(size);
+  current.budget().take(size);
   std::int64_t const width = bit_width(offsets.type()) / 8;
   buffers.values = buffer{static_cast<std::size_t>(offsets.size() * width)};
   std::memcpy(buffers.values.data(), element(offsets.data(), offsets.offset(), width),
@@ -53,7 +54,27 @@ column_view column_of(transform_output_spec const& spec, std::int64_t rows,
   return own_column(spec.name, std::move(parts), std::move(buffers));
 }
 
+// A filter may keep just the longest rows, which shows only once they have been copied.
+column_view passed(execution& current, column_view const& source, std::string_view name) {
+  bool const is_whole = current.rows() == source.size();
+  if (is_whole && can_share(source)) return retain(source, name);
+  std::int64_t const expected = copied_footprint(source, current.rows());
+  current.budget().take(expected);
+  if (is_whole) return retain(source, name);
+  column_view kept = compact(source, current.kept()->mask(), current.rows(), name);
+  current.budget().take(std::max<std::int64_t>(copied_footprint(kept, kept.size()) - expected, 0));
+  return kept;
+}
+
 }  // namespace
+
+std::int64_t computed_bytes(executable const& program, std::int64_t rows) {
+  std::int64_t bytes = 0;
+  for (std::size_t i = 0; i < program.outputs.size() && bytes <= run_budget::most; ++i) {
+    if (!program.steps.outputs[i].passed_input) bytes += output_bytes(i, program.outputs[i], rows);
+  }
+  return bytes;
+}
 
 table run_in_general(executable const& program, std::span<column_view const> arguments,
                      run_options const& options) {
@@ -68,12 +89,13 @@ table run_in_general(executable const& program, std::span<column_view const> arg
                                              std::pmr::new_delete_resource()};
   std::pmr::vector<column_buffers> buffers(count, &memory);
   std::vector<text_output> texts;
+  current.budget().take(computed_bytes(program, rows));
   for (std::size_t i = 0; i < count; ++i) {
     planned_output const& output = program.steps.outputs[i];
     data_type const& type = program.outputs[i].type;
     if (output.passed_input) continue;
     if (output.room) {
-      allocate_room(current, output, buffers[i], program.text_bytes);
+      allocate_room(current, output, buffers[i]);
     } else if (is_bytes(type)) {
       texts.emplace_back(i, program.outputs[i], output.slot, rows);
     } else {
@@ -95,9 +117,7 @@ table run_in_general(executable const& program, std::span<column_view const> arg
       column_view source = arguments[*input];
       for (std::size_t const field : program.steps.outputs[i].passed_fields)
         source = struct_field(source, field);
-      columns.push_back(rows == source.size()
-                            ? retain(source, spec.name)
-                            : compact(source, current.kept()->mask(), rows, spec.name));
+      columns.push_back(passed(current, source, spec.name));
       continue;
     }
     if (is_bytes(spec.type) && !spec.supplied_offsets)

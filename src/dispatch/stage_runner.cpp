@@ -29,9 +29,7 @@ bool has_cells(stage const& work) {
 
 // Shares out one launch over elements. In a row, the failure with the lowest code is the one told.
 rt::fault launch_in_parts(rt::kernel kernel, rt::launch const& whole, std::int64_t begin,
-                          std::int64_t end, int parts) {
-  // No element is text. Scratch is only a matrix kernel's room to work, which has its own bound.
-  text_budget budget{std::numeric_limits<std::int64_t>::max()};
+                          std::int64_t end, int parts, run_budget& budget) {
   std::atomic<int> next{0};
   std::mutex mutex;
   rt::fault lowest{};
@@ -57,9 +55,10 @@ rt::fault run_launches(run_context const& run, stage const& work, rt::launch con
   rt::fault lowest{.row = end, .code = 0};
   for (std::size_t i = 0; i < work.launches && lowest.row > begin; ++i) {
     rt::kernel const kernel = run.kernels[work.first_launch + i];
-    rt::fault const found = (parts > 1 || work.multiplies) && work.elements[i] > 0
-                                ? launch_in_parts(kernel, launch, begin, lowest.row, parts)
-                                : kernel(launch, begin, lowest.row);
+    rt::fault const found =
+        (parts > 1 || work.multiplies) && work.elements[i] > 0
+            ? launch_in_parts(kernel, launch, begin, lowest.row, parts, run.budget)
+            : kernel(launch, begin, lowest.row);
     if (found.code != 0) lowest = found;
     static_cast<arena const*>(launch.memory)->check();
   }
@@ -99,6 +98,11 @@ class chunk_runner {
         std::clamp(relay_bytes_per_thread / width / rt::block_rows * rt::block_rows,
                    job.work.multiplies ? shortest_product_chunk : rt::block_rows, longest_chunk);
     std::int64_t const rows = std::min(chunk_rows_, job.rows);
+    // Any program may need so little, and a small limit should mean what it says.
+    if (width * rows > relay_bytes_per_thread) {
+      job.run.budget.take(rows, width);
+      taken_ = width * rows;
+    }
     memory_ = buffer{
         static_cast<std::size_t>(width * rows + relay_alignment * std::ssize(job.work.relays))};
     std::byte* next = memory_.data();
@@ -107,6 +111,12 @@ class chunk_runner {
       next += rounded_up(job.run.steps.slots[relay].width * rows, relay_alignment);
     }
     selected_ = reinterpret_cast<std::int64_t*>(next);
+  }
+
+  chunk_runner(chunk_runner const&) = delete;
+  chunk_runner& operator=(chunk_runner const&) = delete;
+  ~chunk_runner() {
+    if (taken_ != 0) job_.run.budget.give_back(taken_);
   }
 
   rt::fault run(std::int64_t begin, std::int64_t end) {
@@ -146,6 +156,7 @@ class chunk_runner {
   arena scratch_;
   std::int64_t chunk_rows_ = longest_chunk;
   std::int64_t chunk_begin_ = 0;
+  std::int64_t taken_ = 0;
   buffer memory_;
   std::int64_t* selected_ = nullptr;
 };

@@ -19,7 +19,7 @@ struct run_context {
   std::span<rt::argument> slots;
   void* user_data;
   int threads;
-  text_budget& budget;
+  run_budget& budget;
 };
 
 /// How many threads so much work is worth.

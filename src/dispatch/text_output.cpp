@@ -120,7 +120,7 @@ void text_output::cut(std::int64_t piece_rows) {
   pieces_.resize(static_cast<std::size_t>((rows_ + piece_rows - 1) / piece_rows));
 }
 
-void text_output::append(std::int64_t first, std::span<rt::text const> rows, text_budget& budget) {
+void text_output::append(std::int64_t first, std::span<rt::text const> rows, run_budget& budget) {
   bool const as_views = is_view(spec_->type);
   std::int64_t more = 0;
   std::int64_t sizes = 0;

@@ -6,7 +6,7 @@
 #include <jitform/spec.hpp>
 
 #include "columns/storage.hpp"
-#include "dispatch/text_budget.hpp"
+#include "dispatch/run_budget.hpp"
 #include "runtime/abi.hpp"
 
 #include <span>
@@ -23,7 +23,7 @@ class text_output {
   /// Says that the rows will come in pieces of this many. Call it once, before `append`.
   void cut(std::int64_t piece_rows);
   /// Copies the rows from `first`. Within a piece they come in order, from one thread.
-  void append(std::int64_t first, std::span<rt::text const> rows, text_budget& budget);
+  void append(std::int64_t first, std::span<rt::text const> rows, run_budget& budget);
   /// Sets `values` to the offsets or views, and `bytes`.
   void finish(column_buffers& buffers, int workers);
 

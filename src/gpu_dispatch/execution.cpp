@@ -14,7 +14,8 @@ execution::execution(executable const& program, loaded_plan const& loaded,
       kernels_{loaded.kernels, work_},
       arguments_{program, kernels_, work_, arguments, options},
       slots_(program.steps.slots.size()),
-      context_{program, loaded, work_, slots_, options.user_data},
+      budget_{program.run_bytes, arguments},
+      context_{program, loaded, work_, slots_, options.user_data, budget_},
       kept_{.count = arguments_.rows()} {
   work_.keep(loaded.shared_from_this());
 }
@@ -29,6 +30,7 @@ void execution::begin() {
   }
   for (dictionary_stage const& dictionary : steps_.dictionaries) run_dictionary(dictionary);
   if (!steps_.filter) return;
+  budget_.take(all / 8);
   void* const mask = slots_[steps_.mask].values = work_.temporary<char>((all + 7) / 8);
   allocate_relays(context_, *steps_.filter, all);
   filter_fault_ = run_stage(context_, *steps_.filter, {.end = all});

@@ -18,6 +18,7 @@ class execution {
 
   queue& work() noexcept { return work_; }
   support const& kernels() const noexcept { return kernels_; }
+  run_budget& budget() noexcept { return budget_; }
   run_arguments& arguments() noexcept { return arguments_; }
 
   /// Runs what comes before the outputs: each dictionary's entries, then the filter.
@@ -48,6 +49,7 @@ class execution {
   support kernels_;
   run_arguments arguments_;
   std::vector<rt::argument> slots_;
+  run_budget budget_;
   run_context context_;
   row_selection kept_;
   rt::fault filter_fault_{};

@@ -3,6 +3,7 @@
 #include "columns/array_builder.hpp"
 #include "columns/cells.hpp"
 #include "columns/copy.hpp"
+#include "columns/footprint.hpp"
 #include "columns/layout.hpp"
 #include "dispatch/contract.hpp"
 #include "gpu_dispatch/transfer.hpp"
@@ -31,11 +32,11 @@ void add_windows(array_builder& builder, output_buffers const& buffers) {
 }  // namespace
 
 void write_text(execution& current, std::size_t index, transform_output_spec const& spec,
-                void* relay, text_budget* budget, output_buffers& buffers) {
+                void* relay, output_buffers& buffers) {
   layout const shape = layout_of(spec.type);
   measured_text const text = current.kernels().measure_text(relay, current.rows(), shape.width);
   check_text_fits(index, spec, text.bytes, text.largest);
-  if (budget != nullptr) budget->take(text.bytes);
+  current.budget().take(text.bytes);
   buffers.values =
       current.work().allocate((current.rows() + (shape.has_offsets() ? 1 : 0)) * shape.width);
   buffers.bytes = current.work().allocate(text.bytes);
@@ -50,13 +51,15 @@ output_buffers gather_input(execution& current, std::size_t index,
   layout const shape = layout_of(spec.type);
   queue& work = current.work();
   output_buffers buffers;
+  current.budget().take(current.rows(), shape.width);
   if (from.validity != nullptr) {
     buffers.validity = work.allocate((current.rows() + 7) / 8);
     current.kernels().gather_validity(buffers.bits(), from, current.kept());
   }
   if (shape.kind == layout_kind::bytes || shape.kind == layout_kind::views) {
+    current.budget().take(current.rows(), sizeof(rt::text));
     write_text(current, index, spec,
-               current.kernels().gather_text(from, shape.width, current.kept()), nullptr, buffers);
+               current.kernels().gather_text(from, shape.width, current.kept()), buffers);
   } else if (shape.has_values()) {
     std::int64_t const bits = shape.kind == layout_kind::bits ? 1 : 8 * shape.width;
     buffers.values = work.allocate((current.rows() * bits + 7) / 8);
@@ -64,6 +67,7 @@ output_buffers gather_input(execution& current, std::size_t index,
   }
   if (shape.kind == layout_kind::dictionary) {
     column_view const entries = source.dictionary();
+    if (!can_share(entries)) current.budget().take(footprint(entries));
     buffers.dictionary = can_share(entries) ? entries : transfer(work, entries, work.id());
   }
   return buffers;

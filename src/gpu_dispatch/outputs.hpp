@@ -2,7 +2,7 @@
 // a filter carries.
 #pragma once
 
-#include "dispatch/text_budget.hpp"
+#include "dispatch/run_budget.hpp"
 #include "gpu_dispatch/execution.hpp"
 
 #include <optional>
@@ -19,10 +19,9 @@ struct output_buffers {
   std::uint8_t* bits() const noexcept { return static_cast<std::uint8_t*>(validity.get()); }
 };
 
-/// Sets `values` to the offsets or views of the rows in `relay`, and `bytes`. Text that the run
-/// made has a `budget`.
+/// Sets `values` to the offsets or views of the rows in `relay`, and `bytes`.
 void write_text(execution& current, std::size_t index, transform_output_spec const& spec,
-                void* relay, text_budget* budget, output_buffers& buffers);
+                void* relay, output_buffers& buffers);
 
 /// The kept rows of an input.
 output_buffers gather_input(execution& current, std::size_t index,

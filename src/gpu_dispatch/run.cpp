@@ -3,6 +3,7 @@
 
 #include "columns/arrays.hpp"
 #include "columns/copy.hpp"
+#include "columns/footprint.hpp"
 #include "dispatch/contract.hpp"
 #include "gpu_dispatch/outputs.hpp"
 #include "gpu_dispatch/transfer.hpp"
@@ -14,12 +15,12 @@ namespace jitform::gpu {
 namespace {
 
 output_buffers allocate_output(execution& current, planned_output const& output, std::size_t index,
-                               transform_output_spec const& spec, std::int64_t text_limit) {
+                               transform_output_spec const& spec) {
   queue& work = current.work();
   output_buffers buffers;
   if (output.room) {
     std::tie(buffers.values, buffers.byte_count) = current.take_offsets();
-    text_budget{text_limit}.take(buffers.byte_count);
+    current.budget().take(buffers.byte_count);
     buffers.bytes = work.allocate(buffers.byte_count);
     current.attach_room(output, buffers.values.get(), buffers.bytes.get(), buffers.byte_count);
   } else if (!is_bytes(spec.type)) {
@@ -43,9 +44,10 @@ std::vector<std::int64_t> null_counts(execution& current, std::span<output_buffe
 }
 
 // An argument as it stands. `published` copies one on the host that has no owner.
-column_view passed_whole(queue& work, column_view const& source, device_id home) {
+column_view passed_whole(execution& current, column_view const& source, device_id home) {
   bool const can_stay = is_on_gpu(source) ? can_share(source) : home.kind == device_kind::cpu;
-  return can_stay ? source : transfer(work, source, home);
+  if (!can_stay || !can_share(source)) current.budget().take(footprint(source));
+  return can_stay ? source : transfer(current.work(), source, home);
 }
 
 }  // namespace
@@ -59,21 +61,21 @@ table run(executable const& program, loaded_plan const& loaded,
   bool const keeps_all = current.rows() == current.arguments().rows();
   std::span const planned{program.steps.outputs};
 
+  current.budget().take(computed_bytes(program, current.rows()));
   std::vector<output_buffers> buffers(planned.size());
   for (std::size_t i = 0; i < planned.size(); ++i) {
     if (!planned[i].passed_input)
-      buffers[i] = allocate_output(current, planned[i], i, program.outputs[i], program.text_bytes);
+      buffers[i] = allocate_output(current, planned[i], i, program.outputs[i]);
   }
 
   current.compute();
 
-  text_budget budget{program.text_bytes};
   for (std::size_t i = 0; i < planned.size(); ++i) {
     transform_output_spec const& spec = program.outputs[i];
     if (planned[i].passed_input) {
       if (!keeps_all) buffers[i] = gather_input(current, i, spec, planned[i]);
     } else if (is_bytes(spec.type) && !planned[i].room) {
-      write_text(current, i, spec, current.text_of(planned[i]), &budget, buffers[i]);
+      write_text(current, i, spec, current.text_of(planned[i]), buffers[i]);
     }
   }
 
@@ -81,7 +83,7 @@ table run(executable const& program, loaded_plan const& loaded,
   std::vector<column_view> columns;
   for (std::size_t i = 0; i < planned.size(); ++i) {
     if (planned[i].passed_input && keeps_all) {
-      columns.push_back(passed_whole(work, current.arguments().passed(planned[i]),
+      columns.push_back(passed_whole(current, current.arguments().passed(planned[i]),
                                      to_host ? device_id{} : work.id()));
       continue;
     }

@@ -1,6 +1,6 @@
 #include "gpu_dispatch/stage_runner.hpp"
 
-#include "dispatch/text_budget.hpp"
+#include "dispatch/run_budget.hpp"
 #include "types/fail.hpp"
 
 #include <algorithm>
@@ -24,8 +24,8 @@ class scratch_block {
     if (!work.uses_scratch) return;
     // Threads take pieces, and may leave up to half of each unused.
     std::int64_t const threads = std::min(run.work.grid_threads(rows), rows);
-    most_ = 3 * std::clamp<std::int64_t>(run.program.text_bytes, 0, std::int64_t{1} << 48) +
-            threads * 4096;
+    spare_ = threads * 4096;
+    most_ = bytes_per_counted * run.budget.left() + spare_;
     std::int64_t const guess = threads * 256 + (reuses_ ? 0 : rows * 32);
     std::int64_t const wanted = std::max(guess, last_used_ + last_used_ / 4);
     allocate(can_repeat() ? wanted : 8 * guess + (std::int64_t{64} << 20));
@@ -39,10 +39,11 @@ class scratch_block {
   bool sufficed(std::int64_t used) {
     if (used <= capacity_) {
       last_used_ = used;
+      run_.budget.take(std::max<std::int64_t>(used - spare_, 0) / bytes_per_counted);
       run_.work.hold(block_);
       return true;
     }
-    if (capacity_ == most_) text_budget{run_.program.text_bytes}.refuse();
+    if (capacity_ == most_) run_.budget.refuse();
     if (!can_repeat()) {
       fail(error_code::limit,
            "the run makes more than {} bytes of text, and a GPU cannot start again with more, as "
@@ -55,6 +56,8 @@ class scratch_block {
   }
 
  private:
+  static constexpr std::int64_t bytes_per_counted = 3;
+
   bool can_repeat() const { return !run_.program.steps.passes_row_numbers; }
 
   void allocate(std::int64_t bytes) {
@@ -66,6 +69,7 @@ class scratch_block {
   run_context const& run_;
   std::atomic<std::int64_t>& last_used_;
   bool reuses_;
+  std::int64_t spare_ = 0;
   std::int64_t most_ = 0;
   std::int64_t capacity_ = 0;
   memory block_;
@@ -97,6 +101,8 @@ void launch_all(run_context const& run, stage const& work, rt::rows_job const& j
 }  // namespace
 
 void allocate_relays(run_context const& run, stage const& work, std::int64_t rows) {
+  for (std::size_t const relay : work.relays)
+    run.budget.take(rows, run.program.steps.slots[relay].width);
   for (std::size_t const relay : work.relays)
     run.slots[relay].values = run.work.temporary<char>(rows * run.program.steps.slots[relay].width);
 }

@@ -1,6 +1,7 @@
 // Runs one stage on a device: each of its launches in turn, over all of the rows.
 #pragma once
 
+#include "dispatch/run_budget.hpp"
 #include "gpu_dispatch/loaded_plan.hpp"
 
 #include <span>
@@ -14,6 +15,7 @@ struct run_context {
   queue& work;
   std::span<rt::argument> slots;  ///< On the host. Their addresses are the device's.
   void* user_data;
+  run_budget& budget;
 };
 
 struct stage_rows {

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace jitform {
 namespace {
@@ -31,23 +32,34 @@ std::optional<scalar> retyped(expr const& value, data_type const& type) {
   return std::nullopt;
 }
 
+// Rules and sugar read a constant's text, and may copy it, each time that it is an operand.
+void count_texts(operand_list operands) {
+  for (expr const& operand : operands) {
+    if (scalar const* const constant = constant_of(operand))
+      graph::current().count_constant_bytes(std::ssize(constant->text()));
+  }
+}
+
 expr cast_with(expr const& value, data_type const& type, attribute_map attributes) {
   if (is_tensor(type) && !std::ranges::equal(type.shape(), value.type().shape())) {
     fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),
          to_string(type));
   }
   data_type const target = logical_type(type.element_type());
+  count_texts({&value, 1});
   if (auto const constant = retyped(value, target)) return *constant;
   if (logical_type(value) == target) return value;
   attributes.emplace("to", target);
   return call("cast", {value}, attributes);
 }
 
+bool takes_so_many(operation const& row, operand_list operands) {
+  return std::ssize(operands) >= row.operands.min && std::ssize(operands) <= row.operands.max;
+}
+
 std::optional<std::vector<expr>> try_row(operation const& row, operand_list operands,
                                          attribute_map const& attributes) {
-  if (std::ssize(operands) < row.operands.min || std::ssize(operands) > row.operands.max) {
-    return std::nullopt;
-  }
+  if (!takes_so_many(row, operands)) return std::nullopt;
   graph& target = graph::current();
   for (expr const& operand : operands) target.id_of(operand);
   if (row.expand != nullptr) {
@@ -74,6 +86,24 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
   return target.add(row, converted, attributes, std::move(*typed));
 }
 
+// "a; b; or c", leaving out the forms with another number of operands, unless all have.
+std::string what_is_taken(std::span<operation const* const> rows, operand_list operands) {
+  auto const fits = [&](operation const* row) {
+    return !row->takes.empty() && takes_so_many(*row, operands);
+  };
+  bool const some_fit = std::ranges::any_of(rows, fits);
+  std::vector<std::string_view> forms;
+  for (operation const* row : rows) {
+    if (some_fit && !fits(row)) continue;
+    for (auto const part : std::views::split(row->takes, std::string_view{"; "})) {
+      std::string_view const form{part.begin(), part.end()};
+      if (std::ranges::find(forms, form) == forms.end()) forms.push_back(form);
+    }
+  }
+  if (forms.size() < 2) return forms.empty() ? "" : std::string{forms.front()};
+  return fmt::format("{}; or {}", fmt::join(forms.begin(), forms.end() - 1, "; "), forms.back());
+}
+
 [[noreturn]] void refuse(std::string_view name, std::span<operation const* const> rows,
                          operand_list operands, attribute_map const& attributes) {
   constexpr std::size_t most_shown = 8;
@@ -88,14 +118,8 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
   if (auto const* to = find_attribute<data_type>(attributes, "to"); to && given.size() == 1) {
     fail(error_code::type, "there is no cast from {} to {}", given[0], to_string(*to));
   }
-  std::vector<std::string_view> taken;
-  for (operation const* row : rows) {
-    if (!row->takes.empty() && std::ranges::find(taken, row->takes) == taken.end()) {
-      taken.push_back(row->takes);
-    }
-  }
   fail(error_code::type, "`{}` cannot take ({}). It takes {}", name, fmt::join(given, ", "),
-       fmt::join(taken, "; or "));
+       what_is_taken(rows, operands));
 }
 
 }  // namespace
@@ -104,6 +128,7 @@ std::vector<expr> bind(std::string_view primitive, list_view<expr> operands,
                        attribute_map const& attributes) {
   operation const* const row = find_primitive(primitive);
   if (row == nullptr) fail(error_code::unsupported, "unknown primitive `{}`", primitive);
+  count_texts(operands);
   if (auto results = try_row(*row, operands, attributes)) return std::move(*results);
   refuse(primitive, {&row, 1}, operands, attributes);
 }
@@ -114,6 +139,7 @@ expr call(std::string_view name, list_view<expr> arguments, attribute_map const&
     fail(error_code::unsupported, "unknown function `{}`{}", name,
          did_you_mean(name, all_spellings()));
   }
+  count_texts(arguments);
   for (operation const* row : rows) {
     if (auto const results = try_row(*row, arguments, attributes)) return results->front();
   }

@@ -67,6 +67,18 @@ value_id graph::id_of(expr const& value) const {
   return value.value_;
 }
 
+void graph::count_constant_bytes(std::int64_t bytes) {
+  constexpr std::int64_t always_free = 256;  // No more than a node takes.
+  constexpr std::int64_t times_the_text = 64;
+  if (bytes <= always_free) return;
+  constant_bytes_ += bytes;
+  if ((constant_bytes_ - 1) / times_the_text < bounds_.text_bytes) return;
+  fail(error_code::limit,
+       "counted at each use, the program's texts and patterns come to more than {} times {} bytes. "
+       "Raise program_options.limits.text_bytes",
+       times_the_text, bounds_.text_bytes);
+}
+
 std::vector<expr> graph::add(operation const& op, operand_list operands,
                              attribute_map const& attributes, signature typed) {
   node made{.op = &op, .attributes = attributes, .typed = std::move(typed)};
@@ -91,15 +103,18 @@ std::vector<expr> graph::add(operation const& op, operand_list operands,
       }
     }
   }
-  if (std::cmp_greater_equal(nodes_.size(), bounds_.nodes)) {
+  if (counts_nodes_ && std::cmp_greater_equal(nodes_.size(), bounds_.nodes)) {
     fail(error_code::limit,
-         "the program has more than {} operations. Split it, or raise program_options.limits.nodes",
+         "the program has more than {} operations and constants. Split it, or raise "
+         "program_options.limits.nodes",
          bounds_.nodes);
   }
 
   auto const id = static_cast<node_id>(nodes_.size());
   made.first_result = static_cast<value_id>(makers_.size());
   makers_.insert(makers_.end(), made.typed.results.size(), id);
+  for (value_id value = made.first_result; value < makers_.size(); ++value)
+    unannotated_.push_back(made.is("annotate") ? unannotated_[made.operands.front()] : value);
   by_hash_.emplace(hash, id);
   return results_of(nodes_.emplace_back(std::move(made)));
 }

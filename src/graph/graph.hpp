@@ -69,11 +69,18 @@ class graph : public std::enable_shared_from_this<graph> {
   std::size_t value_count() const noexcept { return makers_.size(); }
   node_id maker_id(value_id value) const noexcept { return makers_[value]; }
   node const& maker(value_id value) const noexcept { return nodes_[makers_[value]]; }
+  /// The value under any `annotate` nodes.
+  value_id unannotated(value_id value) const noexcept { return unannotated_[value]; }
   data_type const& type(value_id value) const noexcept {
     return maker(value).typed.results[value - maker(value).first_result];
   }
   std::vector<transform_input_spec> const& inputs() const noexcept { return inputs_; }
   limits const& bounds() const noexcept { return bounds_; }
+  /// For work on a constant, such as copying a text or compiling a pattern. One constant can be
+  /// used many times, so all that work together has a limit, which passing is a `limit` error.
+  void count_constant_bytes(std::int64_t bytes);
+  /// For the planner, whose own nodes are in proportion to those that were counted.
+  void stop_counting_nodes() noexcept { counts_nodes_ = false; }
 
   std::vector<graph_output> outputs;
   std::optional<value_id> filter;
@@ -83,6 +90,9 @@ class graph : public std::enable_shared_from_this<graph> {
   limits bounds_;
   std::deque<node> nodes_;  // A deque, so that an `expr` can hand out references while it grows.
   std::vector<node_id> makers_;
+  std::vector<value_id> unannotated_;
+  std::int64_t constant_bytes_ = 0;
+  bool counts_nodes_ = true;
   std::unordered_multimap<std::size_t, node_id> by_hash_;
 };
 

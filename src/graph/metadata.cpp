@@ -100,11 +100,6 @@ std::optional<signature> annotate_rule(operand_list operands, attribute_map cons
       .results = {is_computable ? tensor(logical_type(value), shape_of(value)) : value.type()}};
 }
 
-value_id unannotated(graph const& source, value_id value) {
-  while (source.maker(value).is("annotate")) value = source.maker(value).operands.front();
-  return value;
-}
-
 expr annotate(expr const& value, metadata const& about) {
   expr const bare = value.primitive() == "annotate" ? value.operands().front() : value;
   return jitform::bind("annotate", {bare}, as_attributes(about)).front();

@@ -9,7 +9,4 @@ namespace jitform {
 
 std::optional<signature> annotate_rule(operand_list operands, attribute_map const& attributes);
 
-/// The value under any `annotate` nodes.
-value_id unannotated(graph const& source, value_id value);
-
 }  // namespace jitform

@@ -2,6 +2,7 @@
 
 #include "graph/attributes.hpp"
 #include "graph/replay.hpp"
+#include "types/type_traits.hpp"
 
 #include <fmt/format.h>
 
@@ -30,10 +31,23 @@ std::string identifier(std::string_view name) {
   return text + '"';
 }
 
-std::string input_name(graph const& source, node const& input) {
+constexpr std::size_t longest = 160;
+
+// The start of a text, in whole characters. One long text may be shown in very many places.
+std::string_view start_of(std::string_view text) {
+  std::size_t size = std::min(text.size(), longest);
+  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  return text.substr(0, size);
+}
+
+std::string shortened(std::string_view text) {
+  return std::string{start_of(text)} + (text.size() > longest ? "..." : "");
+}
+
+std::string input_name(graph const& source, node const& input, bool is_whole) {
   auto const index = get_attribute<std::int64_t>(input.attributes, "index");
   transform_input_spec const& spec = source.inputs()[static_cast<std::size_t>(index)];
-  return (spec.is_scalar ? "$" : "") + identifier(spec.name);
+  return (spec.is_scalar ? "$" : "") + identifier(is_whole ? spec.name : shortened(spec.name));
 }
 
 struct attribute_printer {
@@ -55,6 +69,12 @@ struct attribute_printer {
     return "(" + text + (items.size() > most_shown ? ", ...)" : ")");
   }
 };
+
+std::string briefly(attribute const& value) {
+  auto const* const text = std::get_if<std::string>(&value);
+  return text != nullptr ? attribute_printer{}(shortened(*text))
+                         : shortened(std::visit(attribute_printer{}, value));
+}
 
 // Whether it needs brackets beside another. A form like `strptime({}, {format})` is a call.
 bool is_operator(operation const& row) {
@@ -79,7 +99,6 @@ class sql_printer {
  private:
   static constexpr int deepest = 6;
   static constexpr int most_hidden = 16;  // Implicit casts. A loaded graph can chain any number.
-  static constexpr std::size_t longest = 160;
 
   void write_operand(value_id value, int depth, bool beside_operator) {
     node const* made = &source_.maker(value);
@@ -108,7 +127,7 @@ class sql_printer {
       if (key.empty()) {
         write_operand(*operand++, depth, is_operator(*made.op) && made.op->form != "{}");
       } else if (auto const found = made.attributes.find(key); found != made.attributes.end()) {
-        text_ += std::visit(attribute_printer{}, found->second).substr(0, longest);
+        text_ += briefly(found->second);
       }
     }
     text_ += rest;
@@ -116,7 +135,7 @@ class sql_printer {
 
   void write_call(node const& made, int depth) {
     auto const* const name = find_attribute<std::string>(made.attributes, "name");
-    text_ += name != nullptr ? identifier(*name) : usual_spelling(*made.op);
+    text_ += name != nullptr ? identifier(shortened(*name)) : usual_spelling(*made.op);
     std::string_view separator;
     text_ += '(';
     for (value_id const operand : made.operands) {
@@ -131,25 +150,26 @@ class sql_printer {
     for (auto const& [key, value] : made.attributes) {
       if (name != nullptr || text_.size() > longest) break;
       text_ += std::exchange(separator, ", ");
-      text_ += std::visit(attribute_printer{}, value).substr(0, longest);
+      text_ += briefly(value);
     }
     text_ += ')';
   }
 
   void write(node const& made, int depth) {
     if (made.is("input")) {
-      text_ += input_name(source_, made);
+      text_ += input_name(source_, made, false);
     } else if (made.is("constant")) {
-      std::string const constant = to_string(get_attribute<scalar>(made.attributes, "value"));
-      text_ += constant.size() > longest ? "'...'" : constant;
+      auto const& constant = get_attribute<scalar>(made.attributes, "value");
+      bool const is_long = is_bytes(constant.type()) && constant.text().size() > longest;
+      text_ += is_long ? "'...'" : to_string(constant);
     } else if (made.is("field")) {
       write_operand(made.operands.front(), depth, true);
-      text_ += "." + identifier(get_attribute<std::string>(made.attributes, "name"));
+      text_ += "." + identifier(shortened(get_attribute<std::string>(made.attributes, "name")));
     } else if (auto const* to = find_attribute<data_type>(made.attributes, "to")) {
       if (made.is("saturating_cast")) text_ += "SATURATING_";
       text_ += has_flag(made.attributes, "try") ? "TRY_CAST(" : "CAST(";
       write_operand(made.operands.front(), depth, false);
-      text_ += " AS " + to_string(*to) + ")";
+      text_ += " AS " + briefly(*to) + ")";
     } else if (made.op->form.empty()) {
       write_call(made, depth);
     } else {
@@ -170,7 +190,7 @@ std::string node_line(graph const& source, node const& made) {
   }
   std::vector<std::string> arguments;
   if (made.is("input")) {
-    arguments.push_back(input_name(source, made));
+    arguments.push_back(input_name(source, made, true));
   } else if (made.is("constant")) {
     arguments.push_back(to_string(get_attribute<scalar>(made.attributes, "value")));
   } else {

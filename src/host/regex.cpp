@@ -33,6 +33,28 @@ RE2::Options options_of(std::int64_t flags) {
   return options;
 }
 
+// Counted repeats and Unicode classes, each of which RE2 may expand a thousandfold.
+std::int64_t expanding_parts(piece pattern, std::int64_t flags) {
+  if ((flags & regex_flag::literal) != 0) return 0;
+  std::int64_t count = 0;
+  for (std::size_t i = 0; i + 1 < pattern.size(); ++i) {
+    char const next = pattern[i + 1];
+    if (pattern[i] == '{') count += next >= '0' && next <= '9';
+    if (pattern[i] != '\\') continue;
+    count += next == 'p' || next == 'P';
+    ++i;
+  }
+  return count;
+}
+
+// RE2 bounds what it compiles, but not what it parses and expands before that.
+constexpr std::size_t longest_pattern = 1 << 20;
+constexpr std::int64_t most_expanding_parts = 2000;
+bool is_too_large(piece pattern, std::int64_t flags) {
+  if (std::ssize(pattern) <= most_expanding_parts) return false;
+  return pattern.size() > longest_pattern || expanding_parts(pattern, flags) > most_expanding_parts;
+}
+
 struct regex {
   regex(piece pattern, std::int64_t given) : engine{pattern, options_of(given)}, flags{given} {}
 
@@ -146,11 +168,24 @@ regex const& regex_at(void const* address) { return *static_cast<regex const*>(a
 }  // namespace
 
 prepared_data compiled_regex(std::string_view pattern, std::int64_t flags) {
+  if (is_too_large({pattern.data(), pattern.size()}, flags)) {
+    fail(error_code::limit,
+         "a regular expression has at most {} bytes, and {} counted repeats and Unicode classes",
+         longest_pattern, most_expanding_parts);
+  }
   auto const& made = recent_regex({pattern.data(), pattern.size()}, flags);
   if (!made->engine.ok()) {
     fail(error_code::syntax, "the regular expression is not valid: {:.200}", made->engine.error());
   }
   return {.address = made};
+}
+
+std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags) {
+  constexpr std::int64_t per_instruction = 16;
+  constexpr std::int64_t per_expanding_part = 1024;
+  prepared_data const made = compiled_regex(pattern, flags);
+  return per_instruction * regex_at(made.address.get()).engine.ProgramSize() +
+         per_expanding_part * expanding_parts({pattern.data(), pattern.size()}, flags);
 }
 
 std::span<symbol const> regex_symbols() {
@@ -166,6 +201,7 @@ std::span<symbol const> regex_symbols() {
 namespace jitform::rt {
 
 void const* jitform_regex_of(scratch& memory, text pattern, i64 flags) noexcept {
+  if (host::is_too_large(host::piece_of(pattern), flags)) return nullptr;
   return host::without_throwing(memory, [&] {
     host::regex const* const found = host::recent_regex(host::piece_of(pattern), flags).get();
     return found->engine.ok() ? found : nullptr;

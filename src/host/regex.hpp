@@ -22,4 +22,7 @@ inline constexpr std::int64_t whole_text = 16;
 /// again.
 prepared_data compiled_regex(std::string_view pattern, std::int64_t flags);
 
+/// About how much memory compiling it takes, which is also a measure of the time.
+std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags);
+
 }  // namespace jitform::host

@@ -1,8 +1,8 @@
 jitform_module(program
   SOURCES
-    built_program.cpp direct_dot.cpp explain.cpp fixed_scalars.cpp front_end.cpp gpu_program.cpp
-    kernels.cpp log.cpp low_precision.cpp process_cache.cpp program.cpp row_set.cpp saved.cpp
-    transform.cpp unfused_plan.cpp unfused_program.cpp
+    built_program.cpp constant_cells.cpp direct_dot.cpp explain.cpp fixed_scalars.cpp front_end.cpp
+    gpu_program.cpp kernels.cpp log.cpp low_precision.cpp process_cache.cpp program.cpp row_set.cpp
+    saved.cpp transform.cpp unfused_plan.cpp unfused_program.cpp
   USES backend cache codegen dispatch gpu_dispatch intercept serde sql)
 target_link_libraries(jitform_program PRIVATE spdlog::spdlog)
 set_source_files_properties(process_cache.cpp

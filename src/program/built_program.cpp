@@ -1,6 +1,7 @@
 #include "program/built_program.hpp"
 
 #include "codegen/lowering.hpp"
+#include "program/constant_cells.hpp"
 #include "program/explain.hpp"
 #include "threads/workers.hpp"
 #include "types/fail.hpp"
@@ -23,7 +24,8 @@ built_program::built_program(uncompiled, typed_graph built, program_options buil
       runnable{.inputs = source->inputs(),
                .outputs = std::move(built.outputs),
                .threads = threads_for(options),
-               .text_bytes = options.limits.run_bytes} {
+               .run_bytes = options.limits.run_bytes} {
+  check_null_cells(*source);
   options.filter = built.filter;
 }
 
@@ -52,17 +54,23 @@ void built_program::compile(graph& lowered, computation const* what) {
   }
   runnable.steps = std::move(generated.steps);
   on_gpu = load_on_gpu(runnable.steps, code, options);
-  runnable.shortcut = {runnable.inputs, runnable.outputs, runnable.steps, runnable.kernels,
-                       runnable.threads};
+  runnable.shortcut = {runnable.inputs,  runnable.outputs, runnable.steps,
+                       runnable.kernels, runnable.threads, runnable.run_bytes};
 }
 
 // By a program of their own for the same target, so that a cache that is filled ahead has it too.
 std::vector<scalar> built_program::evaluate(std::shared_ptr<graph> const& constants) const {
+  constexpr double most_nanoseconds = 1e10;
+  check_folded_cells(*constants);
   typed_graph whole{.source = constants};
   for (graph_output const& output : constants->outputs)
     whole.outputs.push_back({.type = constants->type(output.value)});
   built_program once{uncompiled{}, std::move(whole), options};
+  once.runnable.run_bytes = bytes_for_constants(*constants);
   once.compile(*constants, nullptr);
+  // A build should end soon, even if the runs of such a program will not.
+  plan const& steps = once.runnable.steps;
+  if (steps.rows.cost + (steps.scalars ? steps.scalars->cost : 0) > most_nanoseconds) return {};
 
   std::vector<scalar> values;
   if (options.compile_only) {

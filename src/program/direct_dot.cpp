@@ -2,6 +2,7 @@
 // differ only there share it.
 #include <jitform/low_precision.hpp>
 
+#include "dispatch/run_budget.hpp"
 #include "graph/dot_shape.hpp"
 #include "graph/promotion.hpp"
 #include "program/transform.hpp"
@@ -134,8 +135,11 @@ column_view scaled_dot(column_view const& lhs, column_view const& rhs,
   std::string const key = fmt::format("scaled_dot {} {} {} {} {}", to_string(axes.lhs_contracting),
                                       to_string(axes.rhs_contracting), to_string(axes.lhs_batch),
                                       to_string(axes.rhs_batch), to_string(type));
+  // The caller chose every shape, so the size of the product is no one else's doing.
+  program_options unbounded = build;
+  unbounded.limits.run_bytes = build.limits.run_bytes.value_or(run_budget::most);
   column_view const product =
-      transform_by_key(arguments, key, multiply, {.rows = arguments.front().size()}, build)
+      transform_by_key(arguments, key, multiply, {.rows = arguments.front().size()}, unbounded)
           .column(0);
 
   axis_list const shape = dot.result();

@@ -3,7 +3,6 @@
 #include "columns/compact.hpp"
 #include "dispatch/contract.hpp"
 #include "graph/attributes.hpp"
-#include "graph/metadata.hpp"
 #include "graph/promotion.hpp"
 #include "intercept/rewrite.hpp"
 #include "sql/bind_sql.hpp"
@@ -70,7 +69,7 @@ void bind_udf(builder& target, udf const& code, output_specs declared) {
 
 // The input that a value is, if it is a column.
 transform_input_spec const* column_input(graph const& source, value_id value) {
-  node const& made = source.maker(unannotated(source, value));
+  node const& made = source.maker(source.unannotated(value));
   if (!made.is("input")) return nullptr;
   auto const& spec = source.inputs()[static_cast<std::size_t>(
       get_attribute<std::int64_t>(made.attributes, "index"))];
@@ -80,8 +79,7 @@ transform_input_spec const* column_input(graph const& source, value_id value) {
 // A field that no kernel can write. Unions and runs have no bitmap to take their struct's nulls.
 bool is_nested_field(graph const& source, value_id value) {
   data_type const& type = source.type(value);
-  return source.maker(unannotated(source, value)).is("field") && !is_flat(type) &&
-         can_compact(type);
+  return source.maker(source.unannotated(value)).is("field") && !is_flat(type) && can_compact(type);
 }
 
 transform_output_spec inferred(graph const& source, graph_output const& output) {
@@ -119,7 +117,7 @@ void check_offsets(graph const& source, std::size_t index, transform_output_spec
 bool is_known_valid(graph const& source, value_id value) {
   auto const* const input = column_input(source, value);
   return input != nullptr ? !input->nullable
-                          : source.maker(unannotated(source, value)).is("require_valid");
+                          : source.maker(source.unannotated(value)).is("require_valid");
 }
 
 // Doing it again changes nothing, so a loaded graph stays as it was saved.
@@ -131,7 +129,7 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   auto const needs_check = [&](value_id value) {
     return spec.nullability == nullability::all_valid && !is_known_valid(source, value);
   };
-  bool const is_passed = source.type(unannotated(source, output.value)) == spec.type &&
+  bool const is_passed = source.type(source.unannotated(output.value)) == spec.type &&
                          !needs_check(output.value) &&
                          (input != nullptr || is_nested_field(source, output.value));
   if (is_passed) {

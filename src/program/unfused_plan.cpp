@@ -5,7 +5,6 @@
 #include "codegen/lowering.hpp"
 #include "graph/attributes.hpp"
 #include "graph/cells.hpp"
-#include "graph/metadata.hpp"
 #include "graph/print.hpp"
 #include "graph/replay.hpp"
 #include "types/type_traits.hpp"
@@ -104,7 +103,7 @@ class step_planner {
   std::shared_ptr<graph> graph_taking(std::span<value_id const> values, unfused_step& step) const {
     std::vector<transform_input_spec> inputs;
     for (value_id value : values) {
-      value = unannotated(source_, value);
+      value = source_.unannotated(value);
       if (std::ranges::find(step.takes, carried{value}) != step.takes.end()) continue;
       form const& held = forms_[value];
       step.takes.push_back({value});
@@ -126,7 +125,7 @@ class step_planner {
   static expr input(std::size_t index) { return builder{graph::current()}.input(index); }
 
   expr taken(value_id value, unfused_step const& step) const {
-    value = unannotated(source_, value);
+    value = source_.unannotated(value);
     auto const place = static_cast<std::size_t>(std::ranges::find(step.takes, carried{value}) -
                                                 step.takes.begin());
     expr x = input(place);

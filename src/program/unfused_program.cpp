@@ -5,10 +5,11 @@
 
 #include "backend/gpu/gpu_backend.hpp"
 #include "codegen/facts.hpp"
+#include "columns/footprint.hpp"
 #include "columns/struct_field.hpp"
 #include "dispatch/contract.hpp"
+#include "dispatch/run_budget.hpp"
 #include "graph/attributes.hpp"
-#include "graph/metadata.hpp"
 #include "graph/print.hpp"
 #include "graph/replay.hpp"
 #include "intercept/stack.hpp"
@@ -51,7 +52,8 @@ class unfused_program::execution {
                  .user_data = options.user_data,
                  .stream = options.stream,
                  .allocator = options.allocator},
-        done_(source_.nodes().size()) {
+        done_(source_.nodes().size()),
+        budget_{program.whole_.runnable.run_bytes, arguments} {
     check_supplied_offsets(program.whole_.runnable.outputs, options.string_offsets, rows_);
     for (column_view const& given : arguments) {
       column_view const near =
@@ -77,9 +79,7 @@ class unfused_program::execution {
 
  private:
   unfused_step const& step_of(node_id id) const { return program_.plan_.steps[id]; }
-  column_view const& column(value_id value) const {
-    return held_.at({unannotated(source_, value)});
-  }
+  column_view const& column(value_id value) const { return held_.at({source_.unannotated(value)}); }
 
   // Of those in which a node counts, the rows in which one of its operands does.
   row_set reaching(node const& made, std::size_t operand, row_set const& rows) const {
@@ -157,6 +157,7 @@ class unfused_program::execution {
     table const results = step.program->run(arguments, settings);
     for (std::size_t i = 0; i < step.gives.size(); ++i) {
       column_view const& result = results.column(i);
+      budget_.take(footprint(result));
       held_.insert_or_assign(step.gives[i], step.is_uniform ? result.as_scalar() : result);
     }
   }
@@ -190,7 +191,7 @@ class unfused_program::execution {
       std::ranges::for_each(made.operands, add);
       for (value_id i = 0; i < made.typed.results.size(); ++i) {
         add(made.first_result + i);
-        auto const codes = held_.find({unannotated(source_, made.first_result + i), true});
+        auto const codes = held_.find({source_.unannotated(made.first_result + i), true});
         if (codes != held_.end()) rows.remove_failed(codes->second);
       }
       if (rows.is_empty()) continue;
@@ -214,6 +215,7 @@ class unfused_program::execution {
   std::vector<column_view> arguments_;
   std::vector<std::optional<row_set>> done_;  // By node.
   std::map<carried, column_view> held_;
+  run_budget budget_;  // For all that is held. Each step has its own too.
 };
 
 unfused_program::unfused_program(built_program const& whole, interceptor_list observers)

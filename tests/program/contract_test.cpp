@@ -124,7 +124,8 @@ TEST(options, a_wrong_one_is_refused_by_name) {
   EXPECT_THAT(build({.target = "tpu"}), HasSubstr("unsupported: unknown target `tpu`"));
   EXPECT_EQ(build({.threads = -1}), "spec: program_options.threads is -1; it cannot be negative");
   EXPECT_THAT(build({.limits = {.nodes = 3}}),
-              HasSubstr("more than 3 operations. Split it, or raise program_options.limits.nodes"));
+              HasSubstr("more than 3 operations and constants. Split it, or raise "
+                        "program_options.limits.nodes"));
   EXPECT_THAT(build({.limits = {.columns = 1}}), HasSubstr("more than 1 outputs"));
 }
 

@@ -2,6 +2,7 @@
 // pattern into the attribute `pattern`, from which it is compiled once.
 #include "host/regex.hpp"
 #include "graph/bind.hpp"
+#include "graph/graph.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/text_rules.hpp"
 
@@ -67,7 +68,6 @@ expr bind_regex(std::string const& primitive, std::vector<expr> operands, std::i
   auto const pattern = constant_text(operands[1]);
   if (!pattern) return jitform::bind("varying_" + primitive, operands, attributes)[0];
   attributes.emplace("pattern", std::string{*pattern});
-  compiled(attributes);  // So that a bad one is refused here, at its place in the source.
   operands.erase(operands.begin() + 1);
   return jitform::bind(primitive, operands, attributes)[0];
 }
@@ -96,6 +96,14 @@ std::optional<expr> replace(operand_list operands, attribute_map const&) {
   if (!std::ranges::all_of(operands, is_text_operand)) return std::nullopt;
   return bind_regex("regex_replace", {operands[0], operands[1], operands[2]},
                     flags_of(operands, 3, /*can_be_global=*/true));
+}
+
+// It compiles the pattern, so that a bad one is refused at its place in the source.
+template <type_rule Rule>
+std::optional<signature> with_pattern(operand_list operands, attribute_map const& attributes) {
+  graph::current().count_constant_bytes(host::regex_bytes(
+      get_attribute<std::string>(attributes, "pattern"), stored_flags(attributes)));
+  return Rule(operands, attributes);
 }
 
 template <type_rule Rule>
@@ -144,7 +152,7 @@ constexpr operation rows[] = {
      .form = "regexp_matches({}, {pattern})",
      .operands = {1},
      .attributes = "pattern:text,flags:integer",
-     .rule = fixed<truth, text>,
+     .rule = with_pattern<fixed<truth, text>>,
      .prepare = compiled,
      .is_costly = true,
      .uses_scratch = true,
@@ -154,7 +162,7 @@ constexpr operation rows[] = {
      .form = "regexp_extract({}, {pattern}, {})",
      .operands = {2},
      .attributes = "pattern:text,flags:integer",
-     .rule = fixed<text, text, integer>,
+     .rule = with_pattern<fixed<text, text, integer>>,
      .prepare = compiled,
      .is_costly = true,
      .uses_scratch = true,
@@ -164,7 +172,7 @@ constexpr operation rows[] = {
      .form = "regexp_replace({}, {pattern}, {})",
      .operands = {2},
      .attributes = "pattern:text,flags:integer",
-     .rule = fixed<text, text, text>,
+     .rule = with_pattern<fixed<text, text, text>>,
      .prepare = compiled,
      .is_costly = true,
      .uses_scratch = true,

@@ -53,7 +53,7 @@ field const& field_named(data_type const& type, std::string_view name) {
 std::optional<signature> field_rule(operand_list operands, attribute_map const& attributes) {
   data_type const& type = operands[0].type();
   graph const& source = graph::current();
-  node const& made = source.maker(unannotated(source, source.id_of(operands[0])));
+  node const& made = source.maker(source.unannotated(source.id_of(operands[0])));
   bool const is_column = made.is("input") || made.is("field");
   if (type.id() != type_id::structure || !is_column) return std::nullopt;
   auto const& name = get_attribute<std::string>(attributes, "name");

@@ -53,8 +53,22 @@ std::optional<expr> concat_valid(operand_list operands, attribute_map const&) {
 }
 
 std::optional<signature> join_rule(operand_list operands, attribute_map const&) {
-  if (!is_text_operand(operands[0])) return std::nullopt;
+  if (!is_text_operand(operands[0]) || operands.size() > 1 + most_parts) return std::nullopt;
   return all_of_type(operands, string);
+}
+
+// Many parts are joined in groups. One without any value is null, so that it adds no separator.
+std::optional<expr> join_in_groups(operand_list operands, attribute_map const&) {
+  if (!is_text_operand(operands[0])) return std::nullopt;
+  std::vector groups{operands[0]};
+  for (operand_list rest = operands.subspan(1); !rest.empty();) {
+    std::vector group{operands[0]};
+    for (; !rest.empty() && group.size() <= most_parts; rest = rest.subspan(1))
+      group.push_back(convert(rest.front(), string));
+    expr const is_empty = call("is null", {call("coalesce", operand_list{group}.subspan(1))});
+    groups.push_back(call("if", {is_empty, std::nullopt, call("concat_ws", group)}));
+  }
+  return call("concat_ws", groups);
 }
 
 std::optional<signature> repeat_rule(operand_list operands, attribute_map const& attributes) {
@@ -113,6 +127,10 @@ constexpr operation joining_rows[] = {
      .is_costly = true,
      .uses_scratch = true,
      .takes = "texts, or binary values"},
+    {.name = "join_many",
+     .spellings = "concat_ws",
+     .operands = {2 + most_parts, arity::many},
+     .expand = join_in_groups},
     {.name = "join_valid",
      .spellings = "concat_ws",
      .operands = {2, arity::many},

@@ -194,7 +194,7 @@ constexpr operation rows[] = {
      .form = "{} + {}",
      .operands = {2},
      .rule = sum_rule,
-     .takes = "a date, and days or a time of day; a time of any kind, and a duration",
+     .takes = "a date and days; a date and a time of day; a time of any kind and a duration",
      .doc = "A date plus an integer is a date, and plus anything else a timestamp. A time of day "
             "goes round the clock.",
      .example = "DATE '2024-02-28' + 2 = DATE '2024-03-01'"},
@@ -207,7 +207,7 @@ constexpr operation rows[] = {
      .form = "{} - {}",
      .operands = {2},
      .rule = difference_rule,
-     .takes = "two dates or timestamps; a date and days; a time of any kind, and a duration",
+     .takes = "two dates or timestamps; a date and days; a time of any kind and a duration",
      .doc = "Dates differ by an int64 of days, and timestamps by a duration in the finer unit.",
      .example = "DATE '2024-03-01' - DATE '2024-02-01' = 29"},
     {.name = "duration_negate",

@@ -157,7 +157,7 @@ TEST_P(plans, scratch_grows_as_text_needs_and_no_further_than_the_limit) {
             }));
   for (std::int64_t const too_many : {60'000, 2'000'000'000}) {
     EXPECT_THAT(error_of([&] { program.run({std::vector{too_many}}); }),
-                HasSubstr("limit: the run makes more than 100000 bytes of text"));
+                HasSubstr("limit: the run needs more than 100000 bytes"));
   }
 }
 

@@ -162,7 +162,6 @@ def test_an_epilogue_fails_at_the_first_row_that_a_filter_keeps(target):
         lambda c: {"y": product.expression(c), "z": product.expression(c).cast(pa.int32())},
         {"keep": [True]},
         where=lambda c: c.keep,
-        limits={"run_bytes": 1},  # The kernel's working memory is not text.
         **target.options,
     )
     kept = {name: x[data["keep"]] for name, x in data.items()}
