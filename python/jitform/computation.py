@@ -75,10 +75,12 @@ def mentioned_columns(select: str, where: str, names: list[str]) -> list[int]:
     """The positions of the columns that the SQL may use: never too few, and at times too many."""
     if _MAY_SELECT_ALL.search(select):
         return list(range(len(names)))
+    text = f"{select} {where}".casefold()
+    words = set(re.findall(r"\w+", text))
     return [
         i
-        for i, name in enumerate(names)
-        if '"' in name or re.search(rf"(?<!\w){re.escape(name)}(?!\w)", f"{select} {where}", re.I)
+        for i, name in enumerate(map(str.casefold, names))
+        if '"' in name or name in (words if re.fullmatch(r"\w+", name) else text)
     ]
 
 

@@ -4,6 +4,7 @@
 #include "cache_command.hpp"
 #include "devices_command.hpp"
 #include "handover.hpp"
+#include "limit_option.hpp"
 #include "program_commands.hpp"
 #include "reference.hpp"
 #include "serde/dialect.hpp"
@@ -81,7 +82,7 @@ int main(int argc, char** argv) {
   try {
     return jitform::cli::run({argv, static_cast<std::size_t>(argc)});
   } catch (std::exception const& cause) {
-    std::cerr << "jitform: " << cause.what() << '\n';
+    std::cerr << "jitform: " << jitform::cli::naming_the_option(cause.what()) << '\n';
     return jitform::cli::failure;
   }
 }

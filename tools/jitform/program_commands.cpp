@@ -3,6 +3,7 @@
 #include "columns/place.hpp"
 #include "files.hpp"
 #include "handover.hpp"
+#include "limit_option.hpp"
 #include "program/saved.hpp"
 #include "types/fail.hpp"
 
@@ -18,9 +19,9 @@ namespace jitform::cli {
 namespace {
 
 /// It stops just past the limit, which is enough for loading to refuse the file.
-std::string read_saved(std::string const& path) {
+std::string read_saved(std::string const& path, limits const& bounds) {
   auto const bytes = read_file(
-      path, [](cache::byte_span start) { return std::ssize(start) <= limits{}.saved_bytes; });
+      path, [&](cache::byte_span start) { return std::ssize(start) <= bounds.saved_bytes; });
   return {reinterpret_cast<char const*>(bytes.data()), bytes.size()};
 }
 
@@ -36,10 +37,11 @@ struct arguments {
   std::string data_file;
   std::optional<std::string> saved;  // What --program holds, read once since it may be a pipe.
   load_options loading;
+  limits bounds;
   std::optional<std::string> save_as;
 
   transform_program build(std::string const& target) const {
-    program_options const options{.target = target, .compile_only = true};
+    program_options const options{.target = target, .limits = bounds, .compile_only = true};
     if (saved) return load(*saved, loading, options);
     return {schema.empty() ? input_list{} : input_list{parse_inputs(schema)}, text, options};
   }
@@ -58,11 +60,12 @@ void add_program_options(CLI::App& command, arguments& given) {
                             ->excludes(where);
   command.add_flag("--allow-native-code", given.loading.allow_native_code, "Accept a UDF in it")
       ->needs(program);
+  add_limit_option(command, given.bounds);
 }
 
 void read_program_options(CLI::App const& command, arguments& given) {
   if (command.count("--program") != 0) {
-    given.saved = read_saved(command["--program"]->as<std::string>());
+    given.saved = read_saved(command["--program"]->as<std::string>(), given.bounds);
   } else if (command.count("--select") == 0) {
     throw CLI::RequiredError{"--select or --program"};
   }
@@ -87,7 +90,10 @@ std::string_view compile(arguments const& given, std::string const& target) {
 }
 
 /// Only the code that reads the file for a run can tell which specs that run would use.
-[[noreturn]] void compile_for_file(arguments const& given, std::vector<std::string> words) {
+[[noreturn]] void compile_for_file(arguments const& given, CLI::App const& command) {
+  std::vector<std::string> words = command.remaining();
+  for (std::string const& limit : command["--limit"]->results())
+    words.push_back("--limit=" + limit);
   words.insert(words.end(), {"--compile-only", "--select=" + given.text.select,
                              "--where=" + given.text.where, "--schema=" + given.schema});
   for (std::string const& target : given.targets) words.push_back("--target=" + target);
@@ -135,7 +141,7 @@ void add_compile(CLI::App& app) {
       "  jitform compile --schema-from trips.csv --select 'tip / fare AS share'");
   command.callback([given, &command] {
     read_program_options(command, *given);
-    if (command.count("--schema-from") != 0) compile_for_file(*given, command.remaining());
+    if (command.count("--schema-from") != 0) compile_for_file(*given, command);
     if (command.remaining_size() != 0) throw CLI::ExtrasError{command.remaining_for_passthrough()};
     if (!given->saved && command.count("--schema") == 0)
       throw CLI::RequiredError{"--schema or --schema-from"};
@@ -152,18 +158,21 @@ void add_convert(CLI::App& app) {
     std::string from;
     std::optional<std::string> to;
     save_options saving;
+    limits bounds;
   };
   auto const given = std::make_shared<conversion>();
   CLI::App& command = *app.add_subcommand("convert", "Write a saved program in another version");
   command.add_option("FILE", given->from, "A saved program")->required();
   command.add_option("--to-version", given->saving.version, "By default, the newest");
   command.add_option("-o,--output", given->to, "In place of standard output; it may be FILE");
+  add_limit_option(command, given->bounds);
   command.footer("Example:\n  jitform convert net.json --to-version 1 -o net.v1.json");
   command.callback([given] {
-    std::string const saved = read_saved(given->from);
+    std::string const saved = read_saved(given->from, given->bounds);
     std::string const converted = in_place(given->from, {}, [&] {
       // A UDF is only copied: nothing is compiled.
-      typed_graph const built = load_graph(saved, {.allow_native_code = true}, {});
+      typed_graph const built =
+          load_graph(saved, {.allow_native_code = true}, {.limits = given->bounds});
       return save_graph(*built.source, built.outputs, built.filter, given->saving);
     });
     if (given->to) {

@@ -4,10 +4,14 @@ import argparse
 import codecs
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from jitform.cli.outputs import FORMATS, format_of
+from jitform.options import Limits
 
+_LIMIT_NAMES = [field.name for field in fields(Limits)]
+_LIMITS = f"{', '.join(_LIMIT_NAMES[:-1])} or {_LIMIT_NAMES[-1]}"
 _EXAMPLES = """examples:
   jitform run trips.csv --select "zone, round(100 * tip / fare, 1) AS tip_pct"
   jitform run trips.csv --select "*" --where 'fare > $least' --set least=50 -o dear.parquet
@@ -21,6 +25,7 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_intermixed_args(_with_values_attached(words))
     options.target = options.target or ["cpu"]
+    options.limit = dict(options.limit)
     options.format = options.format or format_of(options.output)
     for mistake in _mistakes(options):
         parser.error(mistake)
@@ -92,6 +97,14 @@ def _parser() -> argparse.ArgumentParser:
         help="types for some columns and scalars: 'zip VARCHAR, $rate DECIMAL(4, 2)'",
     )
     add("--target", action="append", default=[], help="cpu, or a level such as cpu:x86-64-v3")
+    add(
+        "--limit",
+        metavar="NAME=COUNT",
+        action="append",
+        default=[],
+        type=_limit,
+        help=f"set {_LIMITS}",
+    )
     add("--stats", action="store_true", help="print rows, times and cache counts to standard error")
     add(
         "--trace",
@@ -156,6 +169,13 @@ def _setting(word: str) -> tuple[str, str]:
     if not name or not equals:
         raise argparse.ArgumentTypeError(f"expected NAME=VALUE, got {word!r}")
     return name.removeprefix("$"), value
+
+
+def _limit(word: str) -> tuple[str, int]:
+    name, _, count = word.partition("=")
+    if name not in _LIMIT_NAMES or not count.isdecimal() or int(count) >= 2**63:
+        raise argparse.ArgumentTypeError(f"expected NAME=COUNT with {_LIMITS}, got {word!r}")
+    return name, int(count)
 
 
 def _delimiter(word: str) -> str:

@@ -157,4 +157,4 @@ def _stream(
 def _describe(failure: BaseException) -> str:
     if isinstance(failure, OSError) and failure.filename is not None:
         return f"{failure.filename}: {failure.strerror}"
-    return str(failure) or "out of memory"
+    return str(failure).replace("program_options.limits.", "--limit ") or "out of memory"

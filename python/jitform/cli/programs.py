@@ -37,15 +37,15 @@ def program_builder(
     """Its keywords are those of `TransformProgram`, such as `target`."""
     options = request.options
     types = request.scalar_types | {name: value.type for name, value in scalars.items()}
+    build = partial(jf.TransformProgram, scalars=types, limits=options.limit)
     if options.udf is None:
-        return partial(jf.TransformProgram, schema, options.select, options.where, scalars=types)
+        return partial(build, schema, options.select, options.where)
     return partial(
-        jf.TransformProgram,
+        build,
         pa.schema(list(request.declared(schema.names).values()) or schema),
         udf=options.udf.read_text("utf-8-sig", "replace"),
         outputs=_core.parse_inputs(options.outputs)[0],
         null_aware=options.null_aware,
-        scalars=types,
     )
 
 

@@ -11,11 +11,19 @@ from jitform.cli.request import Request, Source
 
 
 def load_program(options: Namespace, hooks: list[jf.Interceptor]) -> jf.TransformProgram:
+    most = options.limit.get("saved_bytes", _core.Limits().saved_bytes)
+    saved = bytearray()
     with options.program.open("rb") as file:
-        saved = file.read(_core.Limits().saved_bytes + 1)
+        # It stops just past the limit, which is enough for loading to refuse the file.
+        while len(saved) <= most and (piece := file.read(1 << 20)):
+            saved += piece
     try:
         return jf.load(
-            saved, options.allow_native_code, target=options.target[0], interceptors=hooks
+            bytes(saved),
+            options.allow_native_code,
+            target=options.target[0],
+            interceptors=hooks,
+            limits=options.limit,
         )
     except jf.Error as error:
         raise jf.Error(f"{options.program}: {error}", error.code) from None
