@@ -5,6 +5,8 @@ from typing import Any, Protocol, TypeAlias
 
 import pyarrow as pa
 
+from jitform.errors import Error
+
 
 class ArrowSchema(Protocol):
     def __arrow_c_schema__(self) -> object: ...
@@ -35,6 +37,13 @@ def to_schema(source: SchemaLike | None, argument: str) -> pa.Schema:
             f"{argument} must be an Arrow schema or a dict of Arrow types, "
             f"got {type(source).__name__}{hint}"
         ) from None
+
+
+def refuse_cut_names(*schemas: pa.Schema | None) -> None:
+    """The library would get only the start of such a name, and take it for another."""
+    for name in (name for schema in schemas if schema is not None for name in schema.names):
+        if "\0" in name:
+            raise Error(f"Arrow's C interface would cut {name!r} at its zero byte", "unsupported")
 
 
 def to_type(source: ArrowSchema) -> ArrowSchema:

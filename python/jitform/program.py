@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import pyarrow as pa
 
 from jitform import _core
-from jitform.arrow import Data, SchemaLike, to_schema
+from jitform.arrow import Data, SchemaLike, refuse_cut_names, to_schema
 from jitform.batches import map_stream, map_table
 from jitform.computation import Select, Where, to_computation
 from jitform.devices import DeviceBatch, resident_data
@@ -63,7 +63,7 @@ class TransformProgram:
         threads: The most that one run may use; by default JITFORM_THREADS, or every core.
         interceptors: Hooks that change or watch the program, after those of any `with` around it.
         lowering: "fallback" computes `scaled_dot` as the operations that define it.
-        limits: Bounds on the program's size and on the text that a run makes.
+        limits: Bounds on the program's size and on the memory that a run takes.
         compile_only: Fills the cache and loads nothing, so `target` may be another machine's.
     """
 
@@ -93,6 +93,7 @@ class TransformProgram:
     ) -> None:
         columns, values = schema_of(schema), to_schema(scalars, "scalars")
         given = None if outputs is None else to_schema(outputs, "outputs")
+        refuse_cut_names(columns, values, given)
         for name in supplied_offsets:
             if given is None or name not in given.names:
                 raise Error(f"supplied_offsets names `{name}`, which is not in outputs", "spec")
@@ -296,6 +297,7 @@ def infer_schema(
 ) -> pa.Schema:
     """The `output_schema` of such a program. It checks the types, and compiles nothing."""
     columns, values = schema_of(schema), to_schema(scalars, "scalars")
+    refuse_cut_names(columns, values)
     what = to_computation(select, where, functions, columns.names)
     stack = Stack(())
     options = program_options(stack.natives, filter=filter, limits=limits)

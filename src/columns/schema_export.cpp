@@ -45,6 +45,11 @@ void export_field(field const& source, ArrowSchema* schema) {
   auto node = std::make_unique<schema_node>();
   node->format = format_of(type);
   node->name = source.name;
+  for (std::string_view const text :
+       {std::string_view{node->name}, std::string_view{node->format}}) {
+    if (text.find('\0') == std::string_view::npos) continue;
+    fail(error_code::unsupported, "Arrow's C interface would cut {:?} at its zero byte", text);
+  }
   if (is_extension) node->metadata = extension_metadata(*source.type.detail());
   if (std::string name = flat_extension_name(type); !name.empty() && !is_extension) {
     node->metadata = extension_metadata({.extension_name = std::move(name)});
