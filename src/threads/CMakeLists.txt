@@ -1,4 +1,4 @@
 jitform_module(threads
-  SOURCES fork_guard.cpp large_stack.cpp workers.cpp
+  SOURCES exit_guard.cpp fork_guard.cpp headroom.cpp large_stack.cpp workers.cpp
   USES types
   LIBRARIES TBB::tbb Threads::Threads)

@@ -10,6 +10,7 @@ pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 int guards = 0;
 int forks_waiting = 0;
+int generation = 0;  // It changes only while the process has one thread.
 thread_local int depth = 0;
 
 void before_fork() {
@@ -25,6 +26,7 @@ void in_parent() {
 }
 
 void in_child() {
+  ++generation;
   forks_waiting = 0;
   pthread_cond_init(&changed, nullptr);
   pthread_mutex_unlock(&mutex);
@@ -33,6 +35,8 @@ void in_child() {
 [[maybe_unused]] int const registered = pthread_atfork(before_fork, in_parent, in_child);
 
 }  // namespace
+
+int fork_generation() noexcept { return generation; }
 
 fork_guard::fork_guard() {
   if (depth++ > 0) return;

@@ -13,4 +13,8 @@ class fork_guard {
   fork_guard& operator=(fork_guard const&) = delete;
 };
 
+/// How many calls of fork() lie between the program's start and this process. For what has locks
+/// that no guard covers: if it was made at a lower count, it cannot be trusted.
+int fork_generation() noexcept;
+
 }  // namespace jitform

@@ -3,7 +3,9 @@
 #include "backend/cpu/frontend.hpp"
 #include "backend/cpu/linker.hpp"
 #include "backend/cpu/optimizer.hpp"
+#include "threads/exit_guard.hpp"
 #include "threads/fork_guard.hpp"
+#include "threads/headroom.hpp"
 #include "threads/large_stack.hpp"
 #include "types/fail.hpp"
 
@@ -15,6 +17,13 @@
 
 namespace jitform::cpu {
 namespace {
+
+// glibc maps 128 MiB to give a new thread its heap. The rest grows with the source.
+std::size_t room_to_compile(std::string_view source, header_map const& headers) {
+  std::size_t text = source.size();
+  for (auto const& header : headers) text += header.second.size();
+  return large_stack_bytes + (std::size_t{160} << 20) + 128 * text;
+}
 
 class cpu_backend final : public backend {
  public:
@@ -36,7 +45,9 @@ class cpu_backend final : public backend {
                                  header_map const& headers) const override {
     std::vector<std::byte> object;
     fork_guard const guard;
+    check_headroom(room_to_compile(source, headers), "a compile");
     on_large_stack([&] {
+      exit_guard const compiling;
       llvm::LLVMContext context;  // A fresh one, as a context never frees its types and constants.
       object = to_object(machine_, *to_ir(machine_, source, headers, context));
     });
@@ -56,6 +67,7 @@ class cpu_backend final : public backend {
   std::unique_ptr<loaded_code> load(std::span<std::byte const> code,
                                     std::size_t kernels) const override {
     check_can_run();
+    check_headroom((std::size_t{2} << 20) + 16 * code.size(), "loading the code");
     return link(code, kernels);
   }
 

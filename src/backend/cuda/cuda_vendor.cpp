@@ -4,6 +4,7 @@
 
 #include "backend/cuda/cuda_calls.hpp"
 #include "backend/gpu/shared_library.hpp"
+#include "threads/exit_guard.hpp"
 #include "threads/fork_guard.hpp"
 #include "threads/large_stack.hpp"
 #include "types/fail.hpp"
@@ -144,7 +145,10 @@ gpu::compile_result compile_with(nvrtc const& calls, gpu::compile_request const&
 gpu::compile_result compile(std::string const& path, gpu::compile_request const& request) {
   gpu::compile_result result;
   fork_guard const guard;
-  on_large_stack([&] { result = compile_with(nvrtc{path}, request); });
+  on_large_stack([&] {
+    exit_guard const compiling;
+    result = compile_with(nvrtc{path}, request);
+  });
   return result;
 }
 
