@@ -2,6 +2,7 @@
 
 #include "cache/upkeep.hpp"
 #include "types/fail.hpp"
+#include "types/out_of_memory.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -105,6 +106,7 @@ std::optional<entry> disk::visit::read(tier& where, key const& wanted, digest co
     if (!where.writable && where.next_severity() == level::warning)
       disk_.say(level::warning, fmt::format("the cache layer {} does not exist", where.path));
   } catch (std::exception const& failure) {
+    if (is_shortage(failure)) throw;
     folder_fault(where, failure.what());
   }
   return std::nullopt;
@@ -120,6 +122,7 @@ std::optional<entry> disk::visit::read(tier& where, folder const& place, key con
       fail(error_code::format, "its code does not link: {}", *reason);
     return found;
   } catch (error const& failure) {
+    if (is_shortage(failure)) throw;
     auto const name = entry_name(id);
     if (auto const path = place.path_of(name); is_new(path))
       disk_.count_fault(level::warning,

@@ -3,6 +3,7 @@
 #include "cache/disk.hpp"
 #include "cache/memory.hpp"
 #include "types/fail.hpp"
+#include "types/out_of_memory.hpp"
 
 namespace jitform::cache {
 namespace {
@@ -12,6 +13,7 @@ std::optional<std::string> link_failure(request const& wanted, entry const& cach
     if (wanted.link) wanted.link(cached);
     return std::nullopt;
   } catch (std::exception const& failure) {
+    if (is_shortage(failure)) throw;
     return failure.what();
   }
 }

@@ -27,6 +27,7 @@ struct request {
   std::function<artifact()> make;
   /// Optional: links an entry, and throws if it cannot. For a cached entry that is a fault, and the
   /// search goes on. For one just made the exception reaches the caller, and nothing is kept.
+  /// A `limit` error or std::bad_alloc always reaches the caller, and a cached entry stays.
   /// The last call is for the entry that `fetch` returns.
   std::function<void(entry const&)> link;
 };

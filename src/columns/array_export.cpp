@@ -7,6 +7,7 @@
 #include "columns/arrow_struct.hpp"
 #include "columns/copy.hpp"
 #include "types/fail.hpp"
+#include "types/out_of_memory.hpp"
 
 namespace jitform {
 namespace {
@@ -45,19 +46,23 @@ void export_array(column_view const& column, ArrowArray* array) {
   export_shared(copy_column(column, column.name()), array);
 }
 
-void export_column(column_view const& column, ArrowSchema* schema, ArrowArray* array) {
+void export_column(column_view const& column, ArrowSchema* schema, ArrowArray* array) try {
   expect_target(array);
   check_on_host(column, "an ArrowArray");
   arrow_struct<ArrowArray> exported;
   export_array(column, exported.get());
   if (schema != nullptr) export_field({std::string{column.name()}, column.type()}, schema);
   exported.move_to(array);
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-void export_batch(table const& columns, ArrowSchema* schema, ArrowArray* batch) {
+void export_batch(table const& columns, ArrowSchema* schema, ArrowArray* batch) try {
   expect_target(batch);
   for (column_view const& column : columns.columns()) check_on_host(column, "an ArrowArray");
   export_struct(columns, schema, batch);
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 void export_struct(table const& columns, ArrowSchema* schema, ArrowArray* batch) {

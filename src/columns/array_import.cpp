@@ -4,6 +4,7 @@
 #include "columns/arrays.hpp"
 #include "columns/arrow_struct.hpp"
 #include "columns/place.hpp"
+#include "types/out_of_memory.hpp"
 
 #include <string>
 #include <utility>
@@ -96,15 +97,19 @@ column_view own_array(data_type const& type, ArrowArray* array, std::string_view
   return checked_view(type, *owner->array, owner, owner->name, where);
 }
 
-column_view view_column(ArrowSchema const& schema, ArrowArray const& array) {
+column_view view_column(ArrowSchema const& schema, ArrowArray const& array) try {
   data_type const type = import_field(schema).type;
   return checked_view(type, array, nullptr, schema.name != nullptr ? schema.name : "");
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-column_view import_column(ArrowSchema const& schema, ArrowArray* array) {
+column_view import_column(ArrowSchema const& schema, ArrowArray* array) try {
   auto taken = take(array);
   field const described = import_field(schema);
   return own_array(described.type, taken.get(), described.name);
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 table import_batch(ArrowSchema const& schema, ArrowArray* batch) {
@@ -112,7 +117,7 @@ table import_batch(ArrowSchema const& schema, ArrowArray* batch) {
   return import_batch(import_field(schema).type, taken.get());
 }
 
-table import_batch(data_type const& type, ArrowArray* batch) {
+table import_batch(data_type const& type, ArrowArray* batch) try {
   auto taken = take(batch);
   if (type.id() != type_id::structure) {
     fail(error_code::spec, "a record batch is a struct array, got {}", to_string(type));
@@ -129,6 +134,8 @@ table import_batch(data_type const& type, ArrowArray* batch) {
     columns.push_back(std::move(column));
   }
   return {std::move(columns), whole.size()};
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 }  // namespace jitform

@@ -14,19 +14,55 @@
 namespace jitform {
 namespace {
 
+// Gathers the two lists from the parser's events. nlohmann's tree allocates as it is destroyed, and
+// would end the process where memory is short. What is no integer counts as -1.
+struct metadata_reader {
+  axis_list shape;
+  axis_list permutation;
+  axis_list* list = nullptr;  // Of the outermost object's latest key.
+  int depth = 0;
+
+  bool item(std::int64_t value = -1) {
+    if (depth == 2 && list != nullptr) list->push_back(value);
+    return true;
+  }
+  bool key(std::string const& name) {
+    if (depth != 1) return true;
+    list = name == "shape" ? &shape : nullptr;
+    if (name == "permutation") list = &permutation;
+    if (list != nullptr) list->clear();
+    return true;
+  }
+  bool number_integer(std::int64_t value) { return item(value); }
+  bool number_unsigned(std::uint64_t value) { return item(static_cast<std::int64_t>(value)); }
+  bool number_float(double, std::string const&) { return item(); }
+  bool null() { return item(); }
+  bool boolean(bool) { return item(); }
+  bool string(std::string const&) { return item(); }
+  bool binary(nlohmann::json::binary_t const&) { return item(); }
+  bool start_array(std::size_t) {
+    item();
+    ++depth;
+    return true;
+  }
+  bool start_object(std::size_t size) {
+    if (depth == 1) list = nullptr;
+    return start_array(size);
+  }
+  bool end_array() {
+    --depth;
+    return true;
+  }
+  bool end_object() { return end_array(); }
+  static bool parse_error(std::size_t, std::string const&, std::exception const&) { return false; }
+};
+
 // Empty unless the metadata is well formed, and leaves the axes in the order in which they lie.
 axis_list declared_shape(std::string const& metadata) {
   constexpr std::size_t longest = 4096;
-  if (metadata.size() > longest) return {};
-  auto const parsed = nlohmann::json::parse(metadata, nullptr, false);
-  auto const numbers = [&](char const* key) {
-    axis_list found;
-    if (!parsed.contains(key) || !parsed[key].is_array()) return found;
-    for (auto const& item : parsed[key])
-      found.push_back(item.is_number_integer() ? item.get<std::int64_t>() : -1);
-    return found;
-  };
-  return std::ranges::is_sorted(numbers("permutation")) ? numbers("shape") : axis_list{};
+  metadata_reader read;
+  if (metadata.size() > longest || !nlohmann::json::sax_parse(metadata, &read)) return {};
+  return std::ranges::is_sorted(read.permutation) ? read.shape : axis_list{};
 }
 
 // The elements of a cell, or 0 if there can be no such cell.

@@ -6,6 +6,7 @@
 #include "columns/copy.hpp"
 #include "columns/device_types.hpp"
 #include "types/fail.hpp"
+#include "types/out_of_memory.hpp"
 #include "types/type_traits.hpp"
 
 #include <dlpack/dlpack.h>
@@ -138,7 +139,7 @@ void check_exportable(column_view const& column) {
 
 }  // namespace
 
-DLManagedTensor* export_tensor(column_view const& column) {
+DLManagedTensor* export_tensor(column_view const& column) try {
   check_exportable(column);
   if (!can_share(column)) {
     check_on_host(column, "an export without an owner");
@@ -167,16 +168,24 @@ DLManagedTensor* export_tensor(column_view const& column) {
         delete static_cast<exported_tensor*>(self->manager_ctx);
       }};
   return &made.release()->managed;
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-column_view view_tensor(DLManagedTensor const& tensor) { return to_column(tensor.dl_tensor, {}); }
+column_view view_tensor(DLManagedTensor const& tensor) try {
+  return to_column(tensor.dl_tensor, {});
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
+}
 
-column_view import_tensor(DLManagedTensor* tensor) {
+column_view import_tensor(DLManagedTensor* tensor) try {
   if (tensor == nullptr) fail(error_code::spec, "there is no tensor to import");
   auto const release = [](DLManagedTensor* owned) {
     if (owned->deleter != nullptr) owned->deleter(owned);
   };
   return to_column(tensor->dl_tensor, {tensor, release});
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 }  // namespace jitform

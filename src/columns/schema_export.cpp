@@ -4,6 +4,7 @@
 #include "columns/arrow_format.hpp"
 #include "columns/arrow_struct.hpp"
 #include "types/fail.hpp"
+#include "types/out_of_memory.hpp"
 #include "types/type_detail.hpp"
 
 namespace jitform {
@@ -36,7 +37,7 @@ std::string extension_metadata(type_detail const& detail) {
 
 }  // namespace
 
-void export_field(field const& source, ArrowSchema* schema) {
+void export_field(field const& source, ArrowSchema* schema) try {
   if (schema == nullptr) fail(error_code::spec, "there is no ArrowSchema to export into");
   data_type const& type = storage_type(source.type);
   bool const is_extension = &type != &source.type;
@@ -70,14 +71,18 @@ void export_field(field const& source, ArrowSchema* schema) {
              .dictionary = is_dictionary ? node->dictionary.get() : nullptr,
              .release = release_node<schema_node>,
              .private_data = node.release()};
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-void export_schema(list_view<transform_output_spec> outputs, ArrowSchema* schema) {
+void export_schema(list_view<transform_output_spec> outputs, ArrowSchema* schema) try {
   std::vector<field> fields;
   for (transform_output_spec const& output : outputs) {
     fields.push_back({output.name, output.type, output.nullability == nullability::preserve});
   }
   export_field({.type = structure(std::move(fields)), .nullable = false}, schema);
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 }  // namespace jitform

@@ -5,6 +5,7 @@
 #include "columns/cells.hpp"
 #include "columns/place.hpp"
 #include "columns/unaligned.hpp"
+#include "types/out_of_memory.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -130,6 +131,10 @@ field read_field(ArrowSchema const& schema, int depth) {
 
 }  // namespace
 
-field import_field(ArrowSchema const& schema) { return read_field(schema, 0); }
+field import_field(ArrowSchema const& schema) try {
+  return read_field(schema, 0);
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
+}
 
 }  // namespace jitform

@@ -5,6 +5,7 @@
 #include "columns/arrow_struct.hpp"
 #include "columns/device_types.hpp"
 #include "columns/storage.hpp"
+#include "types/out_of_memory.hpp"
 
 #include <set>
 
@@ -71,13 +72,15 @@ void export_root(std::span<column_view const> columns, ArrowDeviceArray* target,
 
 }  // namespace
 
-column_view import_device_column(ArrowSchema const& schema, ArrowDeviceArray* array) {
+column_view import_device_column(ArrowSchema const& schema, ArrowDeviceArray* array) try {
   auto taken = take(array);
   field const described = import_field(schema);
   return own_array(described.type, taken.get(), described.name, residence_of(*array));
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-table import_device_batch(ArrowSchema const& schema, ArrowDeviceArray* batch) {
+table import_device_batch(ArrowSchema const& schema, ArrowDeviceArray* batch) try {
   auto taken = take(batch);
   residence const where = residence_of(*batch);
   data_type const type = import_field(schema).type;
@@ -93,18 +96,25 @@ table import_device_batch(ArrowSchema const& schema, ArrowDeviceArray* batch) {
   for (field const& part : type.fields())
     columns.push_back(retain(whole.child(columns.size()), part.name));
   return {std::move(columns), whole.size()};
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-void export_device_column(column_view const& column, ArrowSchema* schema, ArrowDeviceArray* array) {
+void export_device_column(column_view const& column, ArrowSchema* schema,
+                          ArrowDeviceArray* array) try {
   export_root({&column, 1}, array, [&](ArrowArray* root) {
     export_array(column, root);
     if (schema != nullptr) export_field({std::string{column.name()}, column.type()}, schema);
   });
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-void export_device_batch(table const& columns, ArrowSchema* schema, ArrowDeviceArray* batch) {
+void export_device_batch(table const& columns, ArrowSchema* schema, ArrowDeviceArray* batch) try {
   export_root(columns.columns(), batch,
               [&](ArrowArray* root) { export_struct(columns, schema, root); });
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 }  // namespace jitform

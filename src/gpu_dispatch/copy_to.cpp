@@ -3,6 +3,7 @@
 #include "columns/arrays.hpp"
 #include "columns/copy.hpp"
 #include "gpu_dispatch/transfer.hpp"
+#include "types/out_of_memory.hpp"
 
 namespace jitform {
 namespace {
@@ -21,17 +22,21 @@ column_view copy_of(column_view const& column, device_id to, transfer_options co
 
 }  // namespace
 
-column_view copy_to(column_view const& column, device_id to, transfer_options const& options) {
+column_view copy_to(column_view const& column, device_id to, transfer_options const& options) try {
   column_view const copy = copy_of(column, to, options);
   return column.is_scalar() ? copy.as_scalar() : copy;
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
-table copy_to(table const& columns, device_id to, transfer_options const& options) {
+table copy_to(table const& columns, device_id to, transfer_options const& options) try {
   std::vector<column_view> copies;
   copies.reserve(columns.num_columns());
   for (column_view const& column : columns.columns())
     copies.push_back(copy_to(column, to, options));
   return {std::move(copies), columns.num_rows()};
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 void order_after(column_view const& column, device_stream stream) {

@@ -55,11 +55,12 @@ class live_kernels {
 
   pointer share(cache::key const& key, compiled_kernels made) {
     std::string digest = key.id().hex();
-    pointer code{new compiled_kernels{std::move(made)},
-                 [this, digest](compiled_kernels const* dropped) {
-                   forget(digest);
-                   delete dropped;
-                 }};
+    // Made first: if its copy of the digest failed beside the `new`, the code would leak.
+    auto drop = [this, digest](compiled_kernels const* dropped) {
+      forget(digest);
+      delete dropped;
+    };
+    pointer code{new compiled_kernels{std::move(made)}, std::move(drop)};
     fork_guard const guard;
     std::scoped_lock const lock{mutex_};
     by_digest_[digest] = {key, code};

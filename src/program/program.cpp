@@ -10,21 +10,18 @@
 #include "program/fixed_scalars.hpp"
 #include "program/saved.hpp"
 #include "program/unfused_program.hpp"
+#include "threads/float_mode.hpp"
 #include "types/fail.hpp"
-
-#include <new>
+#include "types/out_of_memory.hpp"
 
 namespace jitform {
 namespace {
 
-// So that callers have one kind of exception to catch.
+// Round all that a program does for its host.
 template <class Work>
-decltype(auto) reporting_memory(Work const& work) {
-  try {
-    return work();
-  } catch (std::bad_alloc const&) {
-    throw error{error_code::limit, "out of memory"};
-  }
+decltype(auto) hosted(Work const& work) {
+  default_float_mode const mode;
+  return reporting_memory(work);
 }
 
 }  // namespace
@@ -105,8 +102,7 @@ input_list::input_list(ArrowSchema const& schema) {
 
 std::vector<transform_output_spec> infer_outputs(input_list const& inputs, computation const& what,
                                                  program_options const& options) {
-  return reporting_memory(
-      [&] { return build_graph(inputs.specs, {}, what, with_scope(options)).outputs; });
+  return hosted([&] { return build_graph(inputs.specs, {}, what, with_scope(options)).outputs; });
 }
 
 transform_program::transform_program(input_list inputs, computation const& what,
@@ -115,7 +111,7 @@ transform_program::transform_program(input_list inputs, computation const& what,
 
 transform_program::transform_program(input_list inputs, list_view<transform_output_spec> outputs,
                                      computation const& what, program_options const& options)
-    : state_{reporting_memory([&] {
+    : state_{hosted([&] {
         program_options const build = with_scope(options);
         return std::make_unique<state>(build_graph(std::move(inputs.specs), outputs, what, build),
                                        build, &what);
@@ -123,7 +119,7 @@ transform_program::transform_program(input_list inputs, list_view<transform_outp
 
 transform_program load(std::string_view saved, load_options const& options,
                        program_options const& build) {
-  return transform_program{reporting_memory([&] {
+  return transform_program{hosted([&] {
     return std::make_unique<transform_program::state>(load_graph(saved, options, build), build);
   })};
 }
@@ -142,7 +138,7 @@ transform_program::state const& transform_program::checked_state() const {
 transform_program transform_program::with_scalars(
     std::map<std::string, column_view> const& values) const {
   state const& self = checked_state();
-  return transform_program{reporting_memory([&] {
+  return transform_program{hosted([&] {
     typed_graph fixed{with_fixed_scalars(*self.source, values), self.runnable.outputs,
                       self.options.filter};
     return std::make_unique<state>(std::move(fixed), self.options);
@@ -150,7 +146,7 @@ transform_program transform_program::with_scalars(
 }
 
 table transform_program::run(list_view<column_view> arguments, run_options const& options) const {
-  return reporting_memory([&] {
+  return hosted([&] {
     state const& self = checked_state();
     if (!self.is_direct) return self.run_indirectly(*this, arguments, options);
     return jitform::run(self.runnable, arguments, options);
@@ -160,7 +156,7 @@ table transform_program::run(list_view<column_view> arguments, run_options const
 std::int64_t transform_program::run_into(list_view<column_view> arguments,
                                          list_view<mutable_column_view> outputs,
                                          run_options const& options) const {
-  return reporting_memory([&] {
+  return hosted([&] {
     state const& self = checked_state();
     if (!self.is_direct) [[unlikely]]
       return self.run_into_indirectly(*this, arguments, outputs, options);
@@ -189,15 +185,17 @@ filter_result transform_program::filter() const { return checked_state().options
 
 std::string transform_program::save(save_options const& options) const {
   state const& self = checked_state();
-  return reporting_memory([&] {
+  return hosted([&] {
     return save_graph(*self.source, self.runnable.outputs, self.options.filter, options);
   });
 }
 
 std::string transform_program::explain(explain_options const& options) const {
   state const& self = checked_state();
-  if (self.unfused) return self.unfused->explain(options);
-  return explanation(*self.source, self.runnable, self.code.get(), options);
+  return hosted([&] {
+    if (self.unfused) return self.unfused->explain(options);
+    return explanation(*self.source, self.runnable, self.code.get(), options);
+  });
 }
 
 }  // namespace jitform

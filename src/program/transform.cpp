@@ -3,6 +3,7 @@
 
 #include "intercept/stack.hpp"
 #include "threads/fork_guard.hpp"
+#include "types/out_of_memory.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -51,7 +52,7 @@ std::shared_ptr<recent_call const> with_recent_calls(Use use) {
 
 table run_recent(list_view<column_view> arguments, list_view<transform_output_spec> outputs,
                  computation const& what, std::string const& key, run_options const& run,
-                 program_options const& build) {
+                 program_options const& build) try {
   input_list inputs{std::span<column_view const>{arguments}};
   if (!build.interceptors.empty() || has_interceptor_scope())
     return transform_program{std::move(inputs), outputs, what, build}.run(arguments, run);
@@ -82,6 +83,8 @@ table run_recent(list_view<column_view> arguments, list_view<transform_output_sp
     });
   }
   return call->program.run(arguments, run);
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ constexpr auto kind_names = std::to_array<std::string_view>(
 
 constexpr std::string_view hex_digits = "0123456789abcdef";
 
+constinit json::array const no_items;
+
 }  // namespace
 
 void json::refuse(json const& wanted) const {
@@ -99,9 +101,8 @@ bool members::flag(std::string_view key, bool otherwise) {
 }
 
 json::array const& members::items(std::string_view key) {
-  static constinit json::array const none;
   json const* const found = find(key);
-  return found != nullptr ? found->as<json::array>() : none;
+  return found != nullptr ? found->as<json::array>() : no_items;
 }
 
 void members::finish() const {

@@ -22,6 +22,12 @@ struct json {
   template <class T>
     requires(!std::is_same_v<std::remove_cvref_t<T>, json>)
   json(T&& given) : value{std::forward<T>(given)} {}
+  // In GCC 12's library, a variant of these types crashes if its own copy constructor throws.
+  json(json const& other)
+      : value{std::visit([](auto const& held) { return decltype(value){held}; }, other.value)} {}
+  json(json&&) = default;
+  json& operator=(json const& other) { return *this = json{other}; }
+  json& operator=(json&&) = default;
 
   template <class T>
   T const* find() const noexcept {

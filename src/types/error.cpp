@@ -1,6 +1,13 @@
 #include "types/fail.hpp"
+#include "types/out_of_memory.hpp"
 
 namespace jitform {
+namespace {
+
+// A copy shares the message. Never destroyed, as other threads may work on during exit.
+error const& no_memory = *new error{error_code::limit, "out of memory"};
+
+}  // namespace
 
 std::string_view to_string(error_code code) noexcept {
   switch (code) {
@@ -25,6 +32,14 @@ error::error(error_code code, std::string const& message, std::optional<std::int
 
 void fail_with(error_code code, fmt::string_view message, fmt::format_args arguments) {
   throw error{code, fmt::vformat(message, arguments)};
+}
+
+void fail_for_memory() { throw error{no_memory}; }
+
+bool is_shortage(std::exception const& failure) noexcept {
+  if (auto const* const ours = dynamic_cast<error const*>(&failure))
+    return ours->code() == error_code::limit;
+  return dynamic_cast<std::bad_alloc const*>(&failure) != nullptr;
 }
 
 }  // namespace jitform

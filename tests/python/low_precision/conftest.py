@@ -26,12 +26,11 @@ def flushing_to_zero():
 
 @pytest.fixture(scope="session")
 def flushing():
-    """A context in which this thread's kernels take subnormals for zero, as is checked here."""
-    data = {"x": np.full(100, 1e-40, np.float32)}
-    double = jf.TransformProgram(data, "x + x AS y", threads=1)
-    assert double.run(data)["y"].all()
+    """A context in which this thread takes subnormals for zero, as is checked here."""
+    x = np.full(100, 1e-40, np.float32)
+    assert (x + x).all()
     with flushing_to_zero():
-        flushed = double.run(data)["y"]
+        flushed = x + x
     assert not flushed.any()
     return flushing_to_zero
 
