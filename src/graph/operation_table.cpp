@@ -1,6 +1,7 @@
 // Gathers the groups of ops/ into one table, and indexes it.
 #include "graph/operation.hpp"
 #include "graph/ops/groups.hpp"
+#include "types/made_once.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -37,10 +38,8 @@ struct table_index {
   }
 };
 
-// Never destroyed: programs may be built while the process exits.
 table_index const& index() {
-  static auto const* const instance = new table_index;
-  return *instance;
+  return made_once([] { return table_index{}; });
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ jitform_module(host
     regex.cpp
     symbols.cpp
     zones.cpp
-  USES runtime types
+  USES runtime threads types
   LIBRARIES CCTZ::cctz FastFloat::fast_float re2::re2 SLEEF::sleef)
 target_include_directories(jitform_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # Offsets are read with the code that kernels use, which includes as the JIT does.

@@ -2,12 +2,15 @@
 
 #include "host/symbols.hpp"
 #include "runtime/host_text.hpp"
+#include "threads/fork_guard.hpp"
 #include "types/fail.hpp"
 
+#include <pthread.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <type_traits>
 
@@ -56,21 +59,59 @@ bool is_too_large(piece pattern, std::int64_t flags) {
 }
 
 struct regex {
-  regex(piece pattern, std::int64_t given) : engine{pattern, options_of(given)}, flags{given} {}
+  regex(piece pattern, std::int64_t given)
+      : engine{*new RE2{pattern, options_of(given)}}, flags{given} {}
+  regex(regex const&) = delete;
+  ~regex() {
+    if (!is_inherited()) delete &engine;
+    delete heir_.load();
+  }
 
   /// Fills the first `count` of `groups`.
   bool search(piece s, std::size_t start, piece* groups, int count) const {
+    if (is_inherited()) return heir().search(s, start, groups, count);
     auto const anchor = (flags & regex_flag::whole_text) != 0 ? RE2::ANCHOR_BOTH : RE2::UNANCHORED;
     return engine.Match(s, start, s.size(), anchor, groups, count);
   }
 
-  RE2 engine;
+  RE2 const& engine;
   std::int64_t flags;
+
+ private:
+  // RE2 builds its automaton under a lock while it matches, and fork() may have come just then. So
+  // a child neither matches with its parent's engine nor frees it.
+  bool is_inherited() const { return generation_ != fork_generation(); }
+
+  regex const& heir() const {
+    regex const* found = heir_;
+    if (found != nullptr) return *found;
+    auto made = std::make_unique<regex const>(engine.pattern(), flags);
+    return heir_.compare_exchange_strong(found, made.get()) ? *made.release() : *found;
+  }
+
+  int generation_ = fork_generation();
+  mutable std::atomic<regex const*> heir_{nullptr};
 };
+
+using regex_list = std::array<std::shared_ptr<regex const>, 16>;
+
+// Not a thread_local, which would be destroyed before the host's own destructors had run programs.
+pthread_key_t const list_key = [] {
+  pthread_key_t key{};
+  pthread_key_create(&key, [](void* list) { delete static_cast<regex_list*>(list); });
+  return key;
+}();
+
+regex_list& list_of_this_thread() {
+  if (void* const list = pthread_getspecific(list_key)) return *static_cast<regex_list*>(list);
+  auto made = std::make_unique<regex_list>();
+  if (pthread_setspecific(list_key, made.get()) != 0) throw std::bad_alloc{};
+  return *made.release();
+}
 
 // From the patterns that this thread used last, of which bad ones are kept too.
 std::shared_ptr<regex const> const& recent_regex(piece pattern, std::int64_t flags) {
-  thread_local std::array<std::shared_ptr<regex const>, 16> recent;
+  regex_list& recent = list_of_this_thread();
   auto* found = std::ranges::find_if(recent, [&](auto const& known) {
     return known && known->flags == flags && known->engine.pattern() == pattern;
   });

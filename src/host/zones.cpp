@@ -2,12 +2,14 @@
 
 #include <jitform/scalar.hpp>
 
+#include "threads/fork_guard.hpp"
 #include "time/reader.hpp"
 #include "time/zone_table.hpp"
 #include "types/fail.hpp"
 #include "types/names.hpp"
 
 #include <cctz/time_zone.h>
+#include <dirent.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -33,12 +35,15 @@ fs::path database_folder() {
        to_string(scalar{zone.substr(0, most_shown)}));
 }
 
-// A listing holds neither "." nor "..", so no name leads out of the folder.
+// No name that starts with a dot is found, so none leads out of the folder. It does without
+// std::filesystem's iterator, which ends the process if an allocation fails.
 std::optional<fs::path> entry_named(fs::path const& folder, std::string const& wanted) {
-  std::error_code failure;
-  for (fs::directory_iterator entry{folder, failure}; entry != fs::directory_iterator{};
-       entry.increment(failure)) {
-    if (folded(entry->path().filename().native()) == wanted) return entry->path().filename();
+  std::unique_ptr<DIR, decltype([](DIR* open) { closedir(open); })> const listing{
+      opendir(folder.c_str())};
+  if (!listing && errno == ENOMEM) throw std::bad_alloc{};
+  if (!listing || wanted.starts_with('.')) return std::nullopt;
+  while (dirent const* const entry = readdir(listing.get())) {
+    if (folded(entry->d_name) == wanted) return entry->d_name;
   }
   return std::nullopt;
 }
@@ -95,9 +100,13 @@ std::optional<std::int64_t> fixed_offset(std::string_view zone) {
   return in.finish() ? std::optional{seconds} : std::nullopt;
 }
 
-std::string database_name(std::string_view zone) { return load(zone).name(); }
+std::string database_name(std::string_view zone) {
+  fork_guard const guard;  // cctz keeps its zones under a lock.
+  return load(zone).name();
+}
 
 prepared_data zone_table(std::string_view zone, zone_key key) {
+  fork_guard const guard;
   std::vector<zone_span> const spans = spans_of(load(zone), key);
   bool const changes = spans.size() > 1;
   std::int64_t const first = changes ? spans.front().end - 1 : 0;

@@ -1,6 +1,7 @@
 #include <jitform/interceptors.hpp>
 
 #include "interceptors/floats.hpp"
+#include "interceptors/fork_safe_lock.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -29,13 +30,13 @@ void calibrate::observe(evaluation const& step) {
     }
     if (seen.low > seen.high) continue;
     std::string name = range_name(step.operands[i], step.primitive, step.occurrence, i);
-    std::scoped_lock const lock{mutex_};
+    fork_safe_lock const lock{mutex_};
     widen(ranges_.try_emplace(std::move(name), seen).first->second, seen);
   }
 }
 
 range_map calibrate::ranges() const {
-  std::scoped_lock const lock{mutex_};
+  fork_safe_lock const lock{mutex_};
   return ranges_;
 }
 

@@ -1,5 +1,7 @@
 #include <jitform/interceptors.hpp>
 
+#include "interceptors/fork_safe_lock.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include <unistd.h>
@@ -80,7 +82,7 @@ void trace::after_run(run_call const& call, run_outcome const& outcome) {
   // Outside the lock: an exception from Python takes the GIL to give its message.
   event made{"run", outcome.time, std::max<std::int64_t>(call.rows, 0), outcome.rows,
              outcome.error ? message_of(outcome.error) : ""};
-  std::scoped_lock const lock{state_->mutex};
+  fork_safe_lock const lock{state_->mutex};
   trace_counters& counters = state_->counters;
   ++counters.runs;
   counters.failures += outcome.error ? 1 : 0;
@@ -91,7 +93,7 @@ void trace::after_run(run_call const& call, run_outcome const& outcome) {
 }
 
 void trace::on_code(code_event const& event) {
-  std::scoped_lock const lock{state_->mutex};
+  fork_safe_lock const lock{state_->mutex};
   auto const count = [&](char const* name, std::int64_t& counter) {
     ++counter;
     state_->keep({.name = name, .time = event.time, .detail = event.key, .target = event.target});
@@ -104,12 +106,12 @@ void trace::on_code(code_event const& event) {
 }
 
 trace_counters trace::counters() const {
-  std::scoped_lock const lock{state_->mutex};
+  fork_safe_lock const lock{state_->mutex};
   return state_->counters;
 }
 
 std::string trace::timeline() const {
-  std::scoped_lock const lock{state_->mutex};
+  fork_safe_lock const lock{state_->mutex};
   std::string text = R"({"traceEvents": [)";
   for (event const& made : state_->events)
     text += (&made == state_->events.data() ? "\n" : ",\n") + as_json(made, state_->origin);

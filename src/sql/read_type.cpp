@@ -3,6 +3,7 @@
 #include <jitform/arrow.hpp>
 
 #include "sql/literals.hpp"
+#include "types/made_once.hpp"
 #include "types/names.hpp"
 #include "types/type_detail.hpp"
 
@@ -210,53 +211,53 @@ class type_reader {
 };
 
 std::vector<type_reader::spelling> const& type_reader::spellings() {
-  // Never destroyed, so that a thread may still read a type while the process exits.
-  static auto const* const table = new std::vector<spelling>{
-      {{"null"}, null},
-      {{"boolean", "bool", "logical"}, boolean},
-      {{"tinyint", "int1"}, int8},
-      {{"smallint", "int2", "int16", "short"}, int16},
-      {{"integer", "int", "int4", "int32", "integral", "signed"}, int32},
-      {{"bigint", "int8", "int64", "long", "oid"}, int64},
-      {{"utinyint", "uint8"}, uint8},
-      {{"usmallint", "uint16"}, uint16},
-      {{"uinteger", "uint32"}, uint32},
-      {{"ubigint", "uint64"}, uint64},
-      {{"real", "float4", "float32"}, float32},
-      {{"float8", "float64"}, float64},
-      {{"float16"}, float16},
-      {{"bfloat16"}, bfloat16},
-      {{"float8_e4m3fn"}, float8_e4m3fn},
-      {{"float8_e5m2"}, float8_e5m2},
-      {{"float8_e8m0fnu"}, float8_e8m0fnu},
-      {{"large_string"}, large_string},
-      {{"string_view"}, string_view},
-      {{"blob", "binary", "bytea", "varbinary"}, binary},
-      {{"large_binary"}, large_binary},
-      {{"binary_view"}, binary_view},
-      {{"date", "date32"}, date32},
-      {{"date64"}, date64},
-      {{"time_ns"}, time_of_day(nanosecond)},
-      {{"timestamp_s"}, timestamp(second)},
-      {{"timestamp_ms"}, timestamp(millisecond)},
-      {{"timestamp_us"}, timestamp(microsecond)},
-      {{"timestamp_ns"}, timestamp(nanosecond)},
-      {{"timestamptz"}, timestamp(microsecond, "UTC")},
-      {{"float"}, {}, &type_reader::read_float},
-      {{"double"}, {}, &type_reader::read_double},
-      {{"decimal", "dec", "numeric", "decimal32", "decimal64", "decimal128"},
-       {},
-       &type_reader::read_decimal},
-      {{"varchar", "text", "string", "char", "character", "bpchar", "nchar", "nvarchar",
-        "national"},
-       {},
-       &type_reader::read_text},
-      {{"time"}, {}, &type_reader::read_time},
-      {{"time32", "time64", "duration"}, {}, &type_reader::read_arrow_time},
-      {{"timestamp", "datetime"}, {}, &type_reader::read_timestamp},
-      {{"dictionary"}, {}, &type_reader::read_dictionary},
-      {{"struct", "row"}, {}, &type_reader::read_struct}};
-  return *table;
+  return made_once([] {
+    return std::vector<spelling>{
+        {{"null"}, null},
+        {{"boolean", "bool", "logical"}, boolean},
+        {{"tinyint", "int1"}, int8},
+        {{"smallint", "int2", "int16", "short"}, int16},
+        {{"integer", "int", "int4", "int32", "integral", "signed"}, int32},
+        {{"bigint", "int8", "int64", "long", "oid"}, int64},
+        {{"utinyint", "uint8"}, uint8},
+        {{"usmallint", "uint16"}, uint16},
+        {{"uinteger", "uint32"}, uint32},
+        {{"ubigint", "uint64"}, uint64},
+        {{"real", "float4", "float32"}, float32},
+        {{"float8", "float64"}, float64},
+        {{"float16"}, float16},
+        {{"bfloat16"}, bfloat16},
+        {{"float8_e4m3fn"}, float8_e4m3fn},
+        {{"float8_e5m2"}, float8_e5m2},
+        {{"float8_e8m0fnu"}, float8_e8m0fnu},
+        {{"large_string"}, large_string},
+        {{"string_view"}, string_view},
+        {{"blob", "binary", "bytea", "varbinary"}, binary},
+        {{"large_binary"}, large_binary},
+        {{"binary_view"}, binary_view},
+        {{"date", "date32"}, date32},
+        {{"date64"}, date64},
+        {{"time_ns"}, time_of_day(nanosecond)},
+        {{"timestamp_s"}, timestamp(second)},
+        {{"timestamp_ms"}, timestamp(millisecond)},
+        {{"timestamp_us"}, timestamp(microsecond)},
+        {{"timestamp_ns"}, timestamp(nanosecond)},
+        {{"timestamptz"}, timestamp(microsecond, "UTC")},
+        {{"float"}, {}, &type_reader::read_float},
+        {{"double"}, {}, &type_reader::read_double},
+        {{"decimal", "dec", "numeric", "decimal32", "decimal64", "decimal128"},
+         {},
+         &type_reader::read_decimal},
+        {{"varchar", "text", "string", "char", "character", "bpchar", "nchar", "nvarchar",
+          "national"},
+         {},
+         &type_reader::read_text},
+        {{"time"}, {}, &type_reader::read_time},
+        {{"time32", "time64", "duration"}, {}, &type_reader::read_arrow_time},
+        {{"timestamp", "datetime"}, {}, &type_reader::read_timestamp},
+        {{"dictionary"}, {}, &type_reader::read_dictionary},
+        {{"struct", "row"}, {}, &type_reader::read_struct}};
+  });
 }
 
 data_type type_reader::read_named(token const& name) {
