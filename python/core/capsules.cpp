@@ -1,5 +1,7 @@
 #include "capsules.hpp"
 
+#include "gil.hpp"
+
 #include <jitform/error.hpp>
 #include <jitform/program.hpp>
 
@@ -42,7 +44,7 @@ nb::capsule schema_capsule(list_view<transform_output_spec> fields) {
 }
 
 auto take_array(nb::handle source, auto const& import) {
-  nb::object const capsules = source.attr("__arrow_c_array__")();
+  nb::object const capsules = call_python(source.attr("__arrow_c_array__"));
   nb::object const schema = capsules[0];
   nb::object const array = capsules[1];
   return import(*contents<ArrowSchema>(schema), contents<ArrowArray>(array));
@@ -51,12 +53,12 @@ auto take_array(nb::handle source, auto const& import) {
 }  // namespace
 
 data_type take_type(nb::handle source) {
-  nb::object const capsule = source.attr("__arrow_c_schema__")();
+  nb::object const capsule = call_python(source.attr("__arrow_c_schema__"));
   return import_field(*contents<ArrowSchema>(capsule)).type;
 }
 
 std::vector<transform_input_spec> take_fields(nb::handle source) {
-  nb::object const capsule = source.attr("__arrow_c_schema__")();
+  nb::object const capsule = call_python(source.attr("__arrow_c_schema__"));
   return input_list{*contents<ArrowSchema>(capsule)}.specs;
 }
 

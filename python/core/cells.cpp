@@ -1,6 +1,7 @@
 #include "cells.hpp"
 
 #include "capsules.hpp"
+#include "gil.hpp"
 #include "tensors.hpp"
 
 #include <jitform/low_precision.hpp>
@@ -33,7 +34,7 @@ nb::object multiply_arrays(array_bits const& lhs, array_bits const& rhs,
     return scale ? std::optional{view_array(*scale)} : std::nullopt;
   };
   column_view const product = [&] {
-    nb::gil_scoped_release const unlocked;
+    without_gil const unlocked;
     return scaled_dot(view_array(lhs), view_array(rhs), view(lhs_scale), view(rhs_scale), options,
                       build != nullptr ? *build : program_options{});
   }();

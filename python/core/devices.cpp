@@ -1,5 +1,7 @@
 #include "devices.hpp"
 
+#include "gil.hpp"
+
 #include <jitform/arrow_device.hpp>
 #include <jitform/dlpack.hpp>
 #include <jitform/error.hpp>
@@ -33,7 +35,7 @@ column_view released_under_gil(column_view const& column, std::string name) {
   };
   std::shared_ptr<held> const owner{new held{column.owner(), std::move(name)}, [](held* dropped) {
                                       if (!nb::is_alive()) return;
-                                      nb::gil_scoped_acquire const locked;
+                                      with_gil const locked;
                                       delete dropped;
                                     }};
   return column_view{column.parts(), owner, owner->name};
@@ -45,7 +47,7 @@ resident single(column_view const& column, std::string const& name) {
 }
 
 auto take_device_array(nb::handle source, auto const& import) {
-  nb::object const capsules = source.attr("__arrow_c_device_array__")();
+  nb::object const capsules = call_python(source.attr("__arrow_c_device_array__"));
   nb::object const schema = capsules[0];
   nb::object const array = capsules[1];
   return import(*pointer_in<ArrowSchema>(schema, "arrow_schema"),
@@ -87,7 +89,7 @@ resident joined(std::vector<resident> const& parts, std::int64_t rows) {
 resident moved(resident const& source, device_kind kind, int index, std::uintptr_t stream) {
   device_id const to{kind, index};
   std::vector<column_view> columns;
-  nb::gil_scoped_release const unlocked;
+  without_gil const unlocked;
   for (column_view const& column : source.columns.columns())
     columns.push_back(column.device() == to ? column : copy_to(column, to, {to_stream(stream)}));
   return {{std::move(columns), source.columns.num_rows()}, source.fields};
@@ -170,7 +172,7 @@ void bind_devices(nb::module_& module) {
       [](device_kind kind, int index, std::uintptr_t stream) {
         synchronise({kind, index}, to_stream(stream));
       },
-      nb::call_guard<nb::gil_scoped_release>());
+      nb::call_guard<without_gil>());
 }
 
 }  // namespace jitform::python

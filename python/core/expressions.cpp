@@ -2,6 +2,7 @@
 
 #include "capsules.hpp"
 #include "cells.hpp"
+#include "gil.hpp"
 
 #include <jitform/error.hpp>
 #include <jitform/low_precision.hpp>
@@ -86,9 +87,9 @@ computation to_computation(nb::handle what) {
   if (nb::isinstance<sql>(what)) return nb::cast<sql>(what);
   if (nb::isinstance<udf>(what)) return nb::cast<udf>(what);
   return [what](builder& target) {
-    nb::gil_scoped_acquire const gil;
+    with_gil const gil;
     auto const loan = std::make_shared<builder>(target);
-    what(lent_builder{loan});
+    call_python(what, lent_builder{loan});
   };
 }
 

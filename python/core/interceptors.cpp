@@ -2,6 +2,7 @@
 
 #include "attributes.hpp"
 #include "capsules.hpp"
+#include "gil.hpp"
 
 #include <jitform/interceptors.hpp>
 
@@ -67,35 +68,35 @@ class python_interceptor final : public interceptor {
   std::vector<expr> bind(std::string_view primitive, list_view<expr> operands,
                          attribute_map const& attributes, binder const& next) override {
     if (!binds_) return next(primitive, operands, attributes);
-    nb::gil_scoped_acquire const gil;
+    with_gil const gil;
     auto const loan = std::make_shared<binder const*>(&next);
-    return nb::cast<std::vector<expr>>(hooks_.attr("bind")(
-        primitive, listed(operands), node_attributes{attributes}, lent_binder{loan}));
+    return nb::cast<std::vector<expr>>(call_python(hooks_.attr("bind"), primitive, listed(operands),
+                                                   node_attributes{attributes}, lent_binder{loan}));
   }
 
   void observe(evaluation const& step) override {
-    nb::gil_scoped_acquire const gil;
-    hooks_.attr("observe")(step.primitive, step.occurrence, listed(step.operands),
-                           listed(step.results), exported_columns(step.inputs),
-                           exported_columns(step.outputs), exported_column(step.counts));
+    with_gil const gil;
+    call_python(hooks_.attr("observe"), step.primitive, step.occurrence, listed(step.operands),
+                listed(step.results), exported_columns(step.inputs), exported_columns(step.outputs),
+                exported_column(step.counts));
   }
 
   void before_run(run_call const& call) override {
-    nb::gil_scoped_acquire const gil;
-    hooks_.attr("before_run")(call.rows);
+    with_gil const gil;
+    call_python(hooks_.attr("before_run"), call.rows);
   }
 
   void after_run(run_call const& call, run_outcome const& outcome) override {
-    nb::gil_scoped_acquire const gil;
-    hooks_.attr("after_run")(call.rows, outcome.rows, seconds(outcome.time.duration),
-                             as_exception(outcome.error));
+    with_gil const gil;
+    call_python(hooks_.attr("after_run"), call.rows, outcome.rows, seconds(outcome.time.duration),
+                as_exception(outcome.error));
   }
 
   void on_code(code_event const& event) override {
     constexpr std::array origins{"compiled", "disk", "memory"};  // As in `code_origin`.
-    nb::gil_scoped_acquire const gil;
-    hooks_.attr("on_code")(origins.at(static_cast<std::size_t>(event.origin)), event.target,
-                           event.key, seconds(event.time.duration));
+    with_gil const gil;
+    call_python(hooks_.attr("on_code"), origins.at(static_cast<std::size_t>(event.origin)),
+                event.target, event.key, seconds(event.time.duration));
   }
 
  private:

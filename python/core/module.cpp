@@ -3,6 +3,7 @@
 #include "capsules.hpp"
 #include "devices.hpp"
 #include "expressions.hpp"
+#include "gil.hpp"
 #include "interceptors.hpp"
 #include "programs.hpp"
 #include "tensors.hpp"
@@ -20,6 +21,7 @@ namespace {
 using namespace nb::literals;
 
 void translate(std::exception_ptr const& thrown, void* /*payload*/) {
+  if (!thrown) stop_this_thread();  // It is no exception: Python is ending the thread.
   try {
     std::rethrow_exception(thrown);
   } catch (error const& failure) {
@@ -27,7 +29,8 @@ void translate(std::exception_ptr const& thrown, void* /*payload*/) {
     nb::object const message =
         nb::bytes{failure.what()}.attr("decode")("utf-8", "backslashreplace");
     nb::object const type = nb::module_::import_("jitform.errors").attr("Error");
-    PyErr_SetObject(type.ptr(), type(message, to_string(failure.code()), failure.row()).ptr());
+    PyErr_SetObject(type.ptr(),
+                    call_python(type, message, to_string(failure.code()), failure.row()).ptr());
   }
 }
 

@@ -3,6 +3,7 @@
 #include "capsules.hpp"
 #include "devices.hpp"
 #include "expressions.hpp"
+#include "gil.hpp"
 
 #include <jitform/error.hpp>
 #include <jitform/interceptor.hpp>
@@ -149,7 +150,7 @@ struct program {
         .validation = check_contents ? validation::contents : validation::specs};
     table result;
     {
-      nb::gil_scoped_release const unlocked;
+      without_gil const unlocked;
       result = compiled.run(arguments, options);
       if (compiled.filter() == filter_result::indices && first_row != 0 && result.num_rows() != 0) {
         result = renumbered(result, first_row);
@@ -173,7 +174,7 @@ program build(nb::handle schema, nb::handle scalars, nb::handle what,
     }
   }
   computation const source = to_computation(what);
-  nb::gil_scoped_release const unlocked;
+  without_gil const unlocked;
   return {.compiled = infers_outputs
                           ? transform_program{std::move(inputs), source, options}
                           : transform_program{std::move(inputs), specs, source, options}};
@@ -183,14 +184,14 @@ program with_scalars(program const& self, nb::dict const& scalars) {
   std::map<std::string, column_view> values;
   for (auto const [name, value] : scalars)
     values.emplace(nb::cast<std::string>(name), to_scalar_argument(value));
-  nb::gil_scoped_release const unlocked;
+  without_gil const unlocked;
   return {.compiled = self.compiled.with_scalars(values)};
 }
 
 program load_program(nb::bytes const& saved, bool allow_native_code,
                      program_options const& options) {
   std::string_view const text{saved.c_str(), saved.size()};
-  nb::gil_scoped_release const unlocked;
+  without_gil const unlocked;
   return {.compiled = load(text, {.allow_native_code = allow_native_code}, options)};
 }
 
@@ -248,7 +249,7 @@ void bind_programs(nb::module_& module) {
           [](program const& self, bool source, bool assembly) {
             return self.compiled.explain({.source = source, .assembly = assembly});
           },
-          nb::call_guard<nb::gil_scoped_release>());
+          nb::call_guard<without_gil>());
   module.def("build", build, "schema"_a, "scalars"_a, "what"_a, "options"_a, "outputs"_a.none(),
              "supplied_offsets"_a);
   module.def("load", load_program);
