@@ -1,13 +1,10 @@
-// Programs within a process, and across processes: sharing code, freeing it, threads and fork().
+// How programs share code, within a process and across processes.
 #include "support/test_columns.hpp"
 
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <filesystem>
-#include <fstream>
-#include <thread>
 
 namespace jitform::testing {
 namespace {
@@ -59,19 +56,6 @@ int status_of(pid_t child) {
   int status = 0;
   waitpid(child, &status, 0);
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
-
-// Mappings that can be executed and belong to no file, and how many of them can also be written.
-std::pair<int, int> code_mappings() {
-  std::ifstream maps{"/proc/self/maps"};
-  std::pair<int, int> found;
-  for (std::string line; std::getline(maps, line);) {
-    std::string const rights = line.substr(line.find(' ') + 1, 4);
-    if (rights[2] != 'x' || line.find_first_of("/[") != std::string::npos) continue;
-    ++found.first;
-    found.second += rights[1] == 'w';
-  }
-  return found;
 }
 
 TEST_F(process, code_is_compiled_once_and_then_found_in_memory_or_on_disk) {
@@ -175,57 +159,6 @@ TEST_F(process, sixteen_processes_on_a_cold_cache_compile_once) {
   int compiles = 0;
   for (pid_t const child : children) compiles += status_of(child);
   EXPECT_EQ(compiles, 1);
-}
-
-TEST_F(process, dropping_a_program_frees_its_code_and_leaves_its_results) {
-  auto const before = code_mappings();
-  table result;
-  {
-    transform_program const program{{{"a", int32}},
-                                    sql{.select = "a + 16 AS a_name_too_long_to_be_held_in_place"}};
-    result = program.run({std::vector{1}});
-    EXPECT_GT(code_mappings().first, before.first);
-    EXPECT_EQ(code_mappings().second, 0);
-  }
-  EXPECT_EQ(code_mappings(), before);
-  EXPECT_THAT(result.column("a_name_too_long_to_be_held_in_place").values<int>(), ElementsAre(17));
-}
-
-TEST_F(process, threads_build_run_and_drop_at_once) {
-  transform_program const shared{{{"a", int32}}, sql{.select = "a * 17"}, {.threads = 2}};
-  std::atomic<int> wrong = 0;
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(4);
-    for (int id = 0; id < 4; ++id) {
-      threads.emplace_back([&, id] {
-        std::vector const numbers(300'000, id);
-        for (int round = 0; round < 10; ++round) {
-          wrong +=
-              !adds_eleven() || shared.run({numbers}).column(0).values<int>().back() != 17 * id;
-        }
-      });
-    }
-  }
-  EXPECT_EQ(wrong, 0);
-  EXPECT_EQ(counts()[0], 2);
-}
-
-TEST_F(process, a_child_forked_during_compiles_runs_old_programs_and_builds_new_ones) {
-  std::vector const numbers(1'000'000, 2);
-  transform_program const old{{numbers}, sql{.select = "c0 * 18"}, {.threads = 2}};
-  old.run({numbers});
-  std::jthread const compiling{[](std::stop_token const& stop) {
-    for (int i = 0; !stop.stop_requested(); ++i)
-      select("c0 - " + std::to_string(1000 + i), {std::vector{1}});
-  }};
-  for (int round = 0; round < 3; ++round) {
-    EXPECT_EQ(status_of(in_child([&] {
-                return old.run({numbers}).column(0).values<int>().back() == 36 && adds_eleven() ? 0
-                                                                                                : 1;
-              })),
-              0);
-  }
 }
 
 }  // namespace

@@ -1,0 +1,74 @@
+// A child of fork() runs its parent's programs and builds its own, whatever the parent was doing.
+#include "process/children.hpp"
+#include "process/scenes.hpp"
+
+#include <thread>
+
+namespace jitform::testing {
+namespace {
+
+class forking : public ::testing::Test {
+ protected:
+  forking() {
+    for (scene const& each : scenes()) old.push_back(each.build());
+  }
+
+  void run_old_programs() const {
+    for (std::size_t i = 0; i < old.size(); ++i) EXPECT_TRUE(scenes()[i].is_run_by(old[i]));
+  }
+
+  void carry_on() {
+    run_old_programs();
+    old.clear();
+    scene const fresh = new_scene();
+    std::int64_t const before = stats().compiles;
+    EXPECT_TRUE(fresh.is_run_by(fresh.build()));
+    EXPECT_EQ(stats().compiles, before + 1);
+  }
+
+  void fork_during(std::function<void()> const& work) {
+    memory_only_cache const cold;
+    work();
+    std::jthread const busy{[&](std::stop_token const& stop) {
+      while (!stop.stop_requested()) work();
+    }};
+    for (int round = 0; round < 4; ++round) in_child([&] { carry_on(); });
+  }
+
+  std::vector<transform_program> old;
+};
+
+TEST_F(forking, while_idle_and_again_in_the_child) {
+  memory_only_cache const cold;
+  run_old_programs();
+  in_child([&] {
+    in_child([&] { carry_on(); });
+    carry_on();
+  });
+  carry_on();
+}
+
+TEST_F(forking, during_compiles) {
+  fork_during([] { new_scene().build(); });
+}
+
+TEST_F(forking, while_workers_are_busy) {
+  scene const& wide = scene_named("threads");
+  transform_program const program = wide.build();
+  fork_during([&] { EXPECT_TRUE(wide.is_run_by(program)); });
+}
+
+TEST_F(forking, from_a_thread_that_has_used_workers_and_ends_in_the_child_by_exit) {
+  in_new_process([&] {
+    std::jthread{[&] {
+      run_old_programs();
+      in_child([&] {
+        run_old_programs();
+        std::exit(HasFailure() ? 1 : 0);
+      });
+    }}.join();
+  });
+}
+
+}  // namespace
+}  // namespace jitform::testing
