@@ -9,7 +9,18 @@ from functools import partial
 import jitform as jf
 import pyarrow as pa
 
-from compare import ROOT, compiling, dispatch, machine, page, peers, scale, scripts, throughput
+from compare import (
+    ROOT,
+    compiling,
+    dispatch,
+    life,
+    machine,
+    page,
+    peers,
+    scale,
+    scripts,
+    throughput,
+)
 from compare.options import Options
 from compare.peers import PEERS
 from compare.report import Table
@@ -23,7 +34,10 @@ PARTS: dict[str, Callable[[Options], list[Table]]] = {
     "large": compiling.large,
     "scale": scale.tables,
     "scaled_dot": partial(scripts.tables, "scaled_dot.py", "scaled_dot on MXFP8"),
+    "life": life.tables,
 }
+ONLY_BY_NAME = {"life"}
+"""It takes minutes."""
 
 
 def parse() -> argparse.Namespace:
@@ -62,7 +76,7 @@ def origin(versions: dict[str, str | None], rounds: int) -> str:
 
 def main() -> None:
     arguments = parse()
-    names = set(arguments.names or PARTS)
+    names = set(arguments.names or PARTS.keys() - ONLY_BY_NAME)
     if "tpch" in names:
         names.update(workload.name for workload in TPCH)
     workloads = [each for name, each in WORKLOADS.items() if names & {name, "workloads"}]

@@ -1,7 +1,8 @@
-"""The processor that the figures come from."""
+"""The processor that the figures come from, and the memory that this process takes."""
 
 import os
 import platform
+import re
 from pathlib import Path
 
 
@@ -23,3 +24,9 @@ def description() -> str:
     vectors = "AVX-512" if HAS_AVX512 else "AVX2" if HAS_AVX2 else platform.machine()
     virtual = ", a virtual machine" * ("hypervisor" in _described("flags").split())
     return f"{name} ({vectors}), {CORES} cores{virtual}"
+
+
+def memory(field: str) -> int:
+    """Bytes, by their name in /proc/self/status."""
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(re.findall(rf"{field}:\s*(\d+) kB", status)[0])

@@ -1,7 +1,6 @@
 """More threads and more rows: the speed, and the memory that a run takes beyond its outputs."""
 
 import multiprocessing
-import re
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -61,11 +60,6 @@ def _rows(options: Options) -> Table:
     return table
 
 
-def _resident(field: str) -> int:
-    status = Path("/proc/self/status").read_text()
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+) kB", status)[0])
-
-
 def _memory_of_a_run(name: str, power: int) -> tuple[int, int]:
     """The bytes of the outputs, and by how many more the peak of resident memory rose."""
     workload = WORKLOADS[name]
@@ -74,9 +68,9 @@ def _memory_of_a_run(name: str, power: int) -> tuple[int, int]:
     program.run(batch.slice(0, 1024))
     pa.default_memory_pool().release_unused()
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = _resident("VmRSS")
+    before = machine.memory("VmRSS")
     result = program.run(batch)
-    return result.nbytes, _resident("VmHWM") - before - result.nbytes
+    return result.nbytes, machine.memory("VmHWM") - before - result.nbytes
 
 
 def _memory() -> Table:
