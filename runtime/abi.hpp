@@ -63,6 +63,7 @@ struct launch {
   /// A launch over elements does only this one of so many equal shares of its work.
   u32 part = 0;
   u32 parts = 1;
+  bool is_long = false;  ///< The batch is too long for its columns to be in the cache.
 };
 
 /// The first row that failed. `code` is 0 if none did; otherwise twice the number of the place in

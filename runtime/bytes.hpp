@@ -18,6 +18,8 @@ class chunk {
   JITFORM_INLINE chunk(char const* data, i64 /*size*/, char const* /*limit*/) : byte_{u8(*data)} {}
 
   JITFORM_INLINE byte_mask equal_to(char wanted) const { return byte_ == u8(wanted); }
+  /// Of the first byte that is `wanted`. If there is none: `width`, or any place past the text.
+  JITFORM_INLINE i64 place_of(char wanted) const { return byte_ != u8(wanted); }
   JITFORM_INLINE byte_mask beyond_ascii() const { return byte_ >= 0x80; }
   /// The bytes that do not continue a UTF-8 character.
   JITFORM_INLINE byte_mask character_starts() const { return (byte_ & 0xC0) != 0x80; }

@@ -17,14 +17,15 @@ class reader {
 };
 
 /// A decimal128 of at most 18 digits, whose high word is only the sign.
+template <bool InVectors>
 class low_word_reader {
  public:
   JITFORM_INLINE explicit low_word_reader(argument const& column)
       : words_{static_cast<cell<i64> const*>(column.values) + 2 * column.offset} {}
-  // The sign is in both. But a loop that skips words must end one row at a time, as it might
-  // otherwise read past its last.
+  // The sign is in both. But a loop of vectors that skips words must end one row at a time, as it
+  // might otherwise read past its last.
   JITFORM_INLINE i64 operator[](i64 row) const {
-    return words_[2 * row].value | (words_[2 * row + 1].value & min_of<i64>);
+    return words_[2 * row].value | (InVectors ? words_[2 * row + 1].value & min_of<i64> : 0);
   }
 
  private:

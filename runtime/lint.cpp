@@ -1,5 +1,5 @@
 // Every file of the runtime in one unit, for clang-tidy.
-#include "loop.hpp"
+#include "bitmaps.hpp"
 #include "narrow_columns.hpp"
 #include "ops/arithmetic.hpp"
 #include "ops/bits.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "columns.hpp"
+#include "text_target.hpp"
 
 namespace jitform::rt {
 
@@ -23,26 +24,41 @@ class offset_text_reader {
   char const* limit_;
 };
 
-/// Only for valid rows: a null row's view may point anywhere.
 class view_text_reader {
  public:
   JITFORM_INLINE explicit view_text_reader(argument const& column)
       : views_{static_cast<cell<i32> const*>(column.values) + 4 * column.offset},
-        buffers_{static_cast<char const* const*>(column.bytes)},
-        sizes_{static_cast<cell<i64> const*>(column.limits)} {}
-  JITFORM_INLINE text operator[](i64 row) const {
+        buffers_{column.bytes},
+        sizes_{column.limits} {}
+
+  /// A null row's view may point anywhere, and is read as empty. Short and long rows often come
+  /// mixed, so there is no branch: a short one looks in its own view for a buffer, and drops it.
+  JITFORM_INLINE text operator()(i64 row, bool valid = true) const {
     cell<i32> const* const view = views_ + 4 * row;
-    i32 const size = view[0].value;
-    if (size <= 12) return {reinterpret_cast<char const*>(view + 1), size};
-    char const* const buffer = buffers_[view[2].value];
-    return {buffer + view[3].value, size,
-            sizes_ != nullptr ? buffer + sizes_[view[2].value].value : nullptr};
+    i64 const size = view[0].value & -i32{valid};
+    u64 const own = address_of(view);
+    // In a function, so that no load moves into one arm.
+    auto const if_long = [size](u64 a, u64 b) JITFORM_LAMBDA { return size > 12 ? a : b; };
+    auto const entry_in = [&](void const* list) JITFORM_LAMBDA {
+      return at<cell<u64>>(if_long(address_of(list) + 8 * u64{u32(view[2].value)}, own))->value;
+    };
+    u64 const buffer = entry_in(buffers_);
+    u64 const end = sizes_ != nullptr ? buffer + entry_in(sizes_) : 0;
+    return {at<char>(if_long(buffer + u32(view[3].value), own + 4)), size,
+            at<char>(if_long(end, 0))};
   }
+  JITFORM_INLINE text operator[](i64 row) const { return (*this)(row); }
 
  private:
+  JITFORM_INLINE static u64 address_of(void const* place) { return reinterpret_cast<u64>(place); }
+  template <class T>
+  JITFORM_INLINE static T const* at(u64 address) {
+    return reinterpret_cast<T const*>(address);  // NOLINT(*-no-int-to-ptr)
+  }
+
   cell<i32> const* views_;
-  char const* const* buffers_;
-  cell<i64> const* sizes_;
+  void const* buffers_;
+  void const* sizes_;
 };
 
 JITFORM_INLINE bool operator==(text a, text b) { return have_same_bytes(a, b); }

@@ -6,9 +6,8 @@
 
 namespace jitform::rt {
 
-#ifdef __AVX512BW__
-using byte_mask = u64;
-#elif defined(__AVX2__)
+// Also with AVX-512: nearly every load of 64 bytes would straddle two lines of the cache.
+#ifdef __AVX2__
 using byte_mask = u32;
 #else
 using byte_mask = u16;
@@ -19,19 +18,20 @@ class chunk {
   static constexpr i64 width = 8 * sizeof(byte_mask);
   static_assert(width <= scratch_slack);
 
-  JITFORM_INLINE chunk(char const* data, i64 size, [[maybe_unused]] char const* limit) {
+  JITFORM_INLINE chunk(char const* data, i64 size, char const* limit) {
     size = size < width ? size : width;
     present_ = byte_mask(~u64{0} >> (64 - size));
-#ifndef __AVX512BW__
     if (reinterpret_cast<u64>(data) + width <= reinterpret_cast<u64>(limit)) [[likely]] {
       bytes_ = read<bytes>(data);
       return;
     }
-#endif
     load(data, size);
   }
 
   JITFORM_INLINE byte_mask equal_to(char wanted) const { return where(bytes_ == u8(wanted)); }
+  JITFORM_INLINE i64 place_of(char wanted) const {
+    return __builtin_ctzg(bits_of(bytes_ == u8(wanted)), int{width});
+  }
   JITFORM_INLINE byte_mask beyond_ascii() const { return where(bytes_ >= u8(0x80)); }
   JITFORM_INLINE byte_mask character_starts() const {
     return where((bytes_ & u8(0xC0)) != u8(0x80));
@@ -47,8 +47,12 @@ class chunk {
   using flags = bool __attribute__((ext_vector_type(width)));
 
   template <class Lanes>
+  JITFORM_INLINE static byte_mask bits_of(Lanes const& lanes) {
+    return __builtin_bit_cast(byte_mask, __builtin_convertvector(lanes, flags));
+  }
+  template <class Lanes>
   JITFORM_INLINE byte_mask where(Lanes const& lanes) const {
-    return __builtin_bit_cast(byte_mask, __builtin_convertvector(lanes, flags)) & present_;
+    return bits_of(lanes) & present_;
   }
 
   template <class T>
@@ -64,12 +68,12 @@ class chunk {
            u32{u8(data[size - 1])} << ((size - 1) * 8);
   }
 
-#ifdef __AVX512BW__
+#if defined(__AVX512BW__) && defined(__AVX512VL__)
   JITFORM_INLINE void load(char const* data, i64 /*size*/) {
-    using chars = char __attribute__((vector_size(64)));
+    using chars = char __attribute__((vector_size(32)));
     bytes_ = __builtin_bit_cast(
         bytes,
-        __builtin_ia32_loaddquqi512_mask(reinterpret_cast<chars const*>(data), chars{}, present_));
+        __builtin_ia32_loaddquqi256_mask(reinterpret_cast<chars const*>(data), chars{}, present_));
   }
 #elif defined(__AVX2__)
   // AVX2 masks whole words. The bytes left over come from a word that ends where the text does.

@@ -44,30 +44,5 @@ JITFORM_INLINE bool is_constant(T x) {
   return __builtin_constant_p(x);
 }
 
-JITFORM_INLINE bool refill(scratch& memory, i64 bytes) { return memory.refill(memory, bytes); }
-
 }  // namespace native
-
-JITFORM_INLINE int compare_bytes(char const* a, char const* b, i64 size) {
-  return __builtin_memcmp(a, b, size);
-}
-
-/// A short constant is a few words. Where the sizes differ it is compared with itself, since a
-/// branch on them would be mispredicted more often than not.
-JITFORM_INLINE bool have_same_bytes(text a, text b) {
-  bool const same_size = a.size == b.size;
-  if (!native::is_constant(b.size) || b.size > 32)
-    return same_size && compare_bytes(a.data, b.data, a.size) == 0;
-  u64 mask = -u64{same_size};
-  asm("" : "+r"(mask));  // Or the compiler makes a branch of it again.
-  auto const own = reinterpret_cast<u64>(b.data);
-  u64 const address = own ^ ((own ^ reinterpret_cast<u64>(a.data)) & mask);
-  auto const* const data = reinterpret_cast<char const*>(address);  // NOLINT(*-no-int-to-ptr)
-  return same_size & (compare_bytes(data, b.data, b.size) == 0);
-}
-
-JITFORM_INLINE void copy_bytes(char* to, char const* from, i64 size) {
-  __builtin_memcpy(to, from, size);
-}
-
 }  // namespace jitform::rt

@@ -30,44 +30,11 @@ struct thread_launch {
   i64 stop;  ///< An input row that is known to have failed. No row from it on need be computed.
 };
 
-/// Without a bitmap, every bit is set.
-class bit_reader {
- public:
-  JITFORM_INLINE bit_reader(void const* bits, i64 offset) : bits_{bits, offset} {}
-  JITFORM_INLINE bool operator[](row at) const { return bits_[at.index]; }
-  JITFORM_INLINE void end_wave(i64 /*first*/, i64 /*end*/) const {}
-
- private:
-  bit_lookup bits_;
-};
-
-/// Without a bitmap, the bits are dropped.
-class bit_writer {
- public:
-  JITFORM_INLINE explicit bit_writer(void* bits) : bits_{static_cast<u8*>(bits)} {}
-  JITFORM_INLINE void put(row /*at*/, bool value) { bit_ = value; }
-  JITFORM_INLINE void end_wave(i64 first, i64 end) {
-    if (bits_ != nullptr) store_wave_bits(bits_, first, end, bit_);
-    bit_ = false;
-  }
-
- private:
-  u8* bits_;
-  bool bit_ = false;
-};
-
-/// A GPU hides the wait for memory behind other threads.
-template <i64 Width>
-struct read_ahead {
-  JITFORM_INLINE read_ahead(argument const& /*column*/, i64 /*rows*/) {}
-  JITFORM_INLINE void end_wave(i64 /*first*/, i64 /*end*/) const {}
-};
-
 /// Calls `compute(row, code)` for this thread's rows, and returns the first that failed. A thread
 /// stays in the loop after that, as the rest of its wave needs its vote.
-template <pace Pace, class Compute, class... Bitmaps>
+template <pace Pace, class Compute, class... Followers>
 JITFORM_INLINE fault for_each_row(thread_launch const& run, i64 begin, i64 end,
-                                  Compute const& compute, Bitmaps&... bitmaps) {
+                                  Compute const& compute, Followers&... followers) {
   fault found{.row = run.stop, .code = 0};
   thread_scratch& memory = *run.memory;
   // What was made before the loop stays.
@@ -81,7 +48,7 @@ JITFORM_INLINE fault for_each_row(thread_launch const& run, i64 begin, i64 end,
       if (input_row < found.row && compute(row{index}, code)) found = {input_row, code};
       if (memory.pool.reuses) memory.next = memory.start == first_piece ? first_free : memory.start;
     }
-    (bitmaps.end_wave(first, end), ...);
+    (followers.end_wave(first, end), ...);
   }
   return found;
 }

@@ -78,7 +78,8 @@ JITFORM_INLINE result<R> decimal_subtract(A a, B b) {
 template <class R, bool Checked, class A, class B>
 JITFORM_INLINE result<R> decimal_multiply(A a, B b) {
   if constexpr (Checked) {
-    if (fits_a_word(a) & fits_a_word(b)) return {.value = i128(i64(a)) * i64(b)};
+    if (fits_a_word(a) & fits_a_word(b)) [[likely]]
+      return {.value = i128(i64(a)) * i64(b)};
     // Below 1.5e38 the product has not wrapped, so it can be compared exactly.
     auto const rough = [](u128 x) { return f64(u64(x >> 64)) * 0x1p64 + f64(u64(x)); };
     R const product = wrapping_mul(R(a), R(b));

@@ -23,17 +23,35 @@ JITFORM_OUTLINE text mapped_by_table(scratch& memory, u16 const* table, text s) 
   return keep_until(memory, out);
 }
 
-JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s, char first) {
-  char* const out = s.size > 0 ? reserve(memory, s.size) : nullptr;
+/// Writes a chunk of `s` in the other case, unless it is not ASCII.
+JITFORM_INLINE bool put_flipped(char* out, text s, char first) {
+  chunk bytes{s.data, s.size, s.limit};
+  if (bytes.beyond_ascii() != 0) return false;
+  bytes.flip_case(first);
+  bytes.store(out);
+  return true;
+}
+
+JITFORM_OUTLINE text any_with_case_flipped(scratch& memory, void const* table, text s, char first) {
+  char* const out = reserve(memory, s.size);
   if (out == nullptr) return {};
   for (i64 at = 0; at < s.size; at += chunk::width) {
-    chunk bytes{s.data + at, s.size - at, s.limit};
-    if (bytes.beyond_ascii() != 0)
+    if (!put_flipped(out + at, from(s, at), first))
       return mapped_by_table(memory, static_cast<u16 const*>(table), s);
-    bytes.flip_case(first);
-    bytes.store(out + at);
   }
   return keep_until(memory, out + s.size);
+}
+
+JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s, char first) {
+  if (s.size <= 0) return {};
+  scratch const room =
+      memory;  // A copy, since for all that the compiler knows the text overlaps it.
+  if (s.size <= chunk::width && s.size <= room.end - room.next && put_flipped(room.next, s, first))
+      [[likely]] {
+    memory.next = room.next + s.size;
+    return {room.next, s.size, room.end + scratch_slack};
+  }
+  return any_with_case_flipped(memory, table, s, first);
 }
 
 JITFORM_INLINE text upper(scratch& memory, void const* table, text s) {

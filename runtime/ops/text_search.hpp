@@ -51,6 +51,7 @@ JITFORM_INLINE text split_part(text s, text separator, i64 place) {
   for (; place > 1; --place) {
     if (!skip_past(s, separator)) return {};
   }
+  if (separator.size == 1) return before(s, size_before_byte(s, separator.data[0]));
   i64 const end = find_part(s, separator);
   return end == not_found ? s : before(s, end);
 }

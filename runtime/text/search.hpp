@@ -8,12 +8,23 @@ namespace jitform::rt {
 
 inline constexpr i64 not_found = -1;
 
-JITFORM_INLINE i64 find_byte(text s, char wanted) {
-  for (i64 at = 0; at < s.size; at += chunk::width) {
+JITFORM_OUTLINE i64 size_before_far_byte(text s, char wanted) {
+  for (i64 at = chunk::width; at < s.size; at += chunk::width) {
     byte_mask const found = chunk{s.data + at, s.size - at, s.limit}.equal_to(wanted);
     if (found != 0) return at + first_in(found);
   }
-  return not_found;
+  return s.size;
+}
+
+/// The bytes before the first that is `wanted`, or all of them. Within a chunk, no branch depends
+/// on whether there is one.
+JITFORM_INLINE i64 size_before_byte(text s, char wanted) {
+  if (s.size <= 0) return 0;
+  i64 const place = chunk{s.data, s.size, s.limit}.place_of(wanted);
+  i64 const size = place < s.size ? place : s.size;
+  if (size < chunk::width) [[likely]]
+    return size;
+  return size_before_far_byte(s, wanted);
 }
 
 struct periodic_suffix {
@@ -69,7 +80,10 @@ JITFORM_OUTLINE i64 find_long(text s, text part) {
 /// Where `part` first starts in `s`.
 JITFORM_INLINE i64 find_part(text s, text part) {
   if (part.size <= 0) return 0;
-  if (part.size == 1) return find_byte(s, part.data[0]);
+  if (part.size == 1) {
+    i64 const at = size_before_byte(s, part.data[0]);
+    return at < s.size ? at : not_found;
+  }
   i64 const places = s.size - part.size + 1;
   if (part.size > 64) return places > 0 ? find_long(s, part) : not_found;
 

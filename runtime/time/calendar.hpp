@@ -19,7 +19,7 @@ struct year_and_day {
 /// come last. Putting back the leap days that centuries skip leaves a cycle of four years.
 JITFORM_INLINE year_and_day whole_years(u32 days) {
   u32 const centuries = (4 * days + 3) / days_per_cycle;
-  u32 const quarters = 4 * (days + centuries - centuries / 4) + 3;
+  u32 const quarters = (4 * days + 3 + 3 * centuries) | 3;  // Three days in four centuries.
   return {quarters / 1461, quarters % 1461 / 4};
 }
 

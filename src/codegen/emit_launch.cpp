@@ -17,6 +17,7 @@ bool reads_validity(stage_context const& stage, action const& step,
                     std::unordered_set<value_id> const& wanted) {
   if (step.what == action::verb::output)
     return !step.by_words || is_bytes(stage.outputs[step.output].type);
+  if (step.what == action::verb::relay) return !stage.view.is_null_with_text(step.value);
   if (step.what != action::verb::compute) return true;
   return wanted.contains(step.value) || reads_validity(stage.view.source.maker(step.value));
 }
@@ -28,18 +29,22 @@ double cost_of(stage_context const& stage, action const& step) {
 }
 
 // Several vectors at a time fill those of flags and of narrow values too, but make more code.
-std::string_view pace_of(launch_context const& launch) {
+std::string_view pace_of(stage_view const& view, std::span<action const> actions) {
   constexpr std::size_t most_values_in_wide_steps = 40;
-  bool is_wide = launch.known.size() <= most_values_in_wide_steps;
-  for (auto const& [value, held] : launch.known) {
-    if (held.hoisted) continue;
-    node const& made = launch.source().maker(value);
-    data_type const& type = launch.source().type(value);
-    // Text does not vectorise; and a block that fails would be done twice.
-    if (is_bytes(logical_type(type)) || has_side_effects(made.attributes)) return "by_row";
+  std::unordered_set<value_id> values;
+  for (action const& step : actions) {
+    for (value_id const value : view.needs(step)) values.insert(value);
+  }
+  bool is_wide = values.size() <= most_values_in_wide_steps;
+  for (value_id const value : values) {
+    if (view.facts[value].uniform) continue;
+    node const& made = view.source.maker(value);
+    // Text and integers of 128 bits do not vectorise; and a block that fails would be done twice.
+    if (value_bytes(view.source.type(value)) > 8 || has_side_effects(made.attributes))
+      return "by_row";
     // These are calls, with a form for each width of the machine and no other.
     bool const calls = !made.op->is_exact || made.op->is_costly;
-    is_wide &= (!calls || launch.stage.view.is_foreign(value)) && value_bytes(type) <= 8;
+    is_wide &= !calls || view.is_foreign(value);
   }
   return is_wide ? "wide" : "vectors";
 }
@@ -51,7 +56,8 @@ void emit_launch(stage_context const& stage, std::span<action const> actions) {
     emit_cell_launch(stage, actions.front());
     return;
   }
-  launch_context launch{.stage = stage};
+  std::string_view const pace = pace_of(stage.view, actions);
+  launch_context launch{.stage = stage, .by_row = pace == "by_row"};
   for (action const& step : actions | std::views::reverse) {
     if (!reads_validity(stage, step, launch.validity_wanted)) continue;
     for (value_id const value : stage.view.needs(step)) {
@@ -69,7 +75,7 @@ void emit_launch(stage_context const& stage, std::span<action const> actions) {
       emit_store(launch, step);
     }
   }
-  add_kernel(launch, {.call = fmt::format("for_each_row<pace::{}>", pace_of(launch))}, 0);
+  add_kernel(launch, {.call = fmt::format("for_each_row<pace::{}>", pace)}, 0);
 }
 
 void add_kernel(launch_context& launch, kernel_loop const& loop, std::int64_t elements) {
@@ -80,7 +86,7 @@ void add_kernel(launch_context& launch, kernel_loop const& loop, std::int64_t el
     if (is_narrow_float(type)) stage.unit.include("narrow_columns.hpp");
   }
   stage.unit.include("columns.hpp");
-  stage.unit.include("loop.hpp");
+  stage.unit.include(launch.text.has_followers() ? "bitmaps.hpp" : "loop.hpp");
   stage.unit.add_kernel(launch.text.finish(loop));
   ++stage.steps.launches;
   stage.work.elements.push_back(elements);

@@ -19,7 +19,7 @@ std::string bit_of(launch_context& launch, std::size_t slot, std::string_view bu
     return fmt::format("{}[{}]", launch.text.accessor("bit_lookup", slot, arguments),
                        is_scalar ? "0" : launch.input_row());
   }
-  return launch.text.bitmap("bit_reader", slot, arguments) + "[at]";
+  return launch.text.follower("bit_reader", slot, arguments) + "[at]";
 }
 
 // A field is null where it, or any struct round it, is.
@@ -29,6 +29,14 @@ std::string column_validity(launch_context& launch, value_id column) {
   if (!launch.facts(column).nullable) return outer;
   std::size_t const slot = launch.stage.slots.column(column);
   return all_of({outer, bit_of(launch, slot, "validity", launch.facts(column).uniform)});
+}
+
+std::string validity_of_operands(launch_context& launch, value_id value) {
+  std::vector<std::string> terms;
+  for (value_id const operand : launch.source().maker(value).operands) {
+    if (launch.facts(operand).nullable) terms.push_back(column_validity(launch, operand));
+  }
+  return all_of(terms);
 }
 
 variables load_column(launch_context& launch, value_id column) {
@@ -50,13 +58,12 @@ variables load_column(launch_context& launch, value_id column) {
   } else if (is_flat(type)) {
     // A loop that works on flags keeps too few loads in flight for the CPU to see them coming.
     bool const in_order = !loaded.hoisted && !launch.in_cells && !launch.stage.is_selected;
-    if (in_order && !is_bytes(type) && !launch.validity_wanted.empty())
-      launch.text.bitmap(fmt::format("read_ahead<{}>", bit_width(type) / 8), slot,
-                         "$, end - begin");
-    value = fmt::format("{}[{}]", launch.text.accessor(reader_name(type), slot),
-                        loaded.hoisted ? "0" : launch.input_row());
-    if (is_view(type) && !loaded.valid.empty())
-      value = fmt::format("{} ? {} : text{{}}", loaded.valid, value);
+    if (in_order && !launch.by_row && !launch.validity_wanted.empty())
+      launch.text.follower(fmt::format("read_ahead<{}>", bit_width(type) / 8), slot);
+    std::string const reader = launch.text.accessor(reader_name(type, launch.by_row), slot);
+    std::string_view const row = loaded.hoisted ? "0" : launch.input_row();
+    value = is_view(type) ? fmt::format("{}({}, {})", reader, row, loaded.valid_or_true())
+                          : fmt::format("{}[{}]", reader, row);
   }
   loaded.value = launch.text.declare(loaded.hoisted, value_type_name(type), 'v', value);
   return loaded;
@@ -83,8 +90,11 @@ variables load_relay(launch_context& launch, value_id value, relay_place const& 
     return launch.text.declare(loaded.hoisted, type, prefix,
                                fmt::format("{}[{}]", reader, place.row));
   };
-  if (with_validity && launch.facts(value).nullable && launch.validity_wanted.contains(value))
-    loaded.valid = read(relay_part::validity, "bool", 'n');
+  if (with_validity && launch.facts(value).nullable && launch.validity_wanted.contains(value)) {
+    loaded.valid = launch.stage.view.is_null_with_text(value)
+                       ? launch.text.flag(false, 'n', validity_of_operands(launch, value))
+                       : read(relay_part::validity, "bool", 'n');
+  }
   if (is_tensor(launch.source().type(value))) return loaded;
   loaded.value = read(relay_part::value, value_type_name(launch.source().type(value)), 'v');
   if (launch.facts(value).fallible) {

@@ -11,7 +11,7 @@ namespace {
 
 void put_bit(launch_context& launch, std::size_t slot, std::string_view buffer,
              std::string_view bit) {
-  std::string const writer = launch.text.bitmap("bit_writer", slot, fmt::format("$.{}", buffer));
+  std::string const writer = launch.text.follower("bit_writer", slot, fmt::format("$.{}", buffer));
   launch.text.statement(false, fmt::format("{}.put(at, {});", writer, bit));
 }
 
@@ -54,7 +54,7 @@ void put_relayed(launch_context& launch, value_id value, std::string_view index)
 // All but the validity of what is made by cells is relayed by its fill.
 void store_relay(launch_context& launch, value_id value) {
   if (!is_made_by_cells(launch.source().maker(value))) put_relayed(launch, value, "at.index");
-  if (!launch.facts(value).nullable) return;
+  if (!launch.facts(value).nullable || launch.stage.view.is_null_with_text(value)) return;
   launch.text.statement(
       false, fmt::format("{}.put(at.index, {});", relay_writer(launch, value, relay_part::validity),
                          fetch(launch, value).valid_or_true()));

@@ -50,11 +50,11 @@ std::string kernel_text::accessor(std::string_view type, std::size_t slot,
   return found->second;
 }
 
-std::string kernel_text::bitmap(std::string_view type, std::size_t slot,
-                                std::string_view arguments) {
+std::string kernel_text::follower(std::string_view type, std::size_t slot,
+                                  std::string_view arguments) {
   std::size_t const known = accessors_.size();
   std::string name = accessor(type, slot, arguments);
-  if (accessors_.size() > known) bitmaps_ += ", " + name;
+  if (accessors_.size() > known) followers_ += ", " + name;
   return name;
 }
 
@@ -71,7 +71,7 @@ std::string kernel_text::finish(kernel_loop const& loop) const {
       "    return {};\n"
       "  }}{}{});\n",
       before_, loop.call, loop.parameters, within_, codes_, failures_.empty() ? "false" : failures_,
-      loop.arguments, bitmaps_);
+      loop.arguments, followers_);
 }
 
 }  // namespace jitform

@@ -47,7 +47,8 @@ class kernel_text {
   std::string accessor(std::string_view type, std::size_t slot, std::string_view arguments = "$");
   /// The same for a `bit_reader`, a `bit_writer` or a `read_ahead`, which the loop moves from block
   /// to block.
-  std::string bitmap(std::string_view type, std::size_t slot, std::string_view arguments);
+  std::string follower(std::string_view type, std::size_t slot, std::string_view arguments = "$");
+  bool has_followers() const noexcept { return !followers_.empty(); }
 
   /// Makes the row fail where `source` has. Of several, the first one raised is reported.
   void raise(variables const& source);
@@ -58,7 +59,7 @@ class kernel_text {
  private:
   std::string before_;
   std::string within_;
-  std::string bitmaps_;
+  std::string followers_;
   std::string codes_;
   std::string failures_;
   std::map<std::string, std::string> accessors_;

@@ -30,6 +30,7 @@ struct stage_context {
 
 struct launch_context {
   stage_context const& stage;
+  bool by_row = false;    ///< Its loop is not vectorised.
   bool in_cells = false;  ///< It goes over elements, and `at` is the row that holds them.
   kernel_text text;
   std::unordered_map<value_id, variables> known;

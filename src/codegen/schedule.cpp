@@ -55,6 +55,17 @@ std::vector<value_id> stage_view::needs(action const& step) const {
   return values;
 }
 
+bool stage_view::is_null_with_text(value_id value) const {
+  if (is_scalars || dictionary || is_leaf(value) || facts[value].from_cells ||
+      !facts[value].nullable || !facts[value].by_words) {
+    return false;
+  }
+  return std::ranges::all_of(source.maker(value).operands, [&](value_id operand) {
+    return !facts[operand].nullable ||
+           (is_source(source.maker(operand)) && is_bytes(source.type(operand)));
+  });
+}
+
 std::vector<action> in_order(stage_view const& view, std::span<action const> stores) {
   struct visit {
     action step;

@@ -52,6 +52,9 @@ struct stage_view {
     return facts[value].dictionary && !dictionary;
   }
   bool is_leaf(value_id value) const { return is_source(source.maker(value)) || is_foreign(value); }
+  /// Whether it is null just where some text columns are, as a test of one is. A later launch then
+  /// reads their bitmaps, which costs less than to relay the flag from a loop that goes row by row.
+  bool is_null_with_text(value_id value) const;
   /// The values that an action reads, a guard first.
   std::vector<value_id> needs(action const& step) const;
 };

@@ -51,10 +51,10 @@ int value_bytes(data_type const& type) {
   return is_flat(logical) ? std::max(1, bit_width(logical) / 8) : 1;
 }
 
-std::string reader_name(data_type const& type) {
+std::string reader_name(data_type const& type, bool by_row) {
   if (is_view(type)) return "view_text_reader";
   if (is_bytes(type)) return fmt::format("offset_text_reader<{}>", stored_type_name(type));
-  return uses_low_word(type) ? "low_word_reader"
+  return uses_low_word(type) ? fmt::format("low_word_reader<{}>", !by_row)
                              : fmt::format("reader<{}>", stored_type_name(type));
 }
 

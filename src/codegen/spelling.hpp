@@ -17,7 +17,7 @@ int value_bytes(data_type const& type);
 std::string_view stored_type_name(data_type const& type);
 
 /// The class that reads a column's values, and that writes them; not for booleans, which are bits.
-std::string reader_name(data_type const& type);
+std::string reader_name(data_type const& type, bool by_row = false);
 std::string writer_name(data_type const& type, std::size_t tag);
 
 /// An expression for exactly these bits. Text becomes octal escapes, so it can never be a token.

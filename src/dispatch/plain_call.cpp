@@ -45,7 +45,7 @@ plain_call::plain_call(std::span<transform_input_spec const> inputs,
   first_column_ = static_cast<std::size_t>(first_column - inputs.begin());
   input_count_ = inputs.size();
   output_count_ = outputs.size();
-  most_rows_ = most_rows_for_one_thread(steps.rows, threads);
+  most_rows_ = most_rows_for_one_call(steps.rows, threads);
   constexpr std::int64_t longest_batch = 4096;  // Longer columns come from the pool.
   std::int64_t row_bytes = 0;
   for (column const& output : outputs_) row_bytes += output.bytes;

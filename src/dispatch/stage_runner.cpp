@@ -13,6 +13,7 @@ namespace {
 
 constexpr double nanoseconds_worth_a_thread = 30'000;
 constexpr std::int64_t morsels_per_worker = 8;  // So that one slow thread holds up little.
+constexpr std::int64_t shortest_long_batch = 32768;
 constexpr std::int64_t longest_chunk = 1024;
 constexpr std::int64_t relay_bytes_per_thread = 256 << 10;
 // A matrix kernel packs its right factor once for each call.
@@ -79,6 +80,10 @@ struct stage_job {
            kept == nullptr && parts == 1;
   }
 
+  rt::launch launch(rt::argument const* slots) const {
+    return {.arguments = slots, .user_data = run.user_data, .is_long = rows >= shortest_long_batch};
+  }
+
   std::int64_t relay_width() const {
     std::int64_t width = 0;
     for (std::size_t const relay : work.relays) width += run.steps.slots[relay].width;
@@ -139,9 +144,10 @@ class chunk_runner {
     for (std::size_t const relay : job_.work.relays) slots_[relay].offset = -begin;
     if (job_.kept != nullptr) job_.kept->fill({selected_, count}, begin);
 
-    rt::fault const lowest =
-        run_launches(job_.run, job_.work, {slots_.data(), selected_, &scratch_, job_.run.user_data},
-                     begin, end, job_.parts);
+    rt::launch launch = job_.launch(slots_.data());
+    launch.selection = selected_;
+    launch.memory = &scratch_;
+    rt::fault const lowest = run_launches(job_.run, job_.work, launch, begin, end, job_.parts);
     if (lowest.code != 0) return lowest;
     for (text_output& text : job_.texts) {
       text.append(begin, {static_cast<rt::text const*>(slots_[text.slot()].values), count},
@@ -167,7 +173,7 @@ rt::fault work_through(stage_job const& job, Next next_morsel) {
   std::int64_t begin = 0;
   std::int64_t end = 0;
   if (job.is_direct()) {
-    rt::launch const launch{job.run.slots.data(), nullptr, nullptr, job.run.user_data};
+    rt::launch const launch = job.launch(job.run.slots.data());
     while (next_morsel(begin, end)) {
       rt::fault const found = job.run.kernels[job.work.first_launch](launch, begin, end);
       if (found.code != 0) return found;
@@ -219,9 +225,11 @@ int workers_for(run_context const& run, stage const& work, std::int64_t rows) no
   return static_cast<int>(std::clamp(worth, 1.0, static_cast<double>(run.threads)));
 }
 
-std::int64_t most_rows_for_one_thread(stage const& work, int threads) noexcept {
-  if (threads == 1) return std::numeric_limits<std::int64_t>::max();
-  return static_cast<std::int64_t>(2 * nanoseconds_worth_a_thread / work.cost);
+std::int64_t most_rows_for_one_call(stage const& work, int threads) noexcept {
+  constexpr auto short_batch = static_cast<double>(shortest_long_batch - 1);
+  return static_cast<std::int64_t>(
+      threads == 1 ? short_batch
+                   : std::min(short_batch, 2 * nanoseconds_worth_a_thread / work.cost));
 }
 
 rt::fault run_stage(run_context const& run, stage const& work, std::int64_t rows,

@@ -25,7 +25,8 @@ struct run_context {
 /// How many threads so much work is worth.
 int workers_for(run_context const& run, stage const& work, std::int64_t rows) noexcept;
 
-std::int64_t most_rows_for_one_thread(stage const& work, int threads) noexcept;
+/// Up to so many rows, a stage of one launch needs nothing but a call of its kernel.
+std::int64_t most_rows_for_one_call(stage const& work, int threads) noexcept;
 
 /// Computes `rows` rows: the input's, or those that `kept` selects. Returns the lowest row of the
 /// input that failed, whatever the number of threads; the rows before it are complete.

@@ -12,6 +12,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -68,10 +69,22 @@ struct machine_passes : llvm::legacy::PassManager {
       PassManager::add(pass.release());
   }
 
-  // This one shortens AVX-512 encodings. In LLVM 22 it deletes a `vpmov*2m` whose mask is still in
-  // use, and one lane of each vector then takes the wrong branch.
-  llvm::SmallVector<llvm::StringRef> left_out{"x86-compress-evex"};
+  // The first shortens AVX-512 encodings. In LLVM 22 it deletes a `vpmov*2m` whose mask is still in
+  // use, and one lane of each vector then takes the wrong branch. For the second, see
+  // `keep_choices`.
+  llvm::SmallVector<llvm::StringRef> left_out{"x86-compress-evex", "x86-cmov-conversion"};
 };
+
+// LLVM would make branches of some choices, taking them to be predictable. Ours depend on the data.
+void keep_choices(llvm::Module& module) {
+  llvm::MDNode* const mark = llvm::MDNode::get(module.getContext(), {});
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& each : llvm::instructions(function)) {
+      if (llvm::isa<llvm::SelectInst>(each))
+        each.setMetadata(llvm::LLVMContext::MD_unpredictable, mark);
+    }
+  }
+}
 
 // Tells the vectoriser that `jitform_math_sin_f64x1` also comes as `..._f64x2`, `x4` and so on.
 void offer_vector_forms(llvm::Module& module, llvm::Function& scalar, int widest_bits) {
@@ -171,6 +184,7 @@ std::vector<std::byte> to_object(machine const& target, llvm::Module& module) {
   auto const generator = generator_for(target);
   prepare(module, target);
   optimize(module, *generator);
+  keep_choices(module);
   settle_nans_cheaply(module, static_cast<unsigned>(target.vector_bits));
   // The vector forms have been chosen. Those that were not must not become symbols to link.
   if (auto* const used = module.getNamedGlobal("llvm.compiler.used")) used->eraseFromParent();
