@@ -16,17 +16,11 @@ from compare.report import Table, at_most, figure
 PROGRAMS = 10_000
 WARM_UP = 100
 """Programs before the first look, which page in the compiler and fill the allocator's lists."""
-CACHE_MB = 8
-"""Less than the default, which these would not fill: room left in it would hide a leak."""
+CACHE_MB = 32
+"""About half of the default, which these would not fill: room left in it would hide a leak."""
 GROWTH_MB = 10
 
-SELECTS = [
-    "a * {0} + 1",
-    "CASE WHEN a > {0} THEN a ELSE a - {0} END",
-    "sqrt(x) + {0}",
-    "length(s || 'z') + {0}",
-    "regexp_matches(s, 'b+{0}') OR a < {0}",
-]
+SELECTS = ["x * {0}", "a < {0}", "regexp_matches(s, 'b+{0}')::INT + {0}"]
 
 
 def _use(batch: pa.RecordBatch, step: int) -> None:

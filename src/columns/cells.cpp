@@ -22,7 +22,7 @@ struct metadata_reader {
   axis_list* list = nullptr;  // Of the outermost object's latest key.
   int depth = 0;
 
-  bool item(std::int64_t value = -1) {
+  bool item(std::int64_t value = -1) const {
     if (depth == 2 && list != nullptr) list->push_back(value);
     return true;
   }
@@ -33,13 +33,13 @@ struct metadata_reader {
     if (list != nullptr) list->clear();
     return true;
   }
-  bool number_integer(std::int64_t value) { return item(value); }
-  bool number_unsigned(std::uint64_t value) { return item(static_cast<std::int64_t>(value)); }
-  bool number_float(double, std::string const&) { return item(); }
-  bool null() { return item(); }
-  bool boolean(bool) { return item(); }
-  bool string(std::string const&) { return item(); }
-  bool binary(nlohmann::json::binary_t const&) { return item(); }
+  bool number_integer(std::int64_t value) const { return item(value); }
+  bool number_unsigned(std::uint64_t value) const { return item(static_cast<std::int64_t>(value)); }
+  bool number_float(double, std::string const&) const { return item(); }
+  bool null() const { return item(); }
+  bool boolean(bool) const { return item(); }
+  bool string(std::string const&) const { return item(); }
+  bool binary(nlohmann::json::binary_t const&) const { return item(); }
   bool start_array(std::size_t) {
     item();
     ++depth;

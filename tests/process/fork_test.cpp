@@ -2,6 +2,7 @@
 #include "process/children.hpp"
 #include "process/scenes.hpp"
 
+#include <filesystem>
 #include <thread>
 
 namespace jitform::testing {
@@ -50,6 +51,22 @@ TEST_F(forking, while_idle_and_again_in_the_child) {
 
 TEST_F(forking, during_compiles) {
   fork_during([] { new_scene().build(); });
+}
+
+// fork() waits for the compiler, and so comes before the other thread has published its kernel.
+TEST_F(forking, while_the_kernel_that_the_child_wants_is_locked_in_the_cache) {
+  memory_only_cache const restored;
+  std::string folder = std::filesystem::temp_directory_path() / "jitform-test-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  set_cache_settings({.folder = folder, .lock_wait = std::chrono::minutes{10}});
+  scene const wanted = new_scene();
+  auto const build = [&] { EXPECT_TRUE(wanted.is_run_by(wanted.build())); };
+  {
+    std::jthread const first{build};
+    while (std::filesystem::is_empty(folder) && !HasFailure()) std::this_thread::yield();
+    in_child(build);
+  }
+  std::filesystem::remove_all(folder);
 }
 
 TEST_F(forking, while_workers_are_busy) {

@@ -52,6 +52,7 @@ std::vector<std::uintptr_t> signal_settings() {
 TEST(host_state, signals_the_locale_and_the_handlers_of_the_language_are_left_alone) {
   in_new_process([] {
     struct commas : std::numpunct<char> {
+     protected:
       char do_decimal_point() const override { return ','; }
       char do_thousands_sep() const override { return '.'; }
       std::string do_grouping() const override { return "\1"; }
@@ -99,7 +100,7 @@ void expect_usual_results_after(void (*set_mode)()) {
       {tenths, tiny},
       sql{.select = "c0 / 7, c0 * 3, 3e-1, 1e-1, c1 + c1, 1 / (c0 - c0)"},
       {.threads = 2}};
-  for (std::int64_t const count : {std::size_t{1}, rows}) {
+  for (std::int64_t const count : {std::int64_t{1}, std::ssize(tiny)}) {
     results.push_back(
         program.run({column_view{tenths}.slice(0, count), column_view{tiny}.slice(0, count)}));
   }

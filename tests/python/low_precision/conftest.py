@@ -2,7 +2,6 @@ import ctypes
 import platform
 from contextlib import contextmanager
 
-import jitform as jf
 import numpy as np
 import pytest
 
