@@ -21,3 +21,9 @@ jitform_module(host
 target_include_directories(jitform_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 # Offsets are read with the code that kernels use, which includes as the JIT does.
 target_include_directories(jitform_host SYSTEM PRIVATE ../../runtime ../../runtime/cpu)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_sources(jitform_host PRIVATE math_avx2.cpp math_avx512.cpp)
+  set_source_files_properties(math_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2 SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(math_avx512.cpp PROPERTIES COMPILE_OPTIONS -mavx512f SKIP_PRECOMPILE_HEADERS ON)
+endif()
