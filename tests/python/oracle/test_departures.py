@@ -55,6 +55,7 @@ DEPARTURES = [
     ("atanh(-1)", -math.inf, math.inf),
     ("round(1 / 0, -1)", math.inf, 0.0),
     ("round(1.7e308, -308)", math.inf, 0.0),
+    ("round(1.7976931348623157e308, -7)", 1.7976931348623157e308, 0.0),
     ("trunc(1.5e0, -400)", 0.0, 1.5),
     ("round(99.9, -2)", Decimal("100"), Decimal("0")),
     ("round(5e18::BIGINT, -19)", OVERFLOW, 0),

@@ -149,7 +149,8 @@ def rounding_to_tens_keeps_the_true_value(term, x, places=0):
             return math.copysign(0, x)
         if term.name == "round" and half_away(Fraction(abs(x)), places) >= 2**1024:
             return math.copysign(math.inf, x)
-        return NotImplemented
+        unit = float(10**-places)
+        return x if math.isinf(x / unit * unit) and (x / unit).is_integer() else NotImplemented
     if term.name == "trunc":
         return NotImplemented
     source = term.operands[0].type
