@@ -29,6 +29,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
+include(cmake/sanitizers.cmake)
 
 add_subdirectory(src/types)
 add_subdirectory(src/graph)
@@ -57,7 +58,9 @@ target_include_directories(jitform PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_compile_features(jitform PUBLIC cxx_std_20)
 target_link_libraries(jitform PRIVATE jitform_program jitform_interceptors)
 # It registers fork handlers and keeps code in memory, so it must stay once it is loaded.
-target_link_options(jitform PRIVATE LINKER:--no-undefined LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+target_link_options(jitform PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+# A sanitizer's functions are in the program.
+target_link_options(jitform PRIVATE $<$<NOT:$<BOOL:${JITFORM_SANITIZER}>>:LINKER:--no-undefined>)
 jitform_exports(jitform cmake/exports.map)
 
 if(JITFORM_BUILD_COMMAND)

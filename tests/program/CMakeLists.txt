@@ -14,5 +14,7 @@ jitform_test(program
     vector_code_test.cpp
   LIBRARIES jitform)
 
-# It replaces malloc, so it is a program of its own.
-jitform_test(hot_path SOURCES hot_path_test.cpp LIBRARIES jitform ${CMAKE_DL_LIBS})
+# It replaces malloc, so it is a program of its own. So does a sanitizer, which it cannot run under.
+if(NOT JITFORM_SANITIZER)
+  jitform_test(hot_path SOURCES hot_path_test.cpp LIBRARIES jitform ${CMAKE_DL_LIBS})
+endif()

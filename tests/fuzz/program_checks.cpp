@@ -1,0 +1,85 @@
+#include "program_checks.hpp"
+
+#include "codegen/codegen.hpp"
+#include "codegen/lowering.hpp"
+#include "columns/utf8.hpp"
+#include "fuzzer.hpp"
+#include "graph/attributes.hpp"
+#include "graph/print.hpp"
+#include "program/saved.hpp"
+#include "serde/dialect.hpp"
+#include "types/type_traits.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+namespace jitform::fuzz {
+namespace {
+
+// Constant cells stay as they are, since it takes a kernel to fold them.
+std::optional<std::string> source_of(typed_graph const& program, lowering wanted) {
+  return unless_refused([&] {
+    auto const unknown = [](std::shared_ptr<graph> const&) { return std::vector<scalar>{}; };
+    return generate(*fold_cells(lower(*program.source, wanted).source, unknown), program.outputs)
+        .source;
+  });
+}
+
+std::string saved_as(typed_graph const& program, int version) {
+  return save_graph(*program.source, program.outputs, program.filter, {.version = version});
+}
+
+typed_graph loaded(std::string const& saved) {
+  return load_graph(saved, {.allow_native_code = true}, {});
+}
+
+// Printable ASCII with no comment and no character literal, in which a string is the name of a
+// header or nothing but octal escapes.
+bool is_tame(std::string const& source) {
+  static RE2 const form{R"((#include "[\w/.]+"|"(\\[0-7]+)*"|[^"'\\/]|/[^"'\\/*])*)"};
+  return std::ranges::all_of(source, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }) &&
+         RE2::FullMatch(source, form);
+}
+
+// A file holds text as JSON's strings.
+bool has_invalid_text(graph const& source) {
+  auto const is_invalid = [](scalar const& x) {
+    return is_text(x.type()) && valid_utf8_bytes(x.text()) != x.text().size();
+  };
+  return std::ranges::any_of(source.nodes(), [&](node const& made) {
+    auto const* const one = find_attribute<scalar>(made.attributes, "value");
+    auto const* const many = find_attribute<std::vector<scalar>>(made.attributes, "items");
+    return (one != nullptr && is_invalid(*one)) ||
+           (many != nullptr && std::ranges::any_of(*many, is_invalid));
+  });
+}
+
+void check_saving(typed_graph const& program, std::optional<std::string> const& code) {
+  int const newest = serde::current_version();
+  auto const saved = unless_refused([&] { return saved_as(program, newest); });
+  if (!saved) return require(has_invalid_text(*program.source), "the program cannot be saved");
+  typed_graph const again = loaded(*saved);
+  require(saved_as(again, newest) == saved, "a loaded program is saved differently:\n" + *saved);
+  require(source_of(again, lowering::native) == code, "a loaded program has other source");
+
+  int const older = 1 + static_cast<int>(saved->size()) % (newest - 1);
+  if (auto const old = unless_refused([&] { return saved_as(program, older); })) {
+    require(loaded(*old).outputs == program.outputs, "an older version has other outputs");
+  }
+}
+
+}  // namespace
+
+void check_program(typed_graph const& program) {
+  graph const& source = *program.source;
+  require(!listing(source).empty() && !as_sql(source, source.outputs.front().value).empty(),
+          "the program is shown as nothing");
+  auto const code = source_of(program, lowering::native);
+  if (code) require(is_tame(*code), "text has reached the source:\n" + *code);
+  auto const is_composite = [](node const& made) { return made.op->open != nullptr; };
+  if (std::ranges::any_of(source.nodes(), is_composite)) source_of(program, lowering::fallback);
+  check_saving(program, code);
+}
+
+}  // namespace jitform::fuzz
