@@ -6,6 +6,7 @@
 #include "fuzzer.hpp"
 #include "graph/attributes.hpp"
 #include "graph/print.hpp"
+#include "program/constant_cells.hpp"
 #include "program/saved.hpp"
 #include "serde/dialect.hpp"
 #include "types/type_traits.hpp"
@@ -20,6 +21,7 @@ namespace {
 // Constant cells stay as they are, since it takes a kernel to fold them.
 std::optional<std::string> source_of(typed_graph const& program, lowering wanted) {
   return unless_refused([&] {
+    check_null_cells(*program.source);
     auto const unknown = [](std::shared_ptr<graph> const&) { return std::vector<scalar>{}; };
     return generate(*fold_cells(lower(*program.source, wanted).source, unknown), program.outputs)
         .source;
@@ -28,10 +30,6 @@ std::optional<std::string> source_of(typed_graph const& program, lowering wanted
 
 std::string saved_as(typed_graph const& program, int version) {
   return save_graph(*program.source, program.outputs, program.filter, {.version = version});
-}
-
-typed_graph loaded(std::string const& saved) {
-  return load_graph(saved, {.allow_native_code = true}, {});
 }
 
 // Printable ASCII with no comment and no character literal, in which a string is the name of a
@@ -70,6 +68,12 @@ void check_saving(typed_graph const& program, std::optional<std::string> const& 
 }
 
 }  // namespace
+
+program_options frugal_options() { return {.limits = {.run_bytes = 1 << 20}}; }
+
+typed_graph loaded(std::string_view saved) {
+  return load_graph(saved, {.allow_native_code = true}, frugal_options());
+}
 
 void check_program(typed_graph const& program) {
   graph const& source = *program.source;

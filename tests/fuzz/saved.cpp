@@ -1,6 +1,4 @@
-// Saved programs, from the JSON to the kernel's source. No UDF is compiled, so they are allowed.
-#include "program/saved.hpp"
-
+// Saved programs, from the JSON to the kernel's source.
 #include "fuzzer.hpp"
 #include "graph/ops/groups.hpp"
 #include "program_checks.hpp"
@@ -13,10 +11,6 @@
 
 namespace jitform::fuzz {
 namespace {
-
-typed_graph loaded(std::string_view saved) {
-  return load_graph(saved, {.allow_native_code = true}, {});
-}
 
 // A changed node seldom has the types that are stored with it. This is the program that its author
 // would have had to store.
@@ -33,7 +27,7 @@ typed_graph retyped(serde::document const& stored) {
     if (stored.where) target.where(values[*stored.where]);
     for (auto const& output : stored.outputs) target.output(output.spec.name, values[output.value]);
   };
-  return build_graph(stored.inputs, {}, build, {});
+  return build_graph(stored.inputs, {}, build, frugal_options());
 }
 
 // One output of a program, with only the nodes and the inputs that it needs.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr char separator = '\v';
 
-// Only the last is not for casts. Each names an input too: `a`, `b` and so on.
+// There is an input of each: `a`, `b` and so on.
 strings const types = split(
     "INTEGER|BIGINT|VARCHAR|DOUBLE|BOOLEAN|DATE|TIMESTAMP|DECIMAL(12, 2)|DECIMAL(38, 10)|"
     "DECIMAL(38, 38)|DECIMAL(18, 0)|TINYINT|UBIGINT|FLOAT|BLOB|string_view|TIME|TIMESTAMP_NS|"
@@ -55,7 +55,8 @@ void check(std::string_view input) {
   auto const program = unless_refused([&] {
     auto inputs = parse_inputs(parts[2]);
     inputs.insert(inputs.end(), usual.begin(), usual.end());
-    return build_graph(std::move(inputs), {}, sql{.select = parts[0], .where = parts[1]}, {});
+    return build_graph(std::move(inputs), {}, sql{.select = parts[0], .where = parts[1]},
+                       frugal_options());
   });
   if (program) check_program(*program);
 }
