@@ -3,6 +3,7 @@
 #include "fuzzer.hpp"
 #include "graph/ops/groups.hpp"
 #include "program_checks.hpp"
+#include "sql/bind_sql.hpp"
 
 #include <fmt/format.h>
 
@@ -46,6 +47,16 @@ strings operands() {
   return all;
 }
 
+bool mentions(std::string_view text, std::string_view name) {
+  auto const is_letter = [&](std::size_t at) {
+    return at < text.size() && std::isalpha(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (auto at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    if (!is_letter(at - 1) && !is_letter(at + name.size())) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void check(std::string_view input) {
@@ -54,9 +65,13 @@ void check(std::string_view input) {
   parts.resize(3);
   auto const program = unless_refused([&] {
     auto inputs = parse_inputs(parts[2]);
-    inputs.insert(inputs.end(), usual.begin(), usual.end());
-    return build_graph(std::move(inputs), {}, sql{.select = parts[0], .where = parts[1]},
-                       frugal_options());
+    // Unused inputs, and the thread that a build parses on, would take most of the time.
+    std::ranges::copy_if(usual, std::back_inserter(inputs),
+                         [&](auto const& spec) { return mentions(input, spec.name); });
+    auto const build = [&](builder& target) {
+      bind_sql(target, {.select = parts[0], .where = parts[1]}, {});
+    };
+    return build_graph(std::move(inputs), {}, build, frugal_options());
   });
   if (program) check_program(*program);
 }
