@@ -3,6 +3,7 @@
 #include "threads/float_mode.hpp"
 #include "threads/fork_guard.hpp"
 #include "threads/headroom.hpp"
+#include "threads/hidden_order.hpp"
 #include "types/fail.hpp"
 
 #include <oneapi/tbb/global_control.h>
@@ -91,13 +92,19 @@ void run_workers(int workers, std::function<void()> const& work) {
     work();
     return;
   }
+  hidden_order start;
+  hidden_order end;
   auto const task = [&](int) {
+    start.follow();
     default_float_mode const mode;  // A task gets that of whoever made the arena.
     work();
+    end.precede();
   };
+  start.precede();
   // Isolated, or the calling thread could pick up a task of the host's while it waits for ours.
   tbb::this_task_arena::isolate(
       [&] { tbb::parallel_for(0, workers, task, tbb::simple_partitioner{}); });
+  end.follow();
 }
 
 }  // namespace jitform
