@@ -120,6 +120,10 @@ void check_row_numbers(std::int64_t rows) {
 void check_argument(std::size_t index, transform_input_spec const& spec, column_view const& given,
                     device_id device) {
   if (given.type() != spec.type || given.is_scalar() != spec.is_scalar) refuse(index, spec, given);
+  if (is_released(given)) {
+    fail(error_code::spec, "{}: the ArrowArray was already released",
+         place_name("input", index, spec.name));
+  }
   if (!can_reach(given.device(), device))
     refuse_device(place_name("input", index, spec.name), given.device(), device);
   if (!spec.nullable && (given.may_have_nulls() || !is_flat(spec.type)))

@@ -2,6 +2,7 @@
 // allocate nothing and read no data until something is wrong.
 #pragma once
 
+#include <jitform/arrow.hpp>
 #include <jitform/column.hpp>
 #include <jitform/options.hpp>
 #include <jitform/spec.hpp>
@@ -13,6 +14,11 @@ namespace jitform {
 
 /// "input 1 (discount)".
 std::string place_name(std::string_view kind, std::size_t index, std::string_view name);
+
+/// A view that only borrows its ArrowArray can outlive the array's release.
+inline bool is_released(column_view const& column) noexcept {
+  return column.arrow() != nullptr && column.arrow()->release == nullptr;
+}
 
 /// All but its length.
 void check_argument(std::size_t index, transform_input_spec const& spec, column_view const& given,

@@ -7,6 +7,7 @@
 #include <jitform/column.hpp>
 #include <jitform/spec.hpp>
 
+#include "dispatch/contract.hpp"
 #include "plan/plan.hpp"
 #include "runtime/abi.hpp"
 
@@ -116,7 +117,7 @@ class plain_call {
         begin + static_cast<std::uintptr_t>((given.offset() + given.size()) * wanted->bytes);
     if (unusual(!wanted->has(given.type())) || unusual(given.is_scalar() != wanted->is_scalar) ||
         unusual(given.may_have_nulls()) || unusual(given.device().kind != device_kind::cpu) ||
-        unusual(given.size() != rows && !given.is_scalar()) ||
+        unusual(is_released(given)) || unusual(given.size() != rows && !given.is_scalar()) ||
         unusual(begin < highest && lowest < end)) {
       return false;
     }

@@ -130,6 +130,18 @@ TEST(refusal, a_bad_batch_is_released_whole) {
   EXPECT_EQ(batch_refusal(sample("int32")), "spec: a record batch is a struct array, got int32");
 }
 
+TEST(refusal, a_name_with_a_zero_byte_exports_nothing) {
+  arrow_pair target;
+  EXPECT_THAT(failure_of([&] {
+                export_column(imported(sample("int8")).named({"a\0b", 3}), &target.schema,
+                              &target.array);
+              }),
+              EndsWith(R"(would cut "a\x00b" at its zero byte)"));
+  EXPECT_EQ(target.array.release, nullptr);
+  EXPECT_EQ(target.schema.release, nullptr);
+  EXPECT_EQ(live_arrays(), 0);
+}
+
 TEST(refusal, a_table_of_unequal_columns_exports_nothing) {
   arrow_pair target;
   EXPECT_EQ(failure_of([&] {

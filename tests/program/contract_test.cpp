@@ -129,5 +129,28 @@ TEST(options, a_wrong_one_is_refused_by_name) {
   EXPECT_THAT(build({.limits = {.columns = 1}}), HasSubstr("more than 1 outputs"));
 }
 
+TEST_F(contract, a_borrowed_array_that_was_released_is_refused) {
+  ArrowSchema schema;
+  ArrowArray array;
+  export_column(column_of<std::int32_t>("a", {1, 2}), &schema, &array);
+  array.null_count = 0;
+  column_view const view = view_column(schema, array);
+  transform_program const program{parse_inputs("a INTEGER"), sql{.select = "a + 1"}};
+  EXPECT_THAT(rows_of(program.run({view}).column(0)), ElementsAre("2", "3"));
+
+  array.release(&array);
+  std::vector<std::int32_t> room(2);
+  std::string const refusal = "spec: input 0 (a): the ArrowArray was already released";
+  EXPECT_EQ(error_of([&] { program.run({view}); }), refusal);
+  EXPECT_EQ(error_of([&] { program.run_into({view}, {room}); }), refusal);
+  schema.release(&schema);
+}
+
+TEST_F(contract, a_mismatch_of_types_lists_the_forms_with_so_many_operands) {
+  EXPECT_EQ(error_of([] { transform_program{parse_inputs("s TEXT"), sql{.select = "s + 1"}}; }),
+            "type: select, column 3: `+` cannot take (string, int32). It takes two numbers; a date "
+            "and days; a date and a time of day; or a time of any kind and a duration");
+}
+
 }  // namespace
 }  // namespace jitform::testing
