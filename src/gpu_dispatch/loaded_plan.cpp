@@ -2,6 +2,8 @@
 
 #include "columns/layout.hpp"
 
+#include <map>
+
 namespace jitform::gpu {
 
 loaded_plan::loaded_plan(device& target, plan const& steps, std::shared_ptr<module const> launches,
@@ -13,10 +15,13 @@ loaded_plan::loaded_plan(device& target, plan const& steps, std::shared_ptr<modu
       prepared(steps.slots.size()),
       scratch_used(steps.launches) {
   queue work{on, nullptr, nullptr};
+  std::map<void const*, memory> copies;  // Many nodes may read one table, such as a zone's.
   for (std::size_t i = 0; i < steps.slots.size(); ++i) {
     prepared_data const& data = steps.slots[i].prepared;
-    if (steps.slots[i].is == slot::role::prepared)
-      prepared[i] = work.send(data.address.get(), static_cast<std::int64_t>(data.bytes));
+    if (steps.slots[i].is != slot::role::prepared) continue;
+    memory& copy = copies[data.address.get()];
+    if (!copy) copy = work.send(data.address.get(), static_cast<std::int64_t>(data.bytes));
+    prepared[i] = copy;
   }
   if (work.waits()) work.finish();
 }

@@ -36,26 +36,35 @@ RE2::Options options_of(std::int64_t flags) {
   return options;
 }
 
-// Counted repeats and Unicode classes, each of which RE2 may expand a thousandfold.
-std::int64_t expanding_parts(piece pattern, std::int64_t flags) {
+// About how many parts RE2 makes of the counted repeats and the Unicode classes.
+std::int64_t expansion_of(piece pattern, std::int64_t flags) {
+  constexpr std::int64_t most_repeats = 1000;
+  constexpr std::int64_t parts_of_a_class = 100;
   if ((flags & regex_flag::literal) != 0) return 0;
-  std::int64_t count = 0;
-  for (std::size_t i = 0; i + 1 < pattern.size(); ++i) {
-    char const next = pattern[i + 1];
-    if (pattern[i] == '{') count += next >= '0' && next <= '9';
-    if (pattern[i] != '\\') continue;
-    count += next == 'p' || next == 'P';
-    ++i;
+  std::int64_t parts = 0;
+  std::int64_t count = -1;  // The number that is being read, after a brace.
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    char const c = pattern[i];
+    if (count >= 0 && c >= '0' && c <= '9') {
+      count = std::min(10 * count + (c - '0'), most_repeats);
+      continue;
+    }
+    parts += std::max<std::int64_t>(count, 0);
+    count = c == '{' || (c == ',' && count >= 0) ? 0 : -1;
+    if (c != '\\' || ++i == pattern.size()) continue;
+    if (pattern[i] == 'p' || pattern[i] == 'P') parts += parts_of_a_class;
+    if (pattern[i] == 'x') ++i;  // A code point may be in braces.
   }
-  return count;
+  return parts;
 }
 
 // RE2 bounds what it compiles, but not what it parses and expands before that.
 constexpr std::size_t longest_pattern = 1 << 20;
-constexpr std::int64_t most_expanding_parts = 2000;
+constexpr std::int64_t largest_expansion = 500'000;
 bool is_too_large(piece pattern, std::int64_t flags) {
-  if (std::ssize(pattern) <= most_expanding_parts) return false;
-  return pattern.size() > longest_pattern || expanding_parts(pattern, flags) > most_expanding_parts;
+  constexpr std::size_t always_short_enough = 2000;
+  if (pattern.size() <= always_short_enough) return false;
+  return pattern.size() > longest_pattern || expansion_of(pattern, flags) > largest_expansion;
 }
 
 struct regex {
@@ -211,8 +220,8 @@ regex const& regex_at(void const* address) { return *static_cast<regex const*>(a
 prepared_data compiled_regex(std::string_view pattern, std::int64_t flags) {
   if (is_too_large({pattern.data(), pattern.size()}, flags)) {
     fail(error_code::limit,
-         "a regular expression has at most {} bytes, and {} counted repeats and Unicode classes",
-         longest_pattern, most_expanding_parts);
+         "a regular expression has at most {} bytes, and expands to at most {} parts",
+         longest_pattern, largest_expansion);
   }
   auto const& made = recent_regex({pattern.data(), pattern.size()}, flags);
   if (!made->engine.ok()) {
@@ -222,11 +231,10 @@ prepared_data compiled_regex(std::string_view pattern, std::int64_t flags) {
 }
 
 std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags) {
-  constexpr std::int64_t per_instruction = 16;
-  constexpr std::int64_t per_expanding_part = 1024;
+  constexpr std::int64_t per_part = 16;
   prepared_data const made = compiled_regex(pattern, flags);
-  return per_instruction * regex_at(made.address.get()).engine.ProgramSize() +
-         per_expanding_part * expanding_parts({pattern.data(), pattern.size()}, flags);
+  return per_part * (regex_at(made.address.get()).engine.ProgramSize() +
+                     expansion_of({pattern.data(), pattern.size()}, flags));
 }
 
 std::span<symbol const> regex_symbols() {

@@ -15,6 +15,8 @@
 #include <cstdlib>
 #include <filesystem>
 #include <limits>
+#include <map>
+#include <mutex>
 
 namespace jitform::host {
 namespace {
@@ -90,24 +92,7 @@ std::vector<zone_span> spans_of(cctz::time_zone const& zone, zone_key key) {
   return spans;
 }
 
-}  // namespace
-
-std::optional<std::int64_t> fixed_offset(std::string_view zone) {
-  std::string const name = folded(zone);
-  if (name == "utc" || name == "etc/utc" || name == "gmt" || name == "z") return 0;
-  rt::times::time_reader in{{zone.data(), std::ssize(zone)}};
-  std::int64_t const seconds = in.utc_offset();
-  return in.finish() ? std::optional{seconds} : std::nullopt;
-}
-
-std::string database_name(std::string_view zone) {
-  fork_guard const guard;  // cctz keeps its zones under a lock.
-  return load(zone).name();
-}
-
-prepared_data zone_table(std::string_view zone, zone_key key) {
-  fork_guard const guard;
-  std::vector<zone_span> const spans = spans_of(load(zone), key);
+prepared_data table_of(std::vector<zone_span> const& spans) {
   bool const changes = spans.size() > 1;
   std::int64_t const first = changes ? spans.front().end - 1 : 0;
   std::int64_t const last = changes ? spans[spans.size() - 2].end : 0;
@@ -125,6 +110,40 @@ prepared_data zone_table(std::string_view zone, zone_key key) {
     table.push_back(span - spans.begin());
   }
   return prepared_array(std::move(table));
+}
+
+}  // namespace
+
+std::optional<std::int64_t> fixed_offset(std::string_view zone) {
+  std::string const name = folded(zone);
+  if (name == "utc" || name == "etc/utc" || name == "gmt" || name == "z") return 0;
+  rt::times::time_reader in{{zone.data(), std::ssize(zone)}};
+  std::int64_t const seconds = in.utc_offset();
+  return in.finish() ? std::optional{seconds} : std::nullopt;
+}
+
+std::string database_name(std::string_view zone) {
+  fork_guard const guard;  // cctz keeps its zones under a lock.
+  return load(zone).name();
+}
+
+// A table has tens of kilobytes, and a program may convert in thousands of places. So all share
+// one, for as long as any uses it.
+prepared_data zone_table(std::string_view zone, zone_key key) {
+  struct shared_table {
+    std::weak_ptr<void const> address;
+    std::size_t bytes = 0;
+  };
+  fork_guard const guard;
+  static std::mutex mutex;
+  static auto* const tables = new std::map<std::pair<std::string, zone_key>, shared_table>;
+  cctz::time_zone const loaded = load(zone);
+  std::scoped_lock const lock{mutex};
+  shared_table& shared = (*tables)[{loaded.name(), key}];
+  if (auto address = shared.address.lock()) return {std::move(address), shared.bytes};
+  prepared_data made = table_of(spans_of(loaded, key));
+  shared = {made.address, made.bytes};
+  return made;
 }
 
 }  // namespace jitform::host

@@ -175,7 +175,7 @@ def test_regular_expressions_count_by_what_they_compile_to():
 
 @pytest.mark.parametrize("part", ["a{0,1000}", r"\pL"])
 def test_a_pattern_that_would_expand_too_far_is_not_parsed(part):
-    with pytest.raises(jf.Error, match="2000 counted repeats and Unicode classes"):
+    with pytest.raises(jf.Error, match="expands to at most 500000 parts"):
         jf.infer_schema(TABLE, f"regexp_matches(s, '{part * 100_000}')")
     varying = f"try(regexp_matches(s, repeat('{part}', (a - 1) * 100000))) AS y"
     assert jf.transform(TABLE, varying)["y"].to_pylist() == [True, None]
