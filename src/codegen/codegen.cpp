@@ -9,6 +9,7 @@
 #include "graph/attributes.hpp"
 #include "types/type_traits.hpp"
 
+#include <bit>
 #include <deque>
 
 namespace jitform {
@@ -59,6 +60,7 @@ class planner {
     emit(rows, filter.has_value());
     steps_.rows = rows.work;
     for (std::size_t i = 0; i < outputs_.size(); ++i) finish_output(i);
+    for (std::size_t i = 0; i < outputs_.size(); i += 64) find_null_sources(i);
     return {.steps = std::move(steps_), .source = unit_.source(), .headers = unit_.headers()};
   }
 
@@ -98,20 +100,28 @@ class planner {
       steps_.slots[output.slot].width = value_bytes(string);
       steps_.rows.relays.push_back(output.slot);
     }
+  }
 
-    std::vector<value_id> waiting{graph_.outputs[index].value};
-    std::unordered_set<value_id> seen;
-    while (!waiting.empty()) {
-      value_id const value = waiting.back();
-      waiting.pop_back();
-      if (!facts_[value].nullable || !seen.insert(value).second) continue;
-      node const& made = graph_.maker(value);
-      if (is_source(made) && !facts_[value].makes_nulls) {
-        output.null_sources.push_back(slots_.column(value));
-        if (facts_[value].dictionary) output.null_sources.push_back(slots_.entries(value));
+  // For 64 outputs in one pass, with a bit for each: thousands may share one long computation.
+  void find_null_sources(std::size_t first) {
+    std::vector<std::uint64_t> reached(graph_.nodes().size());
+    for (std::size_t i = first; i < std::min(first + 64, outputs_.size()); ++i) {
+      if (!steps_.outputs[i].passed_input)
+        reached[graph_.maker_id(graph_.outputs[i].value)] |= std::uint64_t{1} << (i - first);
+    }
+    for (std::size_t id = reached.size(); id-- > 0;) {
+      node const& made = graph_.nodes()[id];
+      value_id const value = made.first_result;
+      if (reached[id] == 0 || !facts_[value].nullable) continue;
+      for (value_id const operand : null_bearing_operands(made))
+        reached[graph_.maker_id(operand)] |= reached[id];
+      if (!is_source(made) || facts_[value].makes_nulls) continue;
+      for (std::uint64_t bits = reached[id]; bits != 0; bits &= bits - 1) {
+        auto& sources =
+            steps_.outputs[first + static_cast<std::size_t>(std::countr_zero(bits))].null_sources;
+        sources.push_back(slots_.column(value));
+        if (facts_[value].dictionary) sources.push_back(slots_.entries(value));
       }
-      auto const operands = null_bearing_operands(made);
-      waiting.insert(waiting.end(), operands.begin(), operands.end());
     }
   }
 

@@ -189,9 +189,11 @@ class node_emitter {
       code = fmt::format("{} ? {} : {}", way->first, way->second, code);
     }
     made.failed = flag('f', failed);
-    made.code = code.find(' ') == std::string::npos
-                    ? code
-                    : launch_.text.declare(hoisted_, "u32", 'c', code);
+    made.code = code;
+    if (code.find(' ') == std::string::npos) return made;
+    // Not const: Clang would follow both arms into each earlier code, at exponential cost.
+    made.code = launch_.text.fresh_name('c');
+    launch_.text.statement(hoisted_, fmt::format("u32 {} = {};", made.code, code));
     return made;
   }
 

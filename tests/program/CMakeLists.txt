@@ -14,7 +14,9 @@ jitform_test(program
     vector_code_test.cpp
   LIBRARIES jitform)
 
-# It replaces malloc, so it is a program of its own. So does a sanitizer, which it cannot run under.
+# One replaces malloc, and one caps its own memory and time. So each is a program of its own, and
+# neither can run under a sanitizer.
 if(NOT JITFORM_SANITIZER)
   jitform_test(hot_path SOURCES hot_path_test.cpp LIBRARIES jitform ${CMAKE_DL_LIBS})
+  jitform_test(limits SOURCES limits_test.cpp LIBRARIES jitform)
 endif()

@@ -126,12 +126,23 @@ void prepare(llvm::Module& module, machine const& target) {
   }
 }
 
+// Looking for CRCs, this pass walks every path through a loop's values, which is exponential where
+// they are used twice. The fills and copies that it is good for are short loops.
+bool is_worth_running(llvm::StringRef pass, llvm::Any unit) {
+  constexpr std::size_t longest_idiom = 24;
+  auto const* const loop = llvm::any_cast<llvm::Loop const*>(&unit);
+  return loop == nullptr || pass != "LoopIdiomRecognizePass" ||
+         (*loop)->getHeader()->size() <= longest_idiom;
+}
+
 void optimize(llvm::Module& module, llvm::TargetMachine& generator) {
+  llvm::PassInstrumentationCallbacks hooks;
+  hooks.registerShouldRunOptionalPassCallback(is_worth_running);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager call_graphs;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder{&generator};
+  llvm::PassBuilder builder{&generator, llvm::PipelineTuningOptions{}, std::nullopt, &hooks};
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graphs);
   builder.registerFunctionAnalyses(functions);
