@@ -14,6 +14,7 @@ from compare import (
     compiling,
     dispatch,
     life,
+    limits,
     machine,
     page,
     peers,
@@ -34,10 +35,11 @@ PARTS: dict[str, Callable[[Options], list[Table]]] = {
     "large": compiling.large,
     "scale": scale.tables,
     "scaled_dot": partial(scripts.tables, "scaled_dot.py", "scaled_dot on MXFP8"),
+    "limits": limits.tables,
     "life": life.tables,
 }
-ONLY_BY_NAME = {"life"}
-"""It takes minutes."""
+RELIABILITY = {"limits", "life"}
+"""These take minutes and have no peers. They run only by name, and have a page of their own."""
 
 
 def parse() -> argparse.Namespace:
@@ -61,22 +63,23 @@ def parse() -> argparse.Namespace:
             parser.error(f"unknown name `{unknown[0]}`; choose from {', '.join(known)}")
     if arguments.rounds < 1:
         parser.error(f"--rounds must be at least 1, got {arguments.rounds}")
-    if arguments.write and arguments.names:
-        parser.error("--write replaces all the figures, so it takes no names")
+    if arguments.write and set(arguments.names) not in (set(), RELIABILITY):
+        parser.error("--write replaces all of a page's figures: give no names, or `limits life`")
     return arguments
 
 
-def origin(versions: dict[str, str | None], rounds: int) -> str:
+def origin(versions: dict[str, str | None], runs: str) -> str:
     named = [f"{PEERS[peer]} {version or 'not installed'}" for peer, version in versions.items()]
     return (
-        f"`{shlex.join(['tools/dev', 'bench', *sys.argv[1:]])}`, best of {rounds}, on "
+        f"`{shlex.join(['tools/dev', 'bench', *sys.argv[1:]])}`, {runs}, on "
         f"{machine.description()}. {', '.join([f'jitform {jf.__version__}', *named])}."
     )
 
 
 def main() -> None:
     arguments = parse()
-    names = set(arguments.names or PARTS.keys() - ONLY_BY_NAME)
+    names = set(arguments.names or PARTS.keys() - RELIABILITY)
+    is_race = not names <= RELIABILITY
     if "tpch" in names:
         names.update(workload.name for workload in TPCH)
     workloads = [each for name, each in WORKLOADS.items() if names & {name, "workloads"}]
@@ -84,10 +87,12 @@ def main() -> None:
         names.add("workloads")
 
     pa.set_cpu_count(1)
-    versions = {peer: peers.load(peer).version() for peer in PEERS if peer in arguments.peers}
+    chosen = [peer for peer in PEERS if is_race and peer in arguments.peers]
+    versions = {peer: peers.load(peer).version() for peer in chosen}
     installed = [peer for peer, version in versions.items() if version]
     options = Options(workloads, installed, arguments.rounds, arguments.verbose)
-    print(heading := origin(versions, options.rounds), end="\n\n", flush=True)
+    heading = origin(versions, f"best of {options.rounds}" if is_race else "one run")
+    print(heading, end="\n\n", flush=True)
     tables = []
     for part in (PARTS[name] for name in PARTS if name in names):
         for table in part(options):
@@ -95,4 +100,4 @@ def main() -> None:
                 print(table.text(), flush=True)
                 tables.append(table)
     if arguments.write:
-        page.write(ROOT / "docs/performance.md", heading, tables)
+        page.write(ROOT / "docs" / ("performance.md" if is_race else "reliability.md"), heading, tables)

@@ -30,3 +30,9 @@ def memory(field: str) -> int:
     """Bytes, by their name in /proc/self/status."""
     status = Path("/proc/self/status").read_text()
     return 1024 * int(re.findall(rf"{field}:\s*(\d+) kB", status)[0])
+
+
+def reset_peak() -> int:
+    """Makes the peak of resident memory, VmHWM, what is resident now, and returns that."""
+    Path("/proc/self/clear_refs").write_text("5")
+    return memory("VmRSS")

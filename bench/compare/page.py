@@ -1,4 +1,4 @@
-"""Rewrites the figures in docs/performance.md, and leaves its prose alone."""
+"""Rewrites the figures in a page of docs/, and leaves its prose alone."""
 
 from collections.abc import Sequence
 from pathlib import Path

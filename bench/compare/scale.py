@@ -3,7 +3,6 @@
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import jitform as jf
 import pyarrow as pa
@@ -67,8 +66,7 @@ def _memory_of_a_run(name: str, power: int) -> tuple[int, int]:
     program = jf.TransformProgram(batch.schema, workload.select, threads=1)
     program.run(batch.slice(0, 1024))
     pa.default_memory_pool().release_unused()
-    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = machine.memory("VmRSS")
+    before = machine.reset_peak()
     result = program.run(batch)
     return result.nbytes, machine.memory("VmHWM") - before - result.nbytes
 
