@@ -100,4 +100,6 @@ def main() -> None:
                 print(table.text(), flush=True)
                 tables.append(table)
     if arguments.write:
-        page.write(ROOT / "docs" / ("performance.md" if is_race else "reliability.md"), heading, tables)
+        page.write(
+            ROOT / "docs" / ("performance.md" if is_race else "reliability.md"), heading, tables
+        )

@@ -28,7 +28,9 @@ def _sql(select: str, schema: pa.Schema = SCHEMA) -> Build:
 
 
 def _nested(depth: int) -> Build:
-    return _sql("".join(f"CASE WHEN a = {k} THEN b ELSE " for k in range(depth)) + "7" + " END" * depth)
+    return _sql(
+        "".join(f"CASE WHEN a = {k} THEN b ELSE " for k in range(depth)) + "7" + " END" * depth
+    )
 
 
 def _sum(nodes: int) -> Build:

@@ -57,7 +57,7 @@ JITFORM_INLINE T float_to_places(T x, i32 places) {
   f64 const rounded = whole == 0 ? whole : back;
   // With nothing to round off, only the scaling can have passed the largest float.
   bool const is_kept = (whole == scaled) & (native::abs(back) == infinity<f64>);
-  return (native::abs(scaled) < infinity<f64>) & !is_kept ? T(rounded) : x;
+  return (native::abs(scaled) < infinity<f64>)&!is_kept ? T(rounded) : x;
 }
 
 template <bool HalfAway, class T>

@@ -14,6 +14,7 @@ jitform_module(host
     float_text.cpp
     math.cpp
     regex.cpp
+    regex_calls.cpp
     symbols.cpp
     zones.cpp
   USES runtime threads types

@@ -1,0 +1,157 @@
+// Matching, extracting and replacing, for kernels.
+#include "host/regex.hpp"
+#include "host/regex_engine.hpp"
+#include "host/symbols.hpp"
+#include "runtime/host_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <type_traits>
+
+namespace jitform::host {
+namespace {
+
+/// The whole match, and groups 1 to 9.
+using group_array = std::array<piece, 10>;
+
+// Never a null pointer, which RE2 keeps for a group that took no part.
+piece piece_of(rt::text s) {
+  return s.size > 0 ? piece{s.data, static_cast<std::size_t>(s.size)} : piece{""};
+}
+
+rt::text text_of(piece s) { return {s.data(), static_cast<rt::i64>(s.size())}; }
+
+// Text of a size not known beforehand, written straight into scratch memory.
+class growing_text {
+ public:
+  explicit growing_text(rt::scratch& memory) : memory_{memory} {}
+
+  void append(piece part) {
+    rt::i64 const size = size_ + text_of(part).size;
+    if (part.empty() || (memory_.end - memory_.next < size && !move_to(size + size / 2))) return;
+    std::memcpy(memory_.next + size_, part.data(), part.size());
+    size_ = size;
+  }
+
+  bool is_refused() const { return is_refused_; }
+
+  rt::text keep() {
+    memory_.next += size_;
+    return {memory_.next - size_, size_};
+  }
+
+ private:
+  bool move_to(rt::i64 room) {
+    char const* const old = memory_.next;
+    is_refused_ = !memory_.refill(memory_, room);
+    if (!is_refused_) std::copy_n(old, size_, memory_.next);
+    return !is_refused_;
+  }
+
+  rt::scratch& memory_;
+  rt::i64 size_ = 0;
+  bool is_refused_ = false;
+};
+
+// Stops, and returns false, at a backslash before anything but a digit or another.
+bool append_rewritten(growing_text& out, piece rewrite, group_array const& groups) {
+  for (std::size_t at = 0; (at = rewrite.find('\\')) != piece::npos;
+       rewrite.remove_prefix(at + 2)) {
+    out.append(rewrite.substr(0, at));
+    char const next = at + 1 < rewrite.size() ? rewrite[at + 1] : '\0';
+    if (next != '\\' && (next < '0' || next > '9')) return false;
+    out.append(next == '\\' ? piece{"\\"} : groups[static_cast<std::size_t>(next - '0')]);
+  }
+  out.append(rewrite);
+  return true;
+}
+
+// The results of RE2::Replace and RE2::GlobalReplace, which would allocate for every row.
+rt::text replaced(rt::scratch& memory, regex const& pattern, piece s, piece rewrite) {
+  int const count = 1 + RE2::MaxSubmatch(rewrite);
+  if (count > 1 + pattern.engine.NumberOfCapturingGroups()) return text_of(s);
+  bool const is_global = (pattern.flags & regex_flag::every_match) != 0;
+  group_array groups;
+  growing_text out{memory};
+  std::size_t copied = 0;
+  bool has_matched = false;
+  for (std::size_t at = 0; at <= s.size() && pattern.search(s, at, groups.data(), count);) {
+    auto const start = static_cast<std::size_t>(groups[0].data() - s.data());
+    if (has_matched && groups[0].empty() && start == copied) {
+      // An empty match right after another does not count: try from the next character.
+      ++at;
+      while (at < s.size() && (s[at] & 0xC0) == 0x80) ++at;
+      continue;
+    }
+    out.append(s.substr(copied, start - copied));
+    if (!append_rewritten(out, rewrite, groups) && !is_global) return text_of(s);
+    at = copied = start + groups[0].size();
+    has_matched = true;
+    if (!is_global || out.is_refused()) break;
+  }
+  if (!has_matched) return text_of(s);
+  out.append(s.substr(copied));
+  return out.keep();
+}
+
+// RE2 throws only for want of memory. A request that cannot be met makes the run end in that error.
+template <class Action>
+std::invoke_result_t<Action> without_throwing(rt::scratch& memory, Action action) noexcept {
+  try {
+    return action();
+  } catch (...) {
+    memory.refill(memory, rt::i64{1} << 56);
+    return {};
+  }
+}
+
+regex const& regex_at(void const* address) { return *static_cast<regex const*>(address); }
+
+}  // namespace
+
+std::span<symbol const> regex_symbols() {
+  static symbol const symbols[] = {symbol_of("jitform_regex_of", rt::jitform_regex_of),
+                                   symbol_of("jitform_regex_matches", rt::jitform_regex_matches),
+                                   symbol_of("jitform_regex_extract", rt::jitform_regex_extract),
+                                   symbol_of("jitform_regex_replace", rt::jitform_regex_replace)};
+  return symbols;
+}
+
+}  // namespace jitform::host
+
+namespace jitform::rt {
+
+void const* jitform_regex_of(scratch& memory, text pattern, i64 flags) noexcept {
+  if (host::is_too_large(host::piece_of(pattern), flags)) return nullptr;
+  return host::without_throwing(memory, [&] {
+    host::regex const* const found = host::recent_regex(host::piece_of(pattern), flags).get();
+    return found->engine.ok() ? found : nullptr;
+  });
+}
+
+bool jitform_regex_matches(scratch& memory, void const* regex, text s) noexcept {
+  return host::without_throwing(
+      memory, [&] { return host::regex_at(regex).search(host::piece_of(s), 0, nullptr, 0); });
+}
+
+void jitform_regex_extract(scratch& memory, void const* regex, text& s, i64 group) noexcept {
+  s = host::without_throwing(memory, [&] {
+    host::regex const& pattern = host::regex_at(regex);
+    host::group_array groups;
+    bool const is_found =
+        group >= 0 && group < std::ssize(groups) &&
+        group <= pattern.engine.NumberOfCapturingGroups() &&
+        pattern.search(host::piece_of(s), 0, groups.data(), static_cast<int>(group) + 1);
+    return is_found ? host::text_of(groups[static_cast<std::size_t>(group)]) : text{};
+  });
+}
+
+void jitform_regex_replace(scratch& memory, void const* regex, text& s, text rewrite) noexcept {
+  s = host::without_throwing(memory, [&] {
+    return host::replaced(memory, host::regex_at(regex), host::piece_of(s),
+                          host::piece_of(rewrite));
+  });
+}
+
+}  // namespace jitform::rt
