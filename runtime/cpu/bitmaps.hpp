@@ -115,9 +115,10 @@ class read_ahead : public follower {
       : start_{static_cast<char const*>(column.values) + column.offset * Width} {}
 
   JITFORM_INLINE void look_ahead(i64 first) const {
-#pragma clang loop unroll(full)
+    // On Zen 4, unrolled requests are slower than none at all.
+#pragma clang loop unroll(disable)
     for (i64 at = 0; at < block_rows * Width; at += 64)
-      __builtin_prefetch(start_ + first * Width + at + 4096);
+      __builtin_prefetch(start_ + first * Width + at + 2048);
   }
 
  private:
