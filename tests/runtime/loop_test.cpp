@@ -1,4 +1,5 @@
 // The CPU's loops, over buffers that end with their last row.
+#include "bitmaps.hpp"
 #include "exact_memory.hpp"
 #include "product_loop.hpp"
 #include "samples.hpp"
