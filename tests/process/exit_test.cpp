@@ -72,10 +72,13 @@ TEST(exit, static_and_thread_local_programs_work_in_their_holders_destructors) {
     make_exit_harsh();
     // Made before jitform's first use, so destroyed after all that it makes on demand.
     static holder for_the_process;
-    thread_local holder for_the_thread;
+    auto const fill_for_the_thread = [] {
+      thread_local holder for_the_thread;
+      for_the_thread.fill();
+    };
     for_the_process.fill();
-    for_the_thread.fill();
-    std::jthread{[] { for_the_thread.fill(); }}.join();
+    fill_for_the_thread();
+    std::jthread{fill_for_the_thread}.join();
   });
 }
 

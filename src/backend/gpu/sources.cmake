@@ -5,6 +5,11 @@ set(helper "${CMAKE_CURRENT_BINARY_DIR}/jitform_hiprtc_helper")
 set_target_properties(jitform_hiprtc_helper PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>" SKIP_BUILD_RPATH ON)
 target_link_options(jitform_hiprtc_helper PRIVATE -s)
+if(JITFORM_SANITIZER)
+  # The real hiprtc crashes in a process that has a sanitizer.
+  target_compile_options(jitform_hiprtc_helper PRIVATE -fno-sanitize=all)
+  target_link_options(jitform_hiprtc_helper PRIVATE -fno-sanitize=all)
+endif()
 
 target_sources(jitform_backend PRIVATE
   cuda/cuda_vendor.cpp gpu/device.cpp gpu/gpu_backend.cpp gpu/shared_library.cpp
