@@ -17,13 +17,13 @@
 namespace jitform {
 namespace {
 
-// A literal or a null as a constant of `type`, where that needs no arithmetic that can go wrong.
+// A literal, an integer constant or a null as a constant of `type`, where that needs no arithmetic
+// that can go wrong. A rule that reads a constant then finds it again when its node is replayed.
 std::optional<scalar> retyped(expr const& value, data_type const& type) {
   scalar const* const constant = constant_of(value);
-  if (constant != nullptr && constant->is_null()) {
-    return is_flat(type) ? std::optional{scalar{type}} : std::nullopt;
-  }
-  if (!is_literal(value)) return std::nullopt;
+  if (constant == nullptr) return std::nullopt;
+  if (constant->is_null()) return is_flat(type) ? std::optional{scalar{type}} : std::nullopt;
+  if (!is_literal(value) && !is_integer(value.type())) return std::nullopt;
   if (is_text(value.type())) {
     return is_text(type) ? std::optional{scalar{constant->text(), type}} : std::nullopt;
   }

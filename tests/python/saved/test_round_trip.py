@@ -99,6 +99,14 @@ def test_the_kind_of_filter_is_kept(select, filter, wanted):
     assert program.run(pa.Table.from_batches([ROWS, ROWS])).to_pydict() == wanted
 
 
+@pytest.mark.parametrize("type", ["TINYINT", "UINTEGER", "BIGINT", "UBIGINT"])
+def test_an_argument_that_must_be_constant_may_have_any_integer_type(type):
+    one = f"1::{type}"
+    select = f"round(1.25, {one}), trunc(1.29, {one}), divide(a, 4, {one})"
+    result = reloaded(jf.TransformProgram(ROWS.schema, select)).run(ROWS)
+    assert [str(column[0]) for column in result.columns] == ["1.3", "1.2", "0.3"]
+
+
 def test_output_specs_are_kept():
     outputs = pa.schema([pa.field("n", pa.int8(), nullable=False), ("t", pa.large_string())])
     for nullable in (True, False):
