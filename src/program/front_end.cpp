@@ -115,9 +115,9 @@ void check_offsets(graph const& source, std::size_t index, transform_output_spec
 }
 
 bool is_known_valid(graph const& source, value_id value) {
-  auto const* const input = column_input(source, value);
-  return input != nullptr ? !input->nullable
-                          : source.maker(source.unannotated(value)).is("require_valid");
+  if (auto const* const input = column_input(source, value)) return !input->nullable;
+  node const& made = source.maker(source.unannotated(value));
+  return made.is("require_valid") || made.is("row_index");
 }
 
 // Doing it again changes nothing, so a loaded graph stays as it was saved.
@@ -159,14 +159,18 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   }
 }
 
+value_id row_index_in(graph& source) {
+  graph::scope const here{source};
+  return source.id_of(jitform::bind("row_index", {}).front());
+}
+
 void shape_filter_result(graph& source, filter_result wanted) {
   if (wanted == filter_result::rows) return;
   if (!source.filter)
     fail(error_code::spec,
          "program_options.filter asks for a mask or indices, but the program has no `where`");
   if (wanted == filter_result::indices) {
-    source.outputs.insert(source.outputs.begin(),
-                          {"row_index", source.id_of(jitform::bind("row_index", {}).front())});
+    source.outputs.insert(source.outputs.begin(), {"row_index", row_index_in(source)});
     return;
   }
   if (!source.outputs.empty())
@@ -174,6 +178,14 @@ void shape_filter_result(graph& source, filter_result wanted) {
          source.outputs.size());
   source.outputs = {{"mask", source.id_of(call("is true", {source.at(*source.filter)}))}};
   source.filter.reset();
+}
+
+// Those who run or load a program rely on the output that `filter_result` promises.
+void check_filter_output(transform_output_spec const& spec, filter_result filter) {
+  data_type const promised = filter == filter_result::mask ? boolean : int64;
+  if (filter == filter_result::rows || spec.type == promised) return;
+  fail(error_code::spec, "{}: program_options.filter makes it {}, got a spec of {}",
+       place_name("output", 0, spec.name), to_string(promised), to_string(spec.type));
 }
 
 std::vector<transform_output_spec> settle_outputs(graph& source, output_specs declared) {
@@ -216,11 +228,14 @@ typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs d
     fail(error_code::spec, "the program gives {} outputs, got specs for {}", source.outputs.size(),
          declared.size());
   }
+  if (!declared.empty()) check_filter_output(declared.front(), options.filter);
   built.outputs = settle_outputs(source, declared);
   if (options.interceptors.empty()) return built;
 
   // Types stay, but an output may have ceased to be an input that is passed through, or become one.
   std::shared_ptr<graph> changed = intercepted(built.source, options.interceptors);
+  if (options.filter == filter_result::indices)
+    changed->outputs.front().value = row_index_in(*changed);
   std::vector<transform_output_spec> outputs = settle_outputs(*changed, declared);
   return {std::move(changed), std::move(outputs), built.filter};
 }

@@ -107,6 +107,27 @@ def test_an_argument_that_must_be_constant_may_have_any_integer_type(type):
     assert [str(column[0]) for column in result.columns] == ["1.3", "1.2", "0.3"]
 
 
+def test_row_indices_survive_a_spec_without_nulls_and_an_interceptor():
+    class Shift(jf.Interceptor):
+        def bind(self, primitive, operands, attributes, next):
+            results = next(primitive, operands, attributes)
+            return [results[0] + 1] if primitive == "row_index" else results
+
+    outputs = pa.schema([pa.field("at", pa.int64(), nullable=False)])
+    for options in {"outputs": outputs}, {"interceptors": [Shift()]}:
+        program = reloaded(
+            jf.TransformProgram(ROWS.schema, where="a > 1", filter="indices", **options)
+        )
+        assert program.run(ROWS).column(0).to_pylist() == [2]
+
+
+@pytest.mark.parametrize(("filter", "type"), [("indices", "int64"), ("mask", "bool")])
+def test_the_output_of_a_filter_keeps_its_type(filter, type):
+    with pytest.raises(jf.Error, match=f"filter makes it {type}, got a spec of int32") as caught:
+        jf.TransformProgram(ROWS.schema, where="a > 1", filter=filter, outputs={"x": pa.int32()})
+    assert caught.value.code == "spec"
+
+
 def test_output_specs_are_kept():
     outputs = pa.schema([pa.field("n", pa.int8(), nullable=False), ("t", pa.large_string())])
     for nullable in (True, False):
