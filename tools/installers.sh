@@ -7,6 +7,16 @@ gandiva=23.0.1
 
 say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
 
+# LLVM 22 is only in Debian 12's security suite, which a bare system does not list. For such a one,
+# this prints the suite's line, taking it to lie beside the system's own mirror.
+# shellcheck disable=SC2016 # The fields are apt's.
+unlisted_security_suite() {
+  apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' | awk '
+    $1 ~ /-security$/ { is_listed = 1 }
+    $1 == "bookworm" && $2 ~ /\/debian\/$/ { mirror = substr($2, 1, length($2) - 1) }
+    END { if (mirror && !is_listed) print "deb", mirror "-security bookworm-security main" }'
+}
+
 # Installs those of the given Debian packages that are missing.
 need_debian() {
   if ! command -v dpkg-query >/dev/null; then
@@ -21,9 +31,17 @@ need_debian() {
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
   say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq) suite sources=
+  suite=$(unlisted_security_suite)
+  if [[ -n $suite ]]; then
+    say "Also using, for this installation alone: $suite"
+    sources=$(mktemp --suffix=.list)
+    { cat /etc/apt/sources.list 2>/dev/null || true; printf '\n%s\n' "$suite"; } >"$sources"
+    apt+=(-o "Dir::Etc::SourceList=$sources")
+  fi
+  "${apt[@]}" update >&2
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+  rm -f "$sources"
 }
 
 # Installs tools/requirements/NAME.txt into the local environment, for each NAME that has changed.
