@@ -4,6 +4,7 @@
 // a lane depend on its neighbours. The family goes by the machine, not by the kernel's target, so
 // that a kernel from a generic layer of the cache gives what one compiled here would.
 #include "host/math_bindings.hpp"
+#include "types/made_once.hpp"
 
 #include <type_traits>
 #include <vector>
@@ -55,8 +56,7 @@ std::vector<symbol> usable_symbols() {
 }  // namespace
 
 std::span<symbol const> math_symbols() {
-  static auto const* const symbols = new std::vector{usable_symbols()};
-  return *symbols;
+  return made_once([] { return usable_symbols(); });
 }
 
 }  // namespace jitform::host

@@ -1,4 +1,5 @@
-// Locks an interceptor's mutex so that a child of fork() never finds it taken.
+// Locks an interceptor's mutex so that a child of fork() never finds it taken. The built-in
+// interceptors see only the public headers, so `fork_guard` is out of their reach.
 #pragma once
 
 #include <pthread.h>

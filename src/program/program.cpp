@@ -19,9 +19,11 @@ namespace {
 
 // Round all that a program does for its host.
 template <class Work>
-decltype(auto) hosted(Work const& work) {
+decltype(auto) hosted(Work const& work) try {
   default_float_mode const mode;
-  return reporting_memory(work);
+  return work();
+} catch (std::bad_alloc const&) {
+  fail_for_memory();
 }
 
 }  // namespace

@@ -11,13 +11,4 @@ namespace jitform {
 /// For a handler that would take any other failure for damage: std::bad_alloc, or a `limit` error.
 bool is_shortage(std::exception const& failure) noexcept;
 
-template <class Work>
-decltype(auto) reporting_memory(Work const& work) {
-  try {
-    return work();
-  } catch (std::bad_alloc const&) {
-    fail_for_memory();
-  }
-}
-
 }  // namespace jitform
