@@ -59,7 +59,7 @@ def test_it_is_read_from_the_outputs_saved_and_absent_from_the_code():
     program = jf.TransformProgram(SCHEMA, lambda c: {"t": weight(c).T, "x": c.x})
     wanted = (jf.Metadata(axes=("c", "b", "a"), **ABOUT), jf.Metadata(name="x"))
     assert program.output_metadata == wanted
-    assert json.loads(program.save())["jitform.version"] == 3
+    assert jf.load(program.save(version=3)).output_metadata == wanted
     assert jf.load(program.save()).output_metadata == wanted
     assert pickle.loads(pickle.dumps(program)).output_metadata == wanted
 
