@@ -41,9 +41,17 @@ def to_schema(source: SchemaLike | None, argument: str) -> pa.Schema:
 
 def refuse_cut_names(*schemas: pa.Schema | None) -> None:
     """The library would get only the start of such a name, and take it for another."""
-    for name in (name for schema in schemas if schema is not None for name in schema.names):
-        if "\0" in name:
-            raise Error(f"Arrow's C interface would cut {name!r} at its zero byte", "unsupported")
+    fields = [field for schema in schemas if schema is not None for field in schema]
+    while fields:
+        field = fields.pop()
+        if "\0" in field.name:
+            raise Error(
+                f"Arrow's C interface would cut {field.name!r} at its zero byte", "unsupported"
+            )
+        type = field.type
+        while isinstance(type, pa.BaseExtensionType | pa.DictionaryType):
+            type = type.value_type if isinstance(type, pa.DictionaryType) else type.storage_type
+        fields += map(type.field, range(type.num_fields))
 
 
 def to_type(source: ArrowSchema) -> ArrowSchema:

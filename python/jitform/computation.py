@@ -51,6 +51,10 @@ def to_computation(
     for name, part in [("select", select), ("where", where)]:
         if not (part is None or isinstance(part, str) or callable(part)):
             raise TypeError(f"{name} must be SQL text or a lambda, got {type(part).__name__}")
+        if isinstance(part, str) and (found := re.search("[\ud800-\udfff]", part)):
+            raise Error(
+                f"{name} is not Unicode: it has a lone surrogate at {found.start()}", "syntax"
+            )
     if not callable(select) and not callable(where):
         return _core.Sql(select or "", where or "", [to_named_udf(f) for f in functions])
     if isinstance(select, str) or isinstance(where, str):

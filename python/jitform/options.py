@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from numbers import Integral
 from typing import Literal, NamedTuple, TypeAlias
 
 import pyarrow as pa
@@ -40,6 +41,14 @@ class Limits:
     run_bytes: int | None = None
     """That one run may allocate, and one build for constant cells. By default it is 1 GiB, and 16
     times the size of the arguments besides."""
+
+    def __post_init__(self) -> None:
+        for name, bound in asdict(self).items():
+            if bound is not None and not (isinstance(bound, Integral) and 0 <= int(bound) < 2**63):
+                raise Error(
+                    f"limits.{name} must be a whole number from 0 to 2^63 - 1, got {bound!r}",
+                    "spec",
+                )
 
 
 @dataclass(frozen=True)
@@ -90,11 +99,14 @@ def program_options(
     options.lowering = _core.Lowering[lowering]
     options.compile_only = compile_only
     if limits is not None:
-        bounds = limits if isinstance(limits, Limits) else Limits(**limits)
-        for name, bound in asdict(bounds).items():
+        for name, bound in asdict(to_limits(limits)).items():
             if bound is not None:
                 setattr(options.limits, name, bound)
     return options
+
+
+def to_limits(limits: Limits | Mapping[str, int] | None) -> Limits:
+    return limits if isinstance(limits, Limits) else Limits(**(limits or {}))
 
 
 def check_choice(name: str, value: str, choices: list[str]) -> None:

@@ -1,6 +1,7 @@
 """`TransformProgram`, which is compiled once and run on batch after batch."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypedDict
 
@@ -17,7 +18,7 @@ from jitform.frames import is_on_host, open_data, schema_of
 from jitform.hooks import Stack, announcing
 from jitform.interception import Interceptor
 from jitform.metadata import Metadata, to_metadata
-from jitform.options import Filter, Input, Limits, Lowering, RunOptions, program_options
+from jitform.options import Filter, Input, Limits, Lowering, RunOptions, program_options, to_limits
 from jitform.passthrough import PassThrough
 from jitform.streams import stream_handle
 from jitform.unreadable import Wanted, blaming_stand_ins, refuse_stand_ins
@@ -231,8 +232,7 @@ class TransformProgram:
         return _adopted(self._program.with_scalars(values), self._build, self._stack)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "TransformProgram"], tuple[bytes]]:
-        # Whoever unpickles already trusts the bytes with native code.
-        return partial(load, allow_native_code=True, **self._build), (self.save(),)
+        return partial(load_trusted, **self._build), (self.save(),)
 
     def __repr__(self) -> str:
         inputs = [f"{'$' * i.is_scalar}{i.name}: {i.type}" for i in self.inputs]
@@ -283,6 +283,14 @@ def load(
     stack = Stack(interceptors, scoped=False)
     options = program_options(stack.natives, **build)
     return _adopted(_core.load(bytes(saved), allow_native_code, options), build, stack)
+
+
+def load_trusted(
+    saved: bytes, limits: Limits | Mapping[str, int] | None = None, **options: Any
+) -> TransformProgram:
+    """For a pickle or a task, whose sender can already run any code here. It may be of any size."""
+    unbounded = replace(to_limits(limits), saved_bytes=2**62)
+    return load(saved, allow_native_code=True, limits=unbounded, **options)
 
 
 def infer_schema(

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from jitform.computation import Select, Where, mentioned_columns
 from jitform.errors import Error, at_row
-from jitform.program import TransformProgram, infer_schema, load
+from jitform.program import TransformProgram, infer_schema, load_trusted
 from jitform.values import natural_type
 
 if TYPE_CHECKING:
@@ -100,8 +100,7 @@ class _Task:
 @lru_cache(64)
 def _handle(saved: bytes, threads: int) -> TransformProgram:
     """A worker outlives its task, and keeps its programs for the next."""
-    # Whoever can send a task can already run any code here.
-    return load(saved, allow_native_code=True, threads=threads)
+    return load_trusted(saved, threads=threads)
 
 
 def _at_least_one(positions: list[int]) -> list[int]:

@@ -106,6 +106,8 @@ prepared_data compiled_regex(std::string_view pattern, std::int64_t flags) {
          longest_pattern, largest_expansion);
   }
   auto const& made = recent_regex({pattern.data(), pattern.size()}, flags);
+  if (made->engine.error_code() == RE2::ErrorPatternTooLarge)
+    fail(error_code::limit, "the regular expression compiles to more than RE2's bound of 8 MiB");
   if (!made->engine.ok()) {
     fail(error_code::syntax, "the regular expression is not valid: {:.200}", made->engine.error());
   }

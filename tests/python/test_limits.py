@@ -2,6 +2,7 @@
 programs that are as large as the limits allow."""
 
 import json
+import pickle
 
 import jitform as jf
 import numpy as np
@@ -179,6 +180,23 @@ def test_a_pattern_that_would_expand_too_far_is_not_parsed(part):
         jf.infer_schema(TABLE, f"regexp_matches(s, '{part * 100_000}')")
     varying = f"try(regexp_matches(s, repeat('{part}', (a - 1) * 100000))) AS y"
     assert jf.transform(TABLE, varying)["y"].to_pylist() == [True, None]
+
+
+def test_a_pattern_that_compiles_too_large_is_a_limit_error():
+    with pytest.raises(jf.Error, match="RE2's bound") as caught:
+        jf.infer_schema(TABLE, r"regexp_matches(s, '\pL{500}')")
+    assert caught.value.code == "limit"
+
+
+@pytest.mark.parametrize("bound", [-1, 1e9, 2**63, "7"])
+def test_a_limit_is_a_count(bound):
+    with pytest.raises(jf.Error, match=r"limits\.nodes must be a whole number"):
+        jf.infer_schema(TABLE, "a", limits={"nodes": bound})
+
+
+def test_a_pickle_is_trusted_with_its_size():
+    program = jf.TransformProgram(TABLE, "a + 1 AS y", limits={"saved_bytes": 10})
+    assert pickle.loads(pickle.dumps(program)).run(TABLE).to_pydict() == {"y": [2, 3]}
 
 
 @pytest.mark.parametrize("count", [16, 17, 300])

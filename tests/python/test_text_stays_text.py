@@ -80,11 +80,23 @@ def test_a_name_that_arrow_would_cut_short_is_refused():
         lambda: jf.transform(table, 'a AS "x\0y"'),
         lambda: jf.transform(table, lambda c: {"x\0y": c.a}),
         lambda: jf.transform(pa.table({"a\0b": [1]}), "a"),
+        lambda: jf.transform(pa.table({"r": [[{"a\0b": 1}]]}), "r"),
         lambda: jf.infer_schema({"a\0b": pa.int64()}, "a"),
         lambda: jf.TransformProgram(table, "a", outputs={"x\0y": pa.int64()}),
     ):
         with pytest.raises(jf.Error, match=r"would cut .* at its zero byte"):
             action()
+
+
+def test_text_that_is_not_unicode_is_refused():
+    with pytest.raises(jf.Error, match="select is not Unicode: it has a lone surrogate at 1"):
+        jf.infer_schema({}, "'\ud800'")
+
+
+def test_the_command_quotes_text_that_looks_like_a_setting(command, root):
+    select = "CAST('program_options.limits.x' AS INT) AS y"
+    done = command("run", root / "examples/trips.csv", "--select", select)
+    assert "'program_options.limits.x'" in done.stderr
 
 
 @tried(8)

@@ -1,5 +1,7 @@
 #include "limit_option.hpp"
 
+#include <jitform/error.hpp>
+
 #include <CLI/CLI.hpp>
 
 #include <charconv>
@@ -41,7 +43,10 @@ void add_limit_option(CLI::App& command, limits& bounds) {
       ->allow_extra_args(false);
 }
 
-std::string naming_the_option(std::string message) {
+std::string naming_the_option(std::exception const& failure) {
+  std::string message = failure.what();
+  auto const* const ours = dynamic_cast<error const*>(&failure);
+  if (ours == nullptr || ours->code() != error_code::limit) return message;
   constexpr std::string_view setting = "program_options.limits.";
   if (auto const found = message.rfind(setting); found != std::string::npos)
     message.replace(found, setting.size(), "--limit ");

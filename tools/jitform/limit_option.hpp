@@ -3,6 +3,7 @@
 
 #include <jitform/options.hpp>
 
+#include <exception>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,6 @@ namespace jitform::cli {
 void add_limit_option(CLI::App& command, limits& bounds);
 
 /// The library's message, with the option in the place of the setting that it names.
-std::string naming_the_option(std::string message);
+std::string naming_the_option(std::exception const& failure);
 
 }  // namespace jitform::cli

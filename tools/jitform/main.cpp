@@ -82,7 +82,7 @@ int main(int argc, char** argv) {
   try {
     return jitform::cli::run({argv, static_cast<std::size_t>(argc)});
   } catch (std::exception const& cause) {
-    std::cerr << "jitform: " << jitform::cli::naming_the_option(cause.what()) << '\n';
+    std::cerr << "jitform: " << jitform::cli::naming_the_option(cause) << '\n';
     return jitform::cli::failure;
   }
 }

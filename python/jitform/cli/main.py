@@ -157,4 +157,6 @@ def _stream(
 def _describe(failure: BaseException) -> str:
     if isinstance(failure, OSError) and failure.filename is not None:
         return f"{failure.filename}: {failure.strerror}"
-    return str(failure).replace("program_options.limits.", "--limit ") or "out of memory"
+    if isinstance(failure, jf.Error) and failure.code == "limit":
+        return "--limit ".join(str(failure).rsplit("program_options.limits.", 1))
+    return str(failure) or "out of memory"

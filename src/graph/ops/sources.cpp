@@ -28,6 +28,10 @@ std::optional<signature> constant_rule(operand_list, attribute_map const& attrib
   if (!can_be_held || (has_flag(attributes, "literal") && (value.is_null() || !can_be_literal))) {
     fail(error_code::type, "there is no constant of type {}", to_string(type));
   }
+  // A scalar that was read from a column may hold any bits, and would be saved but not loaded.
+  if ((is_decimal(type) || is_temporal(type)) && !value.is_null() &&
+      !range_of(type).holds(value.count()))
+    fail(error_code::overflow, "a constant does not fit its type, {}", to_string(type));
   return signature{.results = {logical_type(type)}};
 }
 

@@ -128,6 +128,12 @@ def test_the_output_of_a_filter_keeps_its_type(filter, type):
     assert caught.value.code == "spec"
 
 
+def test_a_constant_that_could_not_be_loaded_is_refused_in_the_build():
+    wide = pa.array([99999], pa.decimal128(10, 0)).view(pa.decimal128(2, 0))[0]
+    with pytest.raises(jf.Error, match=r"does not fit its type, decimal128\(2, 0\)"):
+        jf.infer_schema({}, lambda c: {"y": jf.literal(wide)})
+
+
 def test_output_specs_are_kept():
     outputs = pa.schema([pa.field("n", pa.int8(), nullable=False), ("t", pa.large_string())])
     for nullable in (True, False):
