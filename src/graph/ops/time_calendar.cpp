@@ -124,9 +124,12 @@ std::optional<signature> make_time_rule(operand_list operands, attribute_map con
 
 std::optional<expr> make_timestamp(operand_list operands, attribute_map const&) {
   if (!integer_type(operands.first(5)) || !float_type(operands.last(1))) return std::nullopt;
-  // A null in either half keeps the other from failing. OR would hide an operand's own failure.
+  // A null in either half keeps the other from failing. OR would hide the failure of an operand, or
+  // of its conversion.
   std::vector<expr> missing;
-  for (expr const& operand : operands) missing.push_back(call("is null", {operand}));
+  for (expr const& whole : operands.first(5))
+    missing.push_back(call("is null", {convert(whole, int64)}));
+  missing.push_back(call("is null", {operands.back()}));
   expr const any_missing = call("greatest", missing);
   expr const date = call("make_date", operands.first(3));
   return call("if", {any_missing, std::nullopt, date + call("make_time", operands.last(3))});

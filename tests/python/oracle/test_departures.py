@@ -96,6 +96,7 @@ AGREEMENTS = [
 # What only jitform has, where the generator seldom reaches.
 EXTENSIONS = [
     ("divide(-1::DECIMAL(9, 0), 3::DECIMAL(9, 0), 9)", Decimal("-0.333333333")),
+    ("make_timestamp(15e18::UBIGINT, 1, 1, 0, 0, no_decimal)", OVERFLOW),
 ]
 
 EXPRESSIONS = [sql for sql, ours, *_ in DEPARTURES + AGREEMENTS + EXTENSIONS if ours is not TYPE]
