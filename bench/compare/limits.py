@@ -1,4 +1,4 @@
-"""How the time and the memory of a build grow, from a quarter of each default limit to all of it."""
+"""How a build's time and memory grow, from a quarter of each default limit to all of it."""
 
 import multiprocessing
 import random

@@ -56,7 +56,10 @@ bool has_invalid_text(graph const& source) {
 void check_saving(typed_graph const& program, std::optional<std::string> const& code) {
   int const newest = serde::current_version();
   auto const saved = unless_refused([&] { return saved_as(program, newest); });
-  if (!saved) return require(has_invalid_text(*program.source), "the program cannot be saved");
+  if (!saved) {
+    require(has_invalid_text(*program.source), "the program cannot be saved");
+    return;
+  }
   typed_graph const again = loaded(*saved);
   require(saved_as(again, newest) == saved, "a loaded program is saved differently:\n" + *saved);
   require(source_of(again, lowering::native) == code, "a loaded program has other source");

@@ -56,8 +56,8 @@ std::optional<int128> day_of(std::int64_t year, std::int64_t month, std::int64_t
 std::optional<int128> take_offset(rest_of_text& in) {
   auto const part = in.take(R"(([+-])(\d\d)(?::?(\d\d?)|(:))?)");
   if (!part || number((*part)[1]) > 23 || !(*part)[3].empty()) return std::nullopt;
-  int128 seconds = 3600 * number((*part)[1]);
-  auto const add = [&](std::string const& digits, int unit) {
+  int128 seconds = int128{3600} * number((*part)[1]);
+  auto const add = [&](std::string const& digits, int128 unit) {
     seconds += unit * number(digits);
     return digits.size() == 2 && number(digits) < 60;
   };

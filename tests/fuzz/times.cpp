@@ -70,7 +70,10 @@ void check(std::string_view input) {
   strings const parts = split(input, '|');
   exact_memory memory;
   text const s = memory.copy_of(parts[0]);
-  if (parts.size() > 1) return check_format(s, parts[1]);
+  if (parts.size() > 1) {
+    check_format(s, parts[1]);
+    return;
+  }
   auto const dated = dated_time_in(parts[0]);
   auto const clock = time_of_day_in(parts[0]);
   check_cast<i32, date_kind, 1>(s, dated ? std::optional{dated->day} : std::nullopt, "a date");

@@ -76,7 +76,7 @@ TEST(runtime_loops, text_is_read_from_offsets_and_views) {
 template <class T>
 std::vector<T> small_numbers(i64 count, int least) {
   std::vector<T> all(count);
-  for (i64 i = 0; i < count; ++i) all[i] = T(f32(least + i * i % 7 % 3));
+  for (i64 i = 0; i < count; ++i) all[i] = T(static_cast<f32>(least + i * i % 7 % 3));
   return all;
 }
 

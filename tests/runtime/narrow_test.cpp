@@ -34,7 +34,8 @@ TEST(runtime_narrow_floats, widen_exactly_and_ties_go_to_even) {
       T const x = from_bits<T>(bits);
       expect(from_narrow<f64>(x) == values[bits] && from_narrow<f32>(x) == values[bits], {bits});
       f64 const tie = (values[bits] + values[bits + 1]) / 2;
-      expect(T(tie).bits == bits + bits % 2 && T(f32(tie)).bits == bits + bits % 2, {tie});
+      expect(T(tie).bits == bits + bits % 2 && T(static_cast<f32>(tie)).bits == bits + bits % 2,
+             {tie});
       expect(T(std::nextafter(tie, 0)).bits == bits, {tie});
     }
   });
@@ -56,7 +57,7 @@ TEST(runtime_narrow_floats, any_number_saturates_to_the_nearest) {
     }
     for (i64 const x : samples<i64>()) expect(is_nearest(saturating_cast<T, 0, 0>(x), x), {x});
     for (i128 const x : samples<i128>()) {
-      expect(is_nearest(saturating_cast<T, 38, 20>(x), x / 1e20L), {x});
+      expect(is_nearest(saturating_cast<T, 38, 20>(x), static_cast<long double>(x) / 1e20L), {x});
     }
   });
 }

@@ -70,7 +70,7 @@ TEST(runtime_integers, a_shift_takes_any_count) {
       if (places < 0) return;
       int const count = i128{places} < 64 ? int(places) : 64;
       expect(right.value == i128{x} >> count && wrapped.value == T(u128(x) << count), {x, places});
-      expect(x < 0 || gives(left, i128(u128(x) << count)), {x, places});
+      expect(x < 0 || gives(left, static_cast<i128>(u128(x) << count)), {x, places});
       expect(bit_count(x) == std::popcount(std::make_unsigned_t<T>(x)), {x});
       expect(bit_xor(x, places) == bit_and(bit_or(x, places), bit_not(T(x & places))), {x, places});
     });
@@ -115,7 +115,7 @@ TEST(runtime_floats, rounding_takes_any_places) {
   for (f64 const x : samples<f64>()) {
     for (i32 const places : samples<i32>()) {
       for (f64 const found : {round(x, places), trunc(x, places)}) {
-        f64 const reach = std::pow(10.0, -f64(places)) + std::abs(x) * 0x1p-50;
+        f64 const reach = std::pow(10.0, -static_cast<f64>(places)) + std::abs(x) * 0x1p-50;
         expect(std::isnan(x) ? std::isnan(found) : found == x || std::abs(found - x) <= reach,
                {x, places});
       }

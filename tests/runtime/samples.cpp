@@ -37,7 +37,8 @@ std::vector<i128> sample_bits(int width) {
     sizes.insert((high << 64 | random()) >> (128 - length));
   }
   std::vector<i128> all;
-  for (u128 const size : sizes) all.insert(all.end(), {i128(size), i128(-size)});
+  for (u128 const size : sizes)
+    all.insert(all.end(), {static_cast<i128>(size), static_cast<i128>(-size)});
   return all;
 }
 
@@ -69,7 +70,7 @@ std::vector<f64> sample_floats() {
   }
   for (int i = 0; i < 20; ++i) {
     sizes.push_back(std::bit_cast<f64>(random()));
-    sizes.push_back(std::ldexp(f64(random()), -4 * i));
+    sizes.push_back(std::ldexp(static_cast<f64>(random()), -4 * i));
   }
   std::vector<f64> all;
   for (f64 const size : sizes) all.insert(all.end(), {size, -size});

@@ -47,14 +47,14 @@ class runtime_text : public testing::TestWithParam<characters> {
 
   sample part_of(sample const& whole) {
     if (random_() % 2 == 0) return random_sample(3);
-    auto const first = whole.all.begin() + i64(random_() % (whole.length + 1));
-    return {{first, first + i64(random_() % (whole.all.end() - first + 1))}};
+    auto const first = whole.all.begin() + static_cast<i64>(random_() % (whole.length + 1));
+    return {{first, first + static_cast<i64>(random_() % (whole.all.end() - first + 1))}};
   }
 
   i64 random_count(sample const& of) {
     static auto const extremes = samples<i64>();
     return random_() % 4 == 0 ? extremes[random_() % extremes.size()]
-                              : i64(random_() % (2 * of.length + 7)) - of.length - 3;
+                              : static_cast<i64>(random_() % (2 * of.length + 7)) - of.length - 3;
   }
 
   text put(sample const& s) { return memory.copy_of(s.bytes, random_() % 2 * (random_() % 70)); }
@@ -134,7 +134,7 @@ TEST_P(runtime_text, searches_find_the_first_place) {
     sample const part = part_of(s);
     std::initializer_list<operand> const both{s.bytes, part.bytes};
     std::size_t const at = s.bytes.find(part.bytes);
-    expect(find_part(put(s), put(part)) == i64(at), both);
+    expect(find_part(put(s), put(part)) == static_cast<i64>(at), both);
     expect(starts_with(put(s), put(part)) == s.bytes.starts_with(part.bytes), both);
     expect(ends_with(put(s), put(part)) == s.bytes.ends_with(part.bytes), both);
     expect((put(s) < put(part)) == (s.bytes < part.bytes), both);
@@ -144,11 +144,12 @@ TEST_P(runtime_text, searches_find_the_first_place) {
                 s.bytes.find(part.bytes, at + part.bytes.size()) != std::string::npos),
            both);
     i64 const position = strpos(put(s), put(part));
-    if_valid(position == 0 ? i64(at) < 0 : joined(s.all, 0, position - 1).size() == at, both);
+    if_valid(position == 0 ? static_cast<i64>(at) < 0 : joined(s.all, 0, position - 1).size() == at,
+             both);
 
     characters const parts = split(s, part.bytes);
     i64 const place = random_count({parts});
-    i128 const index = place < 0 ? place + i128(parts.size()) : i128{place} - 1;
+    i128 const index = place < 0 ? place + static_cast<i128>(parts.size()) : i128{place} - 1;
     if_valid(is(split_part(put(s), put(part), place), joined(parts, index, index + 1)), both);
 
     sample const substitute = random_sample(5);
@@ -171,8 +172,9 @@ bool matches(characters const& s, characters const& pattern) {
     bool const is_any = !is_escaped && pattern[at] == "_";
     std::vector<char> next(s.size() + 1);
     for (std::size_t i = 0; i <= s.size(); ++i) {
-      next[i] = char(is_run ? reached[i] || (i > 0 && next[i - 1])
-                            : i > 0 && reached[i - 1] && (is_any || pattern[at] == s[i - 1]));
+      next[i] = static_cast<char>(is_run ? reached[i] || (i > 0 && next[i - 1])
+                                         : i > 0 && reached[i - 1] &&
+                                               (is_any || pattern[at] == s[i - 1]));
     }
     reached = std::move(next);
   }
@@ -206,7 +208,7 @@ TEST_P(runtime_text, what_is_joined_fits_what_was_reserved) {
               s.bytes + other.bytes + s.bytes),
            both);
 
-    i64 const count = i32(random_count(s));
+    i64 const count = static_cast<i32>(random_count(s));
     if (count > 1000 && count < exact_memory::most) return;
     exact_memory room;
     text const repeated = repeat(room, put(other), count);
@@ -214,7 +216,8 @@ TEST_P(runtime_text, what_is_joined_fits_what_was_reserved) {
     result<text> const right = rpad(room, put(s), count, put(other));
     if (count > 1000) {
       expect(repeat(room, put(other), max_of<i64>).size == 0, both);
-      return if_valid(room.has_refused() || other.length == 0, both);
+      if_valid(room.has_refused() || other.length == 0, both);
+      return;
     }
     characters cycle;
     for (i64 i = 0; i < count; ++i) cycle.insert(cycle.end(), other.all.begin(), other.all.end());

@@ -49,8 +49,8 @@ void for_dates_and_timestamps(Each const& each) {
 TEST(runtime_times, parts_are_the_calendars) {
   for_dates_and_timestamps([]<i64 Day>(i64 x) {
     constexpr int kind = Day == 1 ? date_kind : timestamp_kind;
-    civil_day const date = first_day + i64(floor_of(x, Day));
-    int const since_monday = int(cctz::get_weekday(date));
+    civil_day const date = first_day + static_cast<i64>(floor_of(x, Day));
+    int const since_monday = static_cast<int>(cctz::get_weekday(date));
     civil_day const thursday = date + 3 - since_monday;
     expect(time_part<year, kind, Day>(x) == date.year(), {x});
     expect(time_part<month, kind, Day>(x) == date.month(), {x});
@@ -64,15 +64,15 @@ TEST(runtime_times, parts_are_the_calendars) {
                (date.year() > 0 ? (date.year() + 99) / 100 : date.year() / 100 - 1),
            {x});
     i128 const nanos = (x - floor_of(x, Day) * Day) * (seconds_per_day * nanos_per_second / Day);
-    expect(time_part<hour, kind, Day>(x) == nanos / (3600 * nanos_per_second), {x});
-    expect(time_part<nanosecond, kind, Day>(x) == nanos % (60 * nanos_per_second), {x});
+    expect(time_part<hour, kind, Day>(x) == nanos / nanos_per_second / 3600, {x});
+    expect(time_part<nanosecond, kind, Day>(x) == nanos % (i128{60} * nanos_per_second), {x});
   });
 }
 
 TEST(runtime_times, truncation_and_months_are_exact_or_overflow) {
   for_dates_and_timestamps([]<i64 Day>(i64 x) {
     i128 const days = floor_of(x, Day);
-    civil_day const date = first_day + i64(days);
+    civil_day const date = first_day + static_cast<i64>(days);
     auto const ticks = [](civil_day at) { return i128{at - first_day} * Day; };
     auto const months_on = [&](i64 count) {
       cctz::civil_month const then = cctz::civil_month{date} + count;
@@ -84,11 +84,15 @@ TEST(runtime_times, truncation_and_months_are_exact_or_overflow) {
     expect(gives(time_trunc<millennium, Day, Day>(x),
                  ticks(civil_day{date.year() / 1000 * 1000, 1, 1})),
            {x});
-    expect(gives(time_trunc<week, Day, Day>(x), ticks(date - int(cctz::get_weekday(date)))), {x});
+    expect(gives(time_trunc<week, Day, Day>(x),
+                 ticks(date - static_cast<int>(cctz::get_weekday(date)))),
+           {x});
     expect(gives(add_months<1, Day>(x), months_on(1)), {x});
     expect(gives(add_months<min_of<i32>, Day>(x), months_on(min_of<i32>)), {x});
     if constexpr (Day == 1) {
-      expect(gives(last_day(i32(x)), ticks(civil_day{cctz::civil_month{date} + 1}) - 1), {x});
+      expect(
+          gives(last_day(static_cast<i32>(x)), ticks(civil_day{cctz::civil_month{date} + 1}) - 1),
+          {x});
       expect(gives(make_date(date.year(), date.month(), date.day()), x), {x});
     } else {
       expect(gives(time_trunc<hour, Day, Day>(x), floor_of(x, Day / 24) * (Day / 24)), {x});
@@ -122,7 +126,8 @@ TEST(runtime_times, sums_go_round_the_clock_or_overflow) {
     for (i64 const b : all) {
       expect(gives(time_add<i64, period>(a, b), round_the_clock(i128{a} + b)), {a, b});
       expect(gives(time_subtract<i64, period>(a, b), round_the_clock(i128{a} - b)), {a, b});
-      expect(gives(time_add<i32, 0>(i32(a), b), i128{i32(a)} + b), {a, b});
+      expect(gives(time_add<i32, 0>(static_cast<i32>(a), b), i128{static_cast<i32>(a)} + b),
+             {a, b});
       result<i64> const share = duration_divide(a, b);
       expect(share.valid == (b != 0) && share.overflow == (a == min_of<i64> && b == -1), {a, b});
       expect(b == 0 || share.overflow || 2 * magnitude(i128{share.value} * b - a) <= magnitude(b),
@@ -170,9 +175,9 @@ TEST(runtime_times, strftime_agrees_with_cctz) {
   auto const steps = find_primitive("format_time")->prepare({{"format", format}});
   for (i64 const x : samples<i64>()) {
     exact_memory memory;
-    text const found =
-        print_formatted(memory, static_cast<format_step const*>(steps.address.get()),
-                        i64(steps.bytes / sizeof(format_step)), moment_of<seconds_per_day>(x), 0);
+    text const found = print_formatted(memory, static_cast<format_step const*>(steps.address.get()),
+                                       static_cast<i64>(steps.bytes / sizeof(format_step)),
+                                       moment_of<seconds_per_day>(x), 0);
     // The C library's years are ints, and every 400 of them are alike.
     cctz::time_point<cctz::seconds> const at{cctz::seconds{x % (days_per_cycle * seconds_per_day)}};
     i64 const whole_year = (cctz::civil_second{1970} + x).year();
