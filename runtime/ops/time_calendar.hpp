@@ -142,7 +142,7 @@ JITFORM_INLINE result<i32> make_date(i64 year, i64 month, i64 day) {
 
 /// Up to half a 60th second runs into the next minute, and 24:00:00 is the end of the day.
 JITFORM_INLINE result<i64> make_time(i64 hour, i64 minute, f64 seconds) {
-  bool const is_second = (seconds >= 0) & (seconds <= 60.5);
+  bool const is_second = (seconds * 1e6 > -0.5) & (seconds <= 60.5);
   f64 const known = is_second ? seconds : 0;
   f64 const whole = native::trunc(known);
   i32 const micros = 1'000'000 * i32(whole) + i32(native::round_half_away((known - whole) * 1e6));

@@ -114,7 +114,7 @@ TEST(runtime_times, are_made_of_any_numbers) {
     }
   }
   for (f64 const x : samples<f64>()) {
-    expect(make_time(1, 1, x).invalid != (x >= 0 && x <= 60.5), {x});
+    expect(make_time(1, 1, x).invalid != (std::round(x * 1e6) >= 0 && x <= 60.5), {x});
   }
 }
 

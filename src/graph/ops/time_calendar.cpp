@@ -85,12 +85,18 @@ expr period_number(expr const& value, times::part part) {
 std::optional<expr> date_diff(operand_list operands, attribute_map const&) {
   auto const type = ordering_type(operands.subspan(1));
   if (!type || !(is_dated(*type) || is_time_of_day(*type))) return std::nullopt;
-  times::part const part = span_named(literal_text(operands[0], "the part"), "date_diff");
+  std::string const name{literal_text(operands[0], "the part")};
+  times::part const part = span_named(name, "date_diff");
   if (is_time_of_day(*type) && part <= times::day) {
     fail(error_code::type, "times of day cannot differ by a '{}'", name_of(part));
   }
-  expr const start = period_number(convert(operands[1], *type), part);
-  expr const steps = period_number(convert(operands[2], *type), part) - start;
+  bool const counts_mondays = is_zoned(*type) && part_named(name, "date_diff") == times::year_week;
+  auto const number = [&](expr const& operand) {
+    expr const value = convert(operand, *type);
+    return period_number(counts_mondays ? truncated(value, part) : value, part);
+  };
+  expr const start = number(operands[1]);
+  expr const steps = number(operands[2]) - start;
   return steps_in(part) == 1 ? steps : call("//", {steps, steps_in(part)});
 }
 
@@ -155,7 +161,7 @@ constexpr operation rows[] = {
      .expand = date_diff,
      .takes = "a part as a literal, and two dates, timestamps or times of day",
      .doc = "The boundaries of that part that lie between the first time and the second. Weeks are "
-            "whole sevens of days.",
+            "whole sevens of days, except that 'yearweek' of zoned times counts Mondays.",
      .example = "date_diff('month', DATE '2024-01-31', DATE '2024-02-01') = 1"},
     {.name = "add_months",
      .form = "{} + INTERVAL ({months}) MONTH",

@@ -91,6 +91,10 @@ AGREEMENTS = [
     ("epoch_us(INTERVAL 3 MICROSECOND / 2)", 2),
     ("epoch_us(INTERVAL 5 MICROSECOND / 2)", 2),
     ("TIME '24:00:00'::VARCHAR", "24:00:00"),
+    ("make_time(2, 2, -4e-7)::VARCHAR", "02:02:00"),
+    ("date_diff('yearweek', TIMESTAMP '2024-01-04', '2024-01-09')", 0),
+    ("date_diff('yearweek', TIMESTAMPTZ '2024-01-04 12:00:00+00', '2024-01-09 12:00:00+00')", 1),
+    ("date_diff('week', TIMESTAMPTZ '2024-01-04 12:00:00+00', '2024-01-09 12:00:00+00')", 0),
 ]
 
 # What only jitform has, where the generator seldom reaches.
