@@ -22,7 +22,6 @@ jitform_find(nlohmann-json3-dev nlohmann_json)
 jitform_find(libre2-dev RE2)
 jitform_find(libsleef-dev SLEEF)
 jitform_find(libspdlog-dev spdlog)
-jitform_find(libtbb-dev TBB)
 jitform_find(libutf8proc-dev utf8proc)
 jitform_find(libxxhash-dev xxHash 0.8)
 

@@ -1,5 +1,6 @@
 # One folder, and one test program, for each part of the library.
 add_subdirectory(cache)
+add_subdirectory(threads)
 add_subdirectory(sql)
 add_subdirectory(columns)
 add_subdirectory(program)

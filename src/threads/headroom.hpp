@@ -1,4 +1,4 @@
-// LLVM and oneTBB end the process when an allocation fails, so we look before we call them. It is
+// LLVM ends the process when an allocation fails, so we look before we call it. It is
 // no reservation: another thread may take the room next.
 #pragma once
 

@@ -1,21 +1,21 @@
 #include "threads/workers.hpp"
 
 #include "threads/float_mode.hpp"
-#include "threads/fork_guard.hpp"
 #include "threads/headroom.hpp"
-#include "threads/hidden_order.hpp"
 #include "types/fail.hpp"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
-#include <bit>
 #include <charconv>
+#include <chrono>
+#include <condition_variable>
 #include <cstdlib>
+#include <exception>
+#include <memory>
 #include <mutex>
 #include <string_view>
 #include <thread>
@@ -24,49 +24,131 @@
 namespace jitform {
 namespace {
 
-// oneTBB's threads do not survive a fork, but the locks that they held do.
-std::atomic<bool> has_used_tbb{false};
-std::atomic<bool> lost_tbb{false};
+constexpr std::size_t stack_bytes = std::size_t{4} << 20;
 
-[[maybe_unused]] int const registered =
-    pthread_atfork(nullptr, nullptr, [] { lost_tbb = has_used_tbb.load(); });
-
-// Whether so many more threads could be alive at once, with memory to spare for each.
-bool can_start(std::size_t count, std::size_t stack_bytes) {
-  constexpr std::size_t spare_bytes = std::size_t{4} << 20;
-  std::vector<pthread_t> started;
-  started.reserve(count);
-  std::mutex gate;
-  std::unique_lock closed{gate};
-  auto const pass = [](void* erased) -> void* {
-    std::scoped_lock const lock{*static_cast<std::mutex*>(erased)};
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes);
-  for (pthread_t thread{};
-       started.size() < count && pthread_create(&thread, &attributes, pass, &gate) == 0;)
-    started.push_back(thread);
-  pthread_attr_destroy(&attributes);
-  bool const can = started.size() == count && has_headroom((count + 2) * spare_bytes);
-  closed.unlock();
-  for (pthread_t const thread : started) pthread_join(thread, nullptr);
-  return can;
+// Waking a thread takes tens of microseconds, so a wait that may be as short begins awake.
+void yield_briefly_until(auto const& is_ready) {
+  using clock = std::chrono::steady_clock;
+  auto const end = clock::now() + std::chrono::microseconds{100};
+  while (!is_ready() && clock::now() < end) std::this_thread::yield();
 }
 
-// oneTBB hangs or ends the process if a thread of its own does not start, so before its first use
-// we try. After a refusal we try again, ever more rarely.
-bool can_use_tbb() {
-  static constinit std::atomic<std::uint64_t> attempts{0};
-  if (has_used_tbb) return !lost_tbb;
-  if (!std::has_single_bit(++attempts)) return false;
-  fork_guard const guard;
-  auto const count = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency() - 1);
-  if (!can_start(count, tbb::global_control::active_value(tbb::global_control::thread_stack_size)))
-    return false;
-  has_used_tbb = true;
-  return true;
+std::exception_ptr thrown_by(std::function<void()> const& work) {
+  try {
+    work();
+  } catch (...) {
+    return std::current_exception();
+  }
+  return nullptr;
+}
+
+// It is never destroyed, and its threads never end, so exit() has nothing to wait for.
+class pool {
+ public:
+  // The process's cores, since a caller may be pinned to one, which its threads would inherit.
+  pool() : knows_cores_{sched_getaffinity(getpid(), sizeof cores_, &cores_) == 0} {}
+
+  void run(int helpers, std::function<void()> const& work) {
+    job mine{.work = work, .places = std::min(helpers, cores() - 1)};
+    offer(mine);
+    std::exception_ptr const thrown = thrown_by(work);
+    withdraw(mine);
+    if (thrown || mine.thrown) std::rethrow_exception(thrown ? thrown : mine.thrown);
+  }
+
+ private:
+  struct job {
+    std::function<void()> const& work;
+    int places;
+    std::atomic<int> helpers{0};
+    std::exception_ptr thrown{};
+    std::condition_variable done{};
+  };
+
+  int cores() const {
+    return knows_cores_ ? CPU_COUNT(&cores_)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  }
+
+  void offer(job& offered) {
+    int const places = offered.places;
+    if (places < 1) return;
+    {
+      std::scoped_lock const lock{mutex_};
+      while (threads_ < places && start_thread()) ++threads_;
+      open_.push_back(&offered);
+      has_open_ = true;
+    }
+    for (int i = 0; i < places; ++i) offers_.notify_one();
+  }
+
+  void withdraw(job& offered) {
+    std::unique_lock lock{mutex_};
+    close(offered);
+    lock.unlock();
+    auto const is_done = [&] { return offered.helpers == 0; };
+    yield_briefly_until(is_done);
+    lock.lock();  // Even if it is done: the last helper uses the job until it unlocks.
+    offered.done.wait(lock, is_done);
+  }
+
+  void close(job& offered) {
+    std::erase(open_, &offered);
+    has_open_ = !open_.empty();
+  }
+
+  // glibc ends the process if it cannot allocate a new thread's thread-local variables.
+  bool start_thread() {
+    if (!has_headroom(3 * stack_bytes)) return false;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    auto const start = [](void* self) -> void* { static_cast<pool*>(self)->serve(); };
+    pthread_t thread{};
+    bool const started = pthread_create(&thread, &attributes, start, this) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+  }
+
+  [[noreturn]] void serve() {
+    pthread_setname_np(pthread_self(), "jitform");
+    if (knows_cores_) sched_setaffinity(0, sizeof cores_, &cores_);
+    auto const has_open = [&] { return has_open_.load(); };
+    for (;;) {
+      yield_briefly_until(has_open);
+      std::unique_lock lock{mutex_};
+      offers_.wait(lock, has_open);
+      job& taken = *open_.front();
+      ++taken.helpers;
+      if (--taken.places == 0) close(taken);
+      lock.unlock();
+      default_float_mode const mode;  // A thread has that of whoever started it.
+      std::exception_ptr thrown = thrown_by(taken.work);
+      lock.lock();
+      if (!taken.thrown) taken.thrown = std::move(thrown);
+      if (--taken.helpers == 0) taken.done.notify_one();
+    }
+  }
+
+  cpu_set_t cores_{};
+  bool knows_cores_;
+  std::mutex mutex_;
+  std::condition_variable offers_;
+  std::vector<job*> open_;
+  std::atomic<bool> has_open_{false};
+  int threads_ = 0;
+};
+
+// A child of fork() has the pool's locks and none of its threads, so it begins another.
+constinit std::atomic<pool*> current{nullptr};
+[[maybe_unused]] int const registered = pthread_atfork(nullptr, nullptr, [] { current = nullptr; });
+
+pool& shared_pool() {
+  pool* found = current;
+  if (found != nullptr) return *found;
+  auto made = std::make_unique<pool>();
+  return current.compare_exchange_strong(found, made.get()) ? *made.release() : *found;
 }
 
 }  // namespace
@@ -88,23 +170,11 @@ int default_threads() {
 }
 
 void run_workers(int workers, std::function<void()> const& work) {
-  if (workers <= 1 || !can_use_tbb()) {
+  if (workers > 1) {
+    shared_pool().run(workers - 1, work);
+  } else {
     work();
-    return;
   }
-  hidden_order start;
-  hidden_order end;
-  auto const task = [&](int) {
-    start.follow();
-    default_float_mode const mode;  // A task gets that of whoever made the arena.
-    work();
-    end.precede();
-  };
-  start.precede();
-  // Isolated, or the calling thread could pick up a task of the host's while it waits for ours.
-  tbb::this_task_arena::isolate(
-      [&] { tbb::parallel_for(0, workers, task, tbb::simple_partitioner{}); });
-  end.follow();
 }
 
 }  // namespace jitform

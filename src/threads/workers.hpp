@@ -1,5 +1,5 @@
-// Spreads a run over threads. It uses the caller's oneTBB arena, so a host that has one stays in
-// charge of how many threads there are.
+// Spreads a run over threads. The pool is our own because oneTBB's does not survive a fork: at
+// exit it reads the stacks of threads that the child never had.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,8 @@ namespace jitform {
 int default_threads();
 
 /// Calls `work` up to `workers` times at once, and at least once. So each call should take jobs
-/// from a shared list until none is left. What one throws is thrown here.
+/// from a shared list until none is left. What one throws is thrown here. The caller makes one
+/// call, and waits for no helper that has not begun: runs may nest, and need no free thread.
 void run_workers(int workers, std::function<void()> const& work);
 
 }  // namespace jitform

@@ -27,6 +27,12 @@ class forking : public ::testing::Test {
     EXPECT_EQ(stats().compiles, before + 1);
   }
 
+  [[noreturn]] void carry_on_and_exit() {
+    memory_only_cache const cold;
+    carry_on();
+    std::exit(HasFailure() ? 1 : 0);
+  }
+
   void fork_during(std::function<void()> const& work) {
     memory_only_cache const cold;
     work();
@@ -79,11 +85,17 @@ TEST_F(forking, from_a_thread_that_has_used_workers_and_ends_in_the_child_by_exi
   in_new_process([&] {
     std::jthread{[&] {
       run_old_programs();
-      in_child([&] {
-        run_old_programs();
-        std::exit(HasFailure() ? 1 : 0);
-      });
+      in_child([&] { carry_on_and_exit(); });
     }}.join();
+  });
+}
+
+// The child's threads take the stacks of its parent's, so nothing may still point into those.
+TEST_F(forking, after_workers_fell_asleep_and_ends_in_the_child_by_exit) {
+  in_new_process([&] {
+    run_old_programs();
+    std::this_thread::sleep_for(std::chrono::milliseconds{100});
+    in_child([&] { carry_on_and_exit(); });
   });
 }
 

@@ -39,8 +39,6 @@ def carry_on(_=None):
 
 FORKS = """
 import multiprocessing, signal
-keep_doing(run_old)
-keep_doing(compile_new)
 for _ in range(2):
     if (child := os.fork()) == 0:
         signal.alarm(60)
@@ -97,8 +95,13 @@ def ends_cleanly(script):
     assert (ended.returncode, ended.stderr) == (0, "")
 
 
-def test_a_forked_child_runs_old_programs_and_builds_new_ones():
-    ends_cleanly(FORKS)
+@pytest.mark.parametrize(
+    "before",
+    ["run_old(); time.sleep(0.1)", "keep_doing(run_old); keep_doing(compile_new)"],
+    ids=["idle", "busy"],
+)
+def test_a_forked_child_runs_old_programs_and_builds_new_ones(before):
+    ends_cleanly(before + FORKS)
 
 
 @pytest.mark.parametrize(

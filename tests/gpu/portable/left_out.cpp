@@ -1,4 +1,4 @@
-// Takes the place of the parts that need LLVM, oneTBB, cctz or spdlog. The GPU tests use none.
+// Takes the place of the parts that need LLVM, workers, cctz or spdlog. The GPU tests use none.
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/cpu/disassemble.hpp"
 #include "host/zones.hpp"

@@ -92,7 +92,7 @@ def test_the_wheel_compiles_for_a_gpu(outside, venv, target):
 def test_the_wheel_has_the_licences_of_what_it_bundles(packages):
     [licences] = packages.glob("jitform-*.dist-info/licenses/third-party")
     assert "LLVM Exceptions" in (licences / "libllvm22").read_text()
-    assert {"libtbb12", "nanobind", "libcli11-dev", "Apache-2.0"} <= {
+    assert {"libsleef3", "nanobind", "libcli11-dev", "Apache-2.0"} <= {
         file.name for file in licences.iterdir()
     }
 

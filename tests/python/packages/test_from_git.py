@@ -42,7 +42,7 @@ def test_pip_builds_and_installs(outside, url):
 
 
 def test_pip_names_the_missing_build_dependencies(outside, url):
-    hidden = "-DCMAKE_DISABLE_FIND_PACKAGE_RE2=ON -DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON"
+    hidden = "-DCMAKE_DISABLE_FIND_PACKAGE_RE2=ON -DCMAKE_DISABLE_FIND_PACKAGE_SLEEF=ON"
     done = outside.attempt(*outside.pip(), f"git+{url}", CMAKE_ARGS=hidden)
     assert done.returncode != 0
-    assert "apt-get install libre2-dev libtbb-dev\n" in done.stderr
+    assert "apt-get install libre2-dev libsleef-dev\n" in done.stderr

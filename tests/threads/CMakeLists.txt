@@ -1,0 +1,1 @@
+jitform_test(threads SOURCES workers_test.cpp LIBRARIES jitform_threads)
