@@ -17,6 +17,8 @@ from compare.report import Table, at_most, duration, figure
 
 LINEAR = 5
 """Times as much for four times the size, with a quarter for noise."""
+NOISE = 10**6
+"""A smaller rise in bytes counts as this, since it may fit in what the allocator already holds."""
 
 SCHEMA = pa.schema({"a": pa.int64(), "b": pa.int64()})
 
@@ -61,7 +63,7 @@ def _literal(size: int) -> Build:
 
 
 def _saved_literal(size: int) -> Build:
-    saved = jf.TransformProgram(SCHEMA, "a || 'zzz' AS y").save()
+    saved = jf.TransformProgram(SCHEMA, "a, 'zzz' AS y").save()
     return partial(jf.load, saved.replace(b"zzz", b"z" * (size - len(saved))))
 
 
@@ -102,6 +104,6 @@ def tables(_: Options) -> list[Table]:
                 new.submit(_cost, shape, size).result() for size in (shape.limit // 4, shape.limit)
             )
             seconds = [duration(long), *at_most(long / short, LINEAR)]
-            memory = [figure(large / 1e6), *at_most(large / small, LINEAR)]
+            memory = [figure(large / 1e6), *at_most(max(large, NOISE) / max(small, NOISE), LINEAR)]
             table.rows.append([shape.title, *seconds, *memory])
     return [table]
