@@ -50,6 +50,53 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.map(carry_on, range(2)) == ["carried on"] * 2
 """
 
+# With no call of exit(), the child ends when its last thread does.
+FORKS_IN_A_THREAD = """
+import signal
+def fork():
+    if (child := os.fork()) == 0:
+        signal.alarm(60)
+        run_old()
+    else:
+        assert os.waitpid(child, 0)[1] == 0
+thread = threading.Thread(target=fork)
+thread.start()
+thread.join()
+"""
+
+BLOCKS_SIGNALS = """
+import signal
+from pathlib import Path
+keep_doing(run_old)
+for task in Path("/proc/self/task").iterdir():
+    status = dict(line.split(":", 1) for line in (task / "status").read_text().splitlines())
+    if status["Name"].strip() == "jitform":
+        blocked = int(status["SigBlk"], 16)
+        assert [blocked >> (s - 1) & 1 for s in (signal.SIGTERM, signal.SIGSEGV)] == [1, 0]
+        break
+else:
+    assert len(os.sched_getaffinity(0)) == 1
+"""
+
+# The worker has allocated nothing and thrown nothing when the last of the memory is taken.
+RUNS_OUT = """
+import ctypes, resource
+numbers = pa.record_batch({"a": pa.array(range(2_000_000))})
+plain = jf.TransformProgram(numbers.schema, "a * 19", threads=2)
+wide = jf.TransformProgram(batch.schema, "length(replace(repeat(s, 9000), 'x', s))", threads=2)
+plain.run(numbers)
+with open("/proc/self/statm") as sizes:
+    in_use = int(sizes.read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use, resource.RLIM_INFINITY))
+for _ in range(20):
+    try:
+        wide.run(batch)
+        raise AssertionError("it found memory")
+    except jf.Error as error:
+        assert error.code == "limit"
+os._exit(0)
+"""
+
 # Each thread waits in Python, where the shutdown finds it, with jitform's frames below.
 CALLBACKS = """
 def nap(*_):
@@ -102,6 +149,15 @@ def ends_cleanly(script):
 )
 def test_a_forked_child_runs_old_programs_and_builds_new_ones(before):
     ends_cleanly(before + FORKS)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [FORKS_IN_A_THREAD, BLOCKS_SIGNALS, RUNS_OUT],
+    ids=["end when idle", "leave signals to the host", "survive a lack of memory"],
+)
+def test_workers(script):
+    ends_cleanly(script)
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,22 @@ TEST(workers, have_all_ended_when_the_error_of_any_is_thrown) {
   }
 }
 
+TEST(workers, help_a_pinned_caller_from_the_other_cores) {
+  int const all = cores();
+  std::jthread{[&] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    std::latch together{all};
+    std::atomic<int> unpinned{0};
+    run_workers(all, [&] {
+      if (cores() > 1) ++unpinned;
+      together.arrive_and_wait();
+    });
+    EXPECT_EQ(unpinned, all - 1);
+  }}.join();
+}
+
 TEST(workers, serve_many_callers_whose_runs_nest) {
   auto const inner = [] { EXPECT_EQ(counted(3, 50, [] {}), std::vector(50, 1)); };
   std::vector<std::jthread> callers;
