@@ -6,6 +6,10 @@
 
 #include <mutex>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace jitform::interceptors {
 
 /// fork() waits while any exists. They do not nest.
@@ -25,10 +29,17 @@ class fork_safe_lock {
  private:
   static constexpr pthread_rwlock_t open = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
   static inline pthread_rwlock_t gate = open;
+
   // The child's thread has another id than the one that closed the gate, so it cannot unlock it.
-  static inline int const registered =
-      pthread_atfork([] { pthread_rwlock_wrlock(&gate); }, [] { pthread_rwlock_unlock(&gate); },
-                     [] { gate = open; });
+  static void reopen() {
+    gate = open;
+#ifdef __SANITIZE_THREAD__
+    __tsan_mutex_pre_unlock(&gate, 0);
+    __tsan_mutex_post_unlock(&gate, 0);
+#endif
+  }
+  static inline int const registered = pthread_atfork([] { pthread_rwlock_wrlock(&gate); },
+                                                      [] { pthread_rwlock_unlock(&gate); }, reopen);
 
   std::mutex& mutex_;
 };
