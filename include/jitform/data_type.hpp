@@ -23,6 +23,7 @@ enum class type_id : std::uint8_t {
   string, large_string, string_view, binary, large_binary, binary_view,
   date32, date64, time32, time64, timestamp, duration,
   float16, bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu,
+  interval, uuid,
   dictionary, structure,
   tensor,  ///< A cell of fixed shape in each row.
   other,  ///< Lists, maps, unions, extension types and the rest: carried, never computed on.
@@ -111,6 +112,10 @@ inline constinit data_type const bfloat16{type_id::bfloat16};
 inline constinit data_type const float8_e4m3fn{type_id::float8_e4m3fn};
 inline constinit data_type const float8_e5m2{type_id::float8_e5m2};
 inline constinit data_type const float8_e8m0fnu{type_id::float8_e8m0fnu};
+/// SQL's INTERVAL: an int32 of months, an int32 of days and an int64 of nanoseconds.
+inline constinit data_type const month_day_nano_interval{type_id::interval};
+/// Arrow's `arrow.uuid`: 16 bytes, in the order in which they are printed.
+inline constinit data_type const uuid{type_id::uuid};
 
 /// Decimals of up to 9, 18 and 38 digits, `scale` of them after the point.
 JITFORM_API data_type decimal32(int precision, int scale);
@@ -121,6 +126,12 @@ JITFORM_API data_type time_of_day(time_unit unit);
 JITFORM_API data_type timestamp(time_unit unit, std::string_view zone = {});
 JITFORM_API data_type duration(time_unit unit);
 JITFORM_API data_type dictionary(data_type const& index_type, data_type const& value_type);
+/// The Arrow type that a format string of the C data interface names, such as "w:20" or "d:9,-2".
+/// `children` are those of a nested type, such as the run ends and the values of "+r".
+JITFORM_API data_type arrow_type(std::string_view format, std::vector<field> children = {});
+/// An Arrow extension type, such as "arrow.json" or "arrow.bool8".
+JITFORM_API data_type extension_type(std::string_view name, data_type const& storage,
+                                     std::string_view metadata = {});
 JITFORM_API data_type structure(std::vector<field> fields);
 /// A cell of `shape` in each row, with its last axis densest. In Arrow it is a `fixed_size_list`,
 /// or with several axes a `fixed_shape_tensor`. With no axes it is `element` itself.

@@ -123,6 +123,13 @@ struct run_options {
   std::stop_token stop;
   std::optional<time_limit> timeout;
   run_usage* usage = nullptr;  ///< It is filled in when the run ends, also in an error.
+  /// What `now()` and `current_date` give. By default, the system's time when the run begins.
+  std::optional<std::chrono::sys_time<std::chrono::microseconds>> now;
+  /// With a seed, `random()` and `uuid()` give the same rows in every run. By default each run
+  /// draws its own.
+  std::optional<std::uint64_t> seed;
+  /// The number of rows in the batches before this one. Random values count on from there.
+  std::int64_t first_row = 0;
 };
 
 /// The default argument of a run. To clear new options would take a fifth of a short run's time.

@@ -2,6 +2,7 @@
 #include <jitform/arrow.hpp>
 
 #include "columns/arrow_format.hpp"
+#include "columns/arrow_struct.hpp"
 #include "columns/cells.hpp"
 #include "columns/place.hpp"
 #include "columns/unaligned.hpp"
@@ -129,7 +130,28 @@ field read_field(ArrowSchema const& schema, int depth) {
   return in_place(depth <= 1 ? "column" : "field", name, read);
 }
 
+// The importer checks the description, and finds the types that have an id of their own.
+data_type as_imported(type_detail described) {
+  arrow_struct<ArrowSchema> schema;
+  export_field(
+      {.type = {{.id = type_id::other}, std::make_shared<type_detail>(std::move(described))}},
+      schema.get());
+  return import_field(*schema).type;
+}
+
 }  // namespace
+
+data_type arrow_type(std::string_view format, std::vector<field> children) {
+  return as_imported({.fields = std::move(children), .format = std::string{format}});
+}
+
+data_type extension_type(std::string_view name, data_type const& storage,
+                         std::string_view metadata) {
+  if (name.empty()) fail(error_code::type, "an extension type needs a name");
+  return as_imported({.fields = {{.type = storage}},
+                      .extension_name = std::string{name},
+                      .extension_metadata = std::string{metadata}});
+}
 
 field import_field(ArrowSchema const& schema) try {
   return read_field(schema, 0);

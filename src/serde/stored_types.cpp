@@ -41,7 +41,7 @@ constexpr auto flat_types = std::to_array<named_type>({
     {"float8_e4m3fn", type_id::float8_e4m3fn}, {"float8_e5m2", type_id::float8_e5m2},
     {"float8_e8m0fnu", type_id::float8_e8m0fnu}});
 // clang-format on
-static_assert(flat_types.size() == static_cast<std::size_t>(type_id::dictionary),
+static_assert(flat_types.size() == static_cast<std::size_t>(type_id::interval),
               "a new type needs a stored name here, and a first version in dialect.cpp");
 
 constexpr std::array<std::string_view, 4> unit_names{"s", "ms", "us", "ns"};
@@ -88,6 +88,12 @@ json write_carried(type_detail const& detail) {
   if (!detail.fields.empty()) stored.emplace_back("fields", write_each(detail.fields, write_field));
   if (detail.flags != 0) stored.emplace_back("keys_sorted", true);
   return stored;
+}
+
+// As the versions that could only carry them wrote these two.
+type_detail as_carried(data_type const& type) {
+  if (is_interval(type)) return {.format = "tin"};
+  return {.fields = {{.type = arrow_type("w:16")}}, .extension_name = "arrow.uuid"};
 }
 
 // Of two tensors, or their storage. `==` passes over the item's field and the names of the axes.
@@ -210,6 +216,7 @@ class type_reader {
 }  // namespace
 
 json write_type(data_type const& type) {
+  if (is_interval(type) || is_uuid(type)) return write_carried(as_carried(type));
   if (is_flat(type)) return write_flat(type);
   if (type.id() == type_id::structure) {
     json::object stored{{"kind", "struct"}};

@@ -13,13 +13,20 @@ namespace jitform {
 namespace {
 
 // In the order of `type_id`.
-constexpr auto id_names = std::to_array<std::string_view>(
-    {"null",        "bool",           "int8",        "int16",   "int32",        "int64",
-     "uint8",       "uint16",         "uint32",      "uint64",  "float32",      "float64",
-     "decimal32",   "decimal64",      "decimal128",  "string",  "large_string", "string_view",
-     "binary",      "large_binary",   "binary_view", "date32",  "date64",       "time32",
-     "time64",      "timestamp",      "duration",    "float16", "bfloat16",     "float8_e4m3fn",
-     "float8_e5m2", "float8_e8m0fnu", "dictionary",  "struct",  "tensor",       "other"});
+constexpr auto id_names =
+    std::to_array<std::string_view>({"null",        "bool",           "int8",
+                                     "int16",       "int32",          "int64",
+                                     "uint8",       "uint16",         "uint32",
+                                     "uint64",      "float32",        "float64",
+                                     "decimal32",   "decimal64",      "decimal128",
+                                     "string",      "large_string",   "string_view",
+                                     "binary",      "large_binary",   "binary_view",
+                                     "date32",      "date64",         "time32",
+                                     "time64",      "timestamp",      "duration",
+                                     "float16",     "bfloat16",       "float8_e4m3fn",
+                                     "float8_e5m2", "float8_e8m0fnu", "month_day_nano_interval",
+                                     "uuid",        "dictionary",     "struct",
+                                     "tensor",      "other"});
 static_assert(id_names.size() == static_cast<std::size_t>(type_id::other) + 1);
 
 constexpr std::array<std::string_view, 4> unit_names{"s", "ms", "us", "ns"};

@@ -60,6 +60,8 @@ inline bool is_temporal(data_type const& t) noexcept {
 inline bool is_narrow_float(data_type const& t) noexcept {
   return is_between(t, type_id::float16, type_id::float8_e8m0fnu);
 }
+inline bool is_interval(data_type const& t) noexcept { return t.id() == type_id::interval; }
+inline bool is_uuid(data_type const& t) noexcept { return t.id() == type_id::uuid; }
 inline bool is_tensor(data_type const& t) noexcept { return t.id() == type_id::tensor; }
 /// Whether operations can compute on it: all but dictionaries, nested types and `other`.
 inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dictionary; }
@@ -80,7 +82,7 @@ inline int bit_width(data_type const& type) noexcept {
     case string: case binary: case date32: case time32: return 32;
     case int64: case uint64: case float64: case decimal64: case large_string: case large_binary:
     case date64: case time64: case timestamp: case duration: return 64;
-    case decimal128: case string_view: case binary_view: return 128;
+    case decimal128: case string_view: case binary_view: case interval: case uuid: return 128;
     case null: case dictionary: case structure: case tensor: case other: break;
   }
   // clang-format on
