@@ -1,8 +1,15 @@
 # The package is assembled from the extension and links to the sources, so an edit needs no build.
 set(package "${PROJECT_BINARY_DIR}/python/jitform")
 file(MAKE_DIRECTORY "${package}")
-file(GLOB sources CONFIGURE_DEPENDS jitform/*.py jitform/*.pyi jitform/py.typed)
-foreach(source IN LISTS sources ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/jitform/cli")
+file(GLOB stale "${package}/*")
+foreach(link IN LISTS stale)
+  if(NOT EXISTS "${link}")  # Its source has moved.
+    file(REMOVE "${link}")
+  endif()
+endforeach()
+file(GLOB sources CONFIGURE_DEPENDS jitform/*)
+list(FILTER sources EXCLUDE REGEX "/__pycache__$")
+foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK "${source}" "${package}/${name}" SYMBOLIC)
 endforeach()

@@ -11,7 +11,7 @@ import duckdb as engine
 import jitform as jf
 import numpy as np
 import pyarrow as pa
-from jitform.options import Compile
+from jitform._programs.options import Compile
 from tpch_expressions import FILTERS
 
 from compare import inputs

@@ -1,5 +1,5 @@
 // Binds the three ways to say what to compute: SQL text, UDFs and the builder.
-// Operators and the conversion of Python's values are in jitform/expr.py.
+// Operators and the conversion of Python's values are in jitform/_expressions/expr.py.
 #pragma once
 
 #include <jitform/program.hpp>

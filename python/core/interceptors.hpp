@@ -1,5 +1,5 @@
 // Binds the built-in interceptors, and the one whose hooks are a Python object's methods.
-// jitform/interception.py has the classes that users see, and the scopes.
+// jitform/_interception/interceptor_class.py has the classes that users see, and the scopes.
 #pragma once
 
 #include <nanobind/nanobind.h>

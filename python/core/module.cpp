@@ -32,7 +32,7 @@ nb::object decoded(std::string_view text) {
 nb::object to_python(error const& failure) {
   error_details const& details = failure.details();
   std::string_view const message = failure.what();
-  nb::object const type = nb::module_::import_("jitform.errors").attr("Error");
+  nb::object const type = nb::module_::import_("jitform._errors").attr("Error");
   nb::object raised = call_python(type, decoded(message), to_string(failure.code()), failure.row());
   auto const set_text = [&](char const* name, std::string_view text) {
     if (!text.empty()) raised.attr(name) = decoded(text);

@@ -1,5 +1,5 @@
 // Runs a program on one record of Python's own values. Numbers, strings and None cross here with no
-// Arrow library; jitform/records.py converts the rest.
+// Arrow library; jitform/_programs/records.py converts the rest.
 #pragma once
 
 #include <jitform/program.hpp>

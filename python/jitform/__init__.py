@@ -9,20 +9,26 @@
 """
 
 from jitform import _core, datafusion, interceptors, polars, spark
-from jitform.arrays import to_arrow, to_numpy
-from jitform.blocks import dequantize_blocks, quantize_blocks
-from jitform.computation import Columns
-from jitform.devices import DeviceBatch, DeviceColumn, synchronise, to_device
-from jitform.direct import transform
-from jitform.dots import dot_general, scaled_dot
-from jitform.errors import Error
-from jitform.expr import Expr, Function, call, concatenate, literal
-from jitform.interception import Binder, CodeEvent, Evaluation, Interceptor, RunCall, RunOutcome
-from jitform.metadata import Attributes, Metadata
-from jitform.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float16
-from jitform.options import Input, Limits, RunOptions, RunUsage
-from jitform.powers import pow2_decompose, pow2_round_down, pow2_round_up
-from jitform.process import (
+from jitform._data.arrays import to_arrow, to_numpy
+from jitform._errors import Error
+from jitform._expressions.blocks import dequantize_blocks, quantize_blocks
+from jitform._expressions.computation import Columns
+from jitform._expressions.dots import dot_general, scaled_dot
+from jitform._expressions.expr import Expr, Function, call, concatenate, literal
+from jitform._expressions.metadata import Attributes, Metadata
+from jitform._expressions.powers import pow2_decompose, pow2_round_down, pow2_round_up
+from jitform._gpu.devices import DeviceBatch, DeviceColumn, synchronise, to_device
+from jitform._interception.interceptor_class import (
+    Binder,
+    CodeEvent,
+    Evaluation,
+    Interceptor,
+    RunCall,
+    RunOutcome,
+)
+from jitform._programs.direct import transform
+from jitform._programs.options import Input, Limits, RunOptions, RunUsage
+from jitform._programs.process import (
     Operation,
     duckdb_extension,
     idle_memory,
@@ -33,8 +39,9 @@ from jitform.process import (
     set_log_level,
     stats,
 )
-from jitform.program import TransformProgram, infer_schema, load
-from jitform.tensors import tensor
+from jitform._programs.program import TransformProgram, infer_schema, load
+from jitform._types.narrow import bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, float16
+from jitform._types.tensors import tensor
 
 __version__ = _core.version()
 

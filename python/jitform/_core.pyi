@@ -2,7 +2,7 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from typing import Any, TypeAlias
 
-from jitform.arrow import ArrowArray, ArrowSchema
+from jitform._data.arrow import ArrowArray, ArrowSchema
 
 _Computation: TypeAlias = Sql | Udf | Callable[[Builder], None]
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from jitform.errors import Error
-from jitform.program import TransformProgram
+from jitform._errors import Error
+from jitform._programs.program import TransformProgram
 
 if TYPE_CHECKING:
     from datafusion import ScalarUDF

@@ -5,11 +5,11 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, Self, TypeAlias
 
 from jitform import _core
-from jitform.errors import Error
-from jitform.expr import to_integer
-from jitform.interception import Interceptor, in_scope
-from jitform.options import check_choice
-from jitform.tensors import DTypeLike, to_element_type
+from jitform._errors import Error
+from jitform._expressions.expr import to_integer
+from jitform._interception.interceptor_class import Interceptor, in_scope
+from jitform._programs.options import check_choice
+from jitform._types.tensors import DTypeLike, to_element_type
 
 __all__ = ["Calibrate", "CheckFinite", "Quantize", "RemoveTransposes", "Rule", "Trace"]
 
@@ -147,6 +147,7 @@ class Trace(BuiltIn):
 
     @property
     def counters(self) -> dict[str, int]:
+        """The totals so far, such as `runs`, `rows_out` and `compiles`."""
         return self._native.counters()
 
     def timeline(self) -> str:

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from jitform.batches import empty_batch
-from jitform.errors import Error
-from jitform.program import TransformProgram
-from jitform.results import to_polars
+from jitform._data.results import to_polars
+from jitform._errors import Error
+from jitform._programs.batch_by_batch import empty_batch
+from jitform._programs.program import TransformProgram
 
 if TYPE_CHECKING:
     import polars as pl

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from jitform.computation import Select, Where
-from jitform.errors import Error, at_row
-from jitform.program import TransformProgram, load_trusted
-from jitform.spark_types import SparkTypes
-from jitform.values import natural_type
+from jitform._data.spark_types import SparkTypes
+from jitform._data.values import natural_type
+from jitform._errors import Error, at_row
+from jitform._expressions.computation import Select, Where
+from jitform._programs.program import TransformProgram, load_trusted
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

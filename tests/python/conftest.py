@@ -51,7 +51,7 @@ def command(tmp_path):
 @pytest.fixture
 def run(tmp_path, capfd, monkeypatch):
     """Runs `jitform run` in this process and in a fresh folder, as `command` would report it."""
-    from jitform.cli import main
+    from jitform._cli import main
 
     monkeypatch.chdir(tmp_path)
 

@@ -61,7 +61,7 @@ def test_the_direct_call_keeps_its_program_whatever_the_timeout_until_memory_is_
         modes.append(options["compile"])
         return jf.TransformProgram(*arguments, **options)
 
-    monkeypatch.setattr("jitform.direct.TransformProgram", build)
+    monkeypatch.setattr("jitform._programs.direct.TransformProgram", build)
     monkeypatch.delenv("JITFORM_COMPILE", raising=False)
     jf.release_memory()
     for timeout in 600, 700, None:

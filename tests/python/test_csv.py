@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from jitform.cli.csv import records
+from jitform._cli.csv import records
 
 CLEAN = 'day,city,code,price\n2024-03-04,Zürich,007,1234.5\n2024-03-15,"Bath, UK",012,\n'
 VALUES = {

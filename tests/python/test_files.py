@@ -202,7 +202,7 @@ def peak_memory(path, select):
     """Of Arrow's buffers, in a run that has a process to itself."""
     script = (
         "import pyarrow as pa, sys\n"
-        "from jitform.cli.main import run\n"
+        "from jitform._cli.main import run\n"
         "assert run([sys.argv[1], '--select', sys.argv[2], '-o', '/dev/null']) == 0\n"
         "print(pa.default_memory_pool().max_memory())"
     )

@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from jitform.cli import progress
+from jitform._cli import progress
 
 READERS = {
     "parquet": pq.read_table,

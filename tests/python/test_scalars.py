@@ -5,7 +5,7 @@ import jitform as jf
 import numpy as np
 import pyarrow as pa
 import pytest
-from jitform.values import natural_type, one_row
+from jitform._data.values import natural_type, one_row
 
 NOON = dt.datetime(2024, 2, 3, 12)
 

@@ -1,0 +1,5 @@
+import sys
+
+from jitform._cli.main import main
+
+sys.exit(main())

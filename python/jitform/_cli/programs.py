@@ -1,0 +1,114 @@
+"""Builds or loads the program that the command line names, and reads the values of --set."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeAlias
+
+import pyarrow as pa
+
+import jitform as jf
+from jitform import _core
+from jitform._cli.digits import is_changed
+from jitform._cli.forms import forms_for
+from jitform._cli.request import Request, Source
+
+Types: TypeAlias = dict[str, pa.DataType]
+
+
+def load_program(options: Namespace, hooks: list[jf.Interceptor]) -> jf.TransformProgram:
+    most = options.limit.get("saved_bytes", _core.Limits().saved_bytes)
+    saved = _core.read_saved(os.fsencode(options.program), most)
+    settings = {"target": options.target[0], "interceptors": hooks, "limits": options.limit}
+    try:
+        return jf.load(saved, options.allow_native_code, **settings)
+    except jf.Error as error:
+        raise jf.Error(f"{options.program}: {error}", error.code) from None
+
+
+def declarations(options: Namespace, saved: jf.TransformProgram | None) -> tuple[pa.Schema, Types]:
+    """The columns and the scalars whose types --schema or the saved program gives."""
+    if saved is not None:
+        # `compile --schema-from` gives the null type to the columns that it has no use for.
+        used = pa.schema(field for field in _columns(saved) if field.type != pa.null())
+        return used, {input.name: input.type for input in saved.inputs if input.is_scalar}
+    columns, scalars = _core.parse_inputs(options.schema) if options.schema else ([], [])
+    return pa.schema(columns), {field.name: field.type for field in pa.schema(scalars)}
+
+
+def source_for(saved: jf.TransformProgram, source: Source) -> Source:
+    for name in source.request.columns.names:
+        if name not in source.schema.names:
+            raise source.request.refusal(f"the program reads `{name}`, in exactly that spelling")
+    return source.cast(_columns(saved))
+
+
+def _columns(program: jf.TransformProgram) -> pa.Schema:
+    return pa.schema((input.name, input.type) for input in program.inputs if not input.is_scalar)
+
+
+def read_scalars(options: Namespace, types: Types) -> dict[str, pa.Scalar]:
+    """The values of --set, each in its declared type, or else the one that its text shows."""
+    spellings = {name.lower(): name for name in types}
+    values = {}
+    for given, text in options.set:
+        name = given if given in types else spellings.get(given.lower(), given)
+        values[name] = value = _parse(text, types.get(name))
+        if value is None:
+            raise jf.Error(f"--set {name}: {text!r} is not a value of {types[name]}", "spec")
+        if name not in types and value.type == pa.float64() and is_changed(text):
+            raise jf.Error(
+                f"--set {name}: a DOUBLE would round {text}. Declare ${name} a DECIMAL or a DOUBLE "
+                "in --schema",
+                "spec",
+            )
+    return values
+
+
+def _parse(text: str, declared: pa.DataType | None) -> pa.Scalar | None:
+    """One value in an unambiguous spelling. Without a declared type, any other is text."""
+    if isinstance(declared, pa.FixedSizeListType):
+        return _parse_vector(text, declared)
+    texts, forms = pa.array([text]), forms_for(declared)
+    for form in forms:
+        if not form.remark and not form.needs and form.fits(texts):
+            return form.read(texts)[0]
+    if declared is None:
+        return texts[0]
+    return None if forms else texts.cast(declared)[0]
+
+
+def _parse_vector(text: str, declared: pa.FixedSizeListType) -> pa.Scalar | None:
+    """Like "[0.5, -1]"."""
+    items = [item.strip() for item in text.strip().removeprefix("[").removesuffix("]").split(",")]
+    with suppress(pa.ArrowException):
+        return pa.array([items]).cast(declared)[0]
+    return None
+
+
+def program_builder(
+    request: Request, schema: pa.Schema, scalars: Types
+) -> Callable[..., jf.TransformProgram]:
+    """Its keywords are those of `TransformProgram`, such as `target`."""
+    options = request.options
+    build = partial(jf.TransformProgram, scalars=scalars, limits=options.limit)
+    if options.udf is None:
+        return partial(build, schema, options.select, options.where)
+    return partial(
+        build,
+        pa.schema(list(request.declared(schema.names).values()) or schema),
+        udf=_read_source(options),
+        outputs=_core.parse_inputs(options.outputs)[0],
+        null_aware=options.null_aware,
+    )
+
+
+def _read_source(options: Namespace) -> str:
+    try:
+        return str(options.udf.read_text("utf-8-sig"))
+    except UnicodeError:
+        raise jf.Error(
+            f"{options.udf}: this is not UTF-8 text. Save it as UTF-8", "format"
+        ) from None

@@ -1,0 +1,1 @@
+"""What a program computes: typed expressions, and the functions that make them."""

@@ -1,0 +1,1 @@
+"""Data and streams on a GPU."""

@@ -1,0 +1,1 @@
+"""Interceptors written in Python, and their connection to the library."""
