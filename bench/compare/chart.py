@@ -6,7 +6,7 @@ from html import escape
 
 from compare.report import figure
 
-WIDTH, LEFT, RIGHT, TOP, LINE = 680, 170, 50, 56, 24
+WIDTH, LEFT, RIGHT, TOP, LINE = 680, 210, 50, 56, 16
 
 
 def bar_chart(title: str, ratios: Mapping[str, float]) -> str:
@@ -28,14 +28,14 @@ def bar_chart(title: str, ratios: Mapping[str, float]) -> str:
         start, end = sorted([x(1), x(ratio)])
         colour = "#2b6cb0" if ratio >= 1 else "#c05621"
         shapes += [
-            _text(LEFT - 10, y + 16, label, "end"),
-            f'<rect x="{start}" y="{y + 4}" width="{end - start}" height="16" fill="{colour}"/>',
-            _text(end + 6, y + 16, figure(ratio), "start"),
+            _text(LEFT - 10, y + 12, label, "end"),
+            f'<rect x="{start}" y="{y + 2}" width="{end - start}" height="12" fill="{colour}"/>',
+            _text(end + 6, y + 12, figure(ratio), "start"),
         ]
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 12}"'
-            ' font-family="sans-serif" font-size="13" fill="#222">',
+            ' font-family="sans-serif" font-size="12" fill="#222">',
             '<rect width="100%" height="100%" fill="#fff"/>',
             *shapes,
             "</svg>\n",

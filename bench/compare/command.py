@@ -1,6 +1,7 @@
 """Times jitform beside its peers, and says which requirements are met."""
 
 import argparse
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -12,6 +13,7 @@ from compare import (
     compiling,
     dispatch,
     embedding,
+    everyday,
     extension,
     files,
     int8,
@@ -24,15 +26,19 @@ from compare import (
     scale,
     scripts,
     stopping,
+    sweep,
     throughput,
     tiers,
 )
 from compare.options import Options
 from compare.peers import PEERS
 from compare.report import Table
+from compare.timing import PACE, Pace
 from compare.workloads import TPCH, WORKLOADS
 
 PARTS: dict[str, Callable[[Options], list[Table]]] = {
+    "everyday": everyday.tables,
+    "sweep": sweep.tables,
     "workloads": throughput.tables,
     "dispatch": dispatch.from_cpp,
     "python": dispatch.from_python,
@@ -52,6 +58,8 @@ PARTS: dict[str, Callable[[Options], list[Table]]] = {
 }
 RELIABILITY = {"limits", "life", "stop"}
 """These take minutes and have no peers. They run only by name."""
+PACES = {"everyday": Pace(0.015, 0.2), "sweep": Pace(0.004, 0.03)}
+"""Shorter turns, for the parts that have many races."""
 PAGE = ROOT / "docs/performance.md"
 
 
@@ -68,6 +76,18 @@ def parse() -> argparse.Namespace:
         help=f"none, or some of {','.join(PEERS)}",
     )
     parser.add_argument("--rounds", type=int, default=5, help="turns for each contestant")
+    parser.add_argument(
+        "--only",
+        default="",
+        metavar="REGEX",
+        help="of everyday and sweep, only the workloads, operations or families that this finds",
+    )
+    parser.add_argument("--rows", type=int, help="the row count of everyday and sweep")
+    parser.add_argument(
+        "--cpu-time",
+        action="store_true",
+        help="for a busy machine: count CPU time, in which a second thread gains nothing",
+    )
     parser.add_argument("--verbose", action="store_true", help="show each layout and engine")
     parser.add_argument("--write", action="store_true", help="put the figures in the manual")
     arguments = parser.parse_intermixed_args()
@@ -78,6 +98,10 @@ def parse() -> argparse.Namespace:
         parser.error(f"--rounds must be at least 1, got {arguments.rounds}")
     if arguments.write and not set(arguments.names) <= PARTS.keys():
         parser.error("--write replaces all figures of a part: name `workloads`, and not just some")
+    if arguments.write and (arguments.only or arguments.cpu_time):
+        parser.error("--write takes whole parts by the wall clock: drop --only and --cpu-time")
+    if arguments.rows is not None and arguments.rows < 1024:
+        parser.error(f"--rows must be at least 1024, got {arguments.rows}")
     return arguments
 
 
@@ -100,12 +124,18 @@ def main() -> None:
     chosen = [peer for peer in PEERS if is_race and peer in arguments.peers]
     versions = {peer: peers.load(peer).version() for peer in chosen}
     installed = [peer for peer, version in versions.items() if version]
-    options = Options(workloads, installed, arguments.rounds, arguments.verbose)
+    options = Options(
+        workloads, installed, arguments.rounds, arguments.verbose, arguments.only, arguments.rows
+    )
     best = f"Best of {options.rounds} rounds"
     print(f"jitform {jf.__version__}. {origin(versions, best)}", end="\n\n", flush=True)
     for name in (name for name in PARTS if name in names):
+        pace = PACES.get(name, Pace())
+        PACE.burst_seconds, PACE.patience_seconds = pace.burst_seconds, pace.patience_seconds
+        PACE.now = time.process_time if arguments.cpu_time else pace.now
         tables = [table for table in PARTS[name](options) if table.rows]
         print("\n".join(table.text() for table in tables), flush=True)
         if arguments.write:
             runs = "One run" if name in RELIABILITY else best
-            page.write(PAGE, name, origin(versions if name == "workloads" else {}, runs), tables)
+            named = versions if name in ("workloads", "everyday") else {}
+            page.write(PAGE, name, origin(named, runs), tables)

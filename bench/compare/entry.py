@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,6 +18,8 @@ class Entry:
     clock: Clock
     result: Callable[[], Columns] | None
     """Runs it, and converts what it gives to Arrow. It is not timed. The limit has none."""
+    fixed_cost: Clock | None = None
+    """Times the same query on one row. An SQL engine is let off that much."""
 
 
 Entries: TypeAlias = dict[str, Entry]
@@ -45,9 +48,22 @@ def equal(got: Columns, wanted: Columns, tolerance: float = 0) -> bool:
 
 
 def _equal(got: pa.ChunkedArray, wanted: pa.ChunkedArray, tolerance: float) -> bool:
-    if tolerance:
-        return np.allclose(got.to_numpy(), wanted.to_numpy(), rtol=tolerance, atol=0)
-    try:
-        return bool(got.cast(wanted.type).equals(wanted))
-    except pa.ArrowInvalid:  # A value does not fit the other's type.
+    if len(got) != len(wanted):
         return False
+    try:
+        if tolerance and pa.types.is_floating(wanted.type):
+            values = got.cast(wanted.type).to_numpy(), wanted.to_numpy()
+            is_close = np.allclose(*values, rtol=tolerance, atol=0, equal_nan=True)
+            return is_close and bool(got.is_null().equals(wanted.is_null()))
+        if pa.types.is_interval(wanted.type) and pa.types.is_duration(got.type):
+            return bool(got.to_pylist() == [_duration(x) for x in wanted.to_pylist()])
+        return bool(got.cast(wanted.type).equals(wanted))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # A value does not fit the other's type.
+        return False
+
+
+def _duration(interval: pa.MonthDayNano | None) -> timedelta | None:
+    """DuckDB has only intervals, where Arrow has durations too."""
+    if interval is None or interval.months:
+        return None
+    return timedelta(days=interval.days, microseconds=interval.nanoseconds // 1000)

@@ -102,3 +102,8 @@ def decoded(batch: pa.RecordBatch) -> pa.RecordBatch:
     """For a peer that has no dictionaries."""
     plain = [x.dictionary_decode() if pa.types.is_dictionary(x.type) else x for x in batch.columns]
     return pa.record_batch(plain, names=batch.schema.names)
+
+
+def is_one_dictionary(batch: pa.RecordBatch) -> bool:
+    """Then a peer may compute once for each entry, and look the rows up."""
+    return bool(batch.num_columns == 1 and pa.types.is_dictionary(batch[0].type))

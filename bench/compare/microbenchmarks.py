@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 
 from compare import BUILT
-from compare.timing import BURST_SECONDS, Clock
+from compare.timing import PACE, Clock
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
 
@@ -28,7 +28,7 @@ def _turn(pattern: str) -> list[tuple[str, float]]:
     flags = {
         "filter": pattern,
         "format": "json",
-        "min_time": BURST_SECONDS,
+        "min_time": PACE.burst_seconds,
         "repetitions": 3,
         "enable_random_interleaving": "true",
     }

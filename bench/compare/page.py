@@ -20,7 +20,7 @@ def write(page: Path, part: str, origin: str, tables: Sequence[Table]) -> None:
     if not found:
         raise SystemExit(f"{page} must hold the line {begin(part)} and, after it, the line {END}")
     blocks: list[str] = []
-    for table in tables:
+    for table in (table for table in tables if table.is_in_manual):
         if table.bars:
             chart = page.with_suffix(".svg")
             chart.write_text(bar_chart(table.title, table.bars))

@@ -16,6 +16,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     bars: dict[str, float] = field(default_factory=dict)
     """What the chart shows of it: times the fastest peer's speed, by workload."""
+    is_in_manual: bool = True
 
     def text(self) -> str:
         lines = [self.header, *self.rows]
@@ -30,8 +31,12 @@ class Table:
         rule = ["---", *["--:"] * (len(self.header) - 1)]
         columns = zip(self.header, rule, *self.rows, strict=True)
         shown = [column for column in columns if not any(isinstance(x, Goal) for x in column)]
-        lines = [f"| {' | '.join(cells)} |" for cells in zip(*shown, strict=True)]
+        lines = [f"| {' | '.join(map(_escaped, row))} |" for row in zip(*shown, strict=True)]
         return "\n\n".join([f"**{self.title}**", "\n".join(lines), *self.notes]) + "\n"
+
+
+def _escaped(cell: str) -> str:
+    return cell.replace("|", r"\|")
 
 
 VERDICT = ["ratio", "required", ""]

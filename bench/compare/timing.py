@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 Clock: TypeAlias = Callable[[], float]
@@ -10,9 +11,18 @@ Clock: TypeAlias = Callable[[], float]
 
 Key = TypeVar("Key", bound=Hashable)
 
-BURST_SECONDS = 0.03
-PATIENCE_SECONDS = 3
-"""A contestant that has used this much gets no further turn."""
+
+@dataclass
+class Pace:
+    """Each part of the benchmark runs at its own."""
+
+    burst_seconds: float = 0.03
+    patience_seconds: float = 3
+    """A contestant that has used this much gets no further turn."""
+    now: Callable[[], float] = time.perf_counter
+
+
+PACE = Pace()
 
 
 def clock_of(call: Callable[[], object]) -> Clock:
@@ -20,10 +30,10 @@ def clock_of(call: Callable[[], object]) -> Clock:
 
     def clock() -> float:
         best, spent = math.inf, 0.0
-        while spent < BURST_SECONDS:
-            start = time.perf_counter()
+        while spent < PACE.burst_seconds:
+            start = PACE.now()
             call()
-            took = time.perf_counter() - start
+            took = PACE.now() - start
             best, spent = min(best, took), spent + took
         return best
 
@@ -35,7 +45,7 @@ def race(clocks: Mapping[Key, Clock], rounds: int) -> dict[Key, float]:
     spent = dict.fromkeys(clocks, 0.0)
     for _ in range(rounds):
         for key, clock in clocks.items():
-            if spent[key] < PATIENCE_SECONDS:
+            if spent[key] < PACE.patience_seconds:
                 took = clock()
                 best[key], spent[key] = min(best[key], took), spent[key] + took
     return best

@@ -1,20 +1,22 @@
-"""What is timed. The SQL is what jitform and DuckDB run; each other peer has its own by name."""
+"""What is timed. The SQL is what jitform and DuckDB run; other peers may have their own."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 from tpch_expressions import FILTERS, PROJECTIONS
 
-from compare import inputs
+from compare import columns, inputs
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
     select: str
-    data: Callable[[], pa.RecordBatch]
+    source: Callable[[], pa.RecordBatch] | None = None
+    """Without one, it reads the columns of columns.py that it names."""
     required: float | None = None
     """Times the fastest peer's speed."""
     required_on_avx2: float | None = None
@@ -23,6 +25,22 @@ class Workload:
     """Times the limit's time."""
     tolerance: float = 0
     """The relative difference up to which two floats count as equal."""
+    where: str | None = None
+    others: Mapping[str, Any] = field(default_factory=dict)
+    """How a peer writes it, by module, unless that module knows it by name."""
+
+    def data(self, rows: int = inputs.ROWS) -> pa.RecordBatch:
+        if self.source:
+            return self.source().slice(0, rows)
+        return columns.named_in(f"{self.select} {self.where or ''}", rows)
+
+    def query(self, table: str, peer: str = "duckdb") -> str | None:
+        """In that peer's SQL, or None if it cannot."""
+        ours = f"{self.select} WHERE {self.where}" if self.where else self.select
+        if (sql := self.others.get(peer, ours)) is None:
+            return None
+        select, keyword, where = sql.partition(" WHERE ")
+        return f"SELECT {select} FROM {table}{keyword}{where}"
 
 
 _LINEITEM = partial(inputs.tpch, "lineitem")
@@ -37,6 +55,12 @@ TPCH = [
         "q6",
         FILTERS["lineitem"]["q6"],
         partial(_LINEITEM, "l_shipdate", "l_discount", "l_quantity"),
+        # It would read the constants as floats.
+        others={
+            "clickhouse": "l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01'"
+            " AND l_discount BETWEEN 0.05::Decimal(15, 2) AND 0.07::Decimal(15, 2)"
+            " AND l_quantity < 24"
+        },
     ),
     Workload(
         "q12",
@@ -66,9 +90,15 @@ WORKLOADS = {
         ),
         Workload("predicate", "p > 0.3 AND d < 0.7 AND t < 0.5", inputs.doubles, 1.2),
         Workload("decimal", "p * d", inputs.decimals, 1.2),
-        Workload("year", "year(d)", inputs.dates, 6, 3),
         Workload(
-            "strings", "upper(split_part(split_part(e, '@', 2), '.', 1))", inputs.addresses, 4
+            "year", "year(d)", inputs.dates, 6, 3, others={"datafusion": "date_part('year', d)"}
+        ),
+        Workload(
+            "strings",
+            "upper(split_part(split_part(e, '@', 2), '.', 1))",
+            inputs.addresses,
+            4,
+            others={"clickhouse": "upper(substringIndex(substringIndex(e, '@', -1), '.', 1))"},
         ),
         Workload("dictionary", "lower(mode) LIKE '%ai%'", inputs.ship_modes, 2),
         *TPCH,

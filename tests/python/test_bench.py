@@ -6,11 +6,12 @@ from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
 
+import jitform as jf
 import pyarrow as pa
 import pytest
 
 with mock.patch.object(sys, "path", [str(Path(__file__).parents[2] / "bench"), *sys.path]):
-    from compare import entry, page, report, timing
+    from compare import calls, entry, page, report, timing
 
 
 @pytest.mark.parametrize(
@@ -58,3 +59,20 @@ def test_writing_replaces_one_parts_figures_without_their_verdicts(root, tmp_pat
     assert "| a | ratio |\n| --- | --: |\n| x | 2.22 |\n" in figures
     assert "1.11" not in figures
     assert "x < y" in ElementTree.parse(tmp_path / "performance.svg").getroot().itertext()
+
+
+def _calls(name):
+    return calls.calls_of(next(row for row in jf.operations() if row.name == name))
+
+
+def test_the_sweep_draws_each_type_with_a_column_and_with_a_constant():
+    wanted = ["amount % quantity", "amount % 7", "weight % score", "weight % 2.5e0"]
+    assert _calls("remainder") == wanted
+
+
+def test_the_sweep_prefers_operands_whose_result_varies():
+    assert _calls("like")[:2] == ["title LIKE like_pattern", "title LIKE '%error%'"]
+
+
+def test_the_sweep_reports_what_it_cannot_draw():
+    assert [each.reason for each in _calls("pi")] == ["it takes no column"]

@@ -16,6 +16,8 @@ PEERS = {
     "arrow": "Arrow",
     "polars": "Polars",
     "duckdb": "DuckDB",
+    "datafusion": "DataFusion",
+    "clickhouse": "ClickHouse",
 }
 """Each one's module, and its name in a table."""
 

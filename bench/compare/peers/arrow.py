@@ -111,7 +111,8 @@ def version() -> str:
 
 
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
-    compute = EXPRESSIONS[workload.name]
+    if (compute := workload.others.get("arrow", EXPRESSIONS.get(workload.name))) is None:
+        return {}
     arrays = dict(zip(batch.schema.names, batch.columns, strict=True))
     found = {"kernels": entry_of(lambda: compute(arrays), list)}
     if compute is not _dictionary:

@@ -1,11 +1,15 @@
-"""DuckDB: a prepared statement on a table of its own, fetched as Arrow. It is also the oracle."""
+"""DuckDB, which is also the oracle: a prepared statement on its own table, timed inside it."""
 
 import sys
+from collections.abc import Callable
+from functools import cache
 
 import duckdb
 import pyarrow as pa
 
-from compare.entry import Columns, Entries, entry_of, equal, table_columns
+from compare.entry import Columns, Entries, Entry, equal, table_columns
+from compare.inputs import is_one_dictionary
+from compare.timing import Clock, clock_of
 from compare.workloads import Workload
 
 
@@ -13,9 +17,17 @@ def version() -> str:
     return str(duckdb.__version__)
 
 
-def expected(select: str, batch: pa.RecordBatch) -> Columns:
-    with duckdb.connect(config={"threads": 1}) as connection:
-        return table_columns(connection.from_arrow(batch).select(select).to_arrow_table())
+@cache
+def _database() -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+    return database.execute("SET GLOBAL TimeZone = 'UTC'")
+
+
+def expected(select: str, batch: pa.RecordBatch, where: str | None = None) -> Columns:
+    with _database().cursor() as connection:
+        connection.register("given", pa.table(batch))
+        query = f"SELECT {select} FROM given WHERE {where or 'true'}"
+        return table_columns(connection.execute(query).to_arrow_table())
 
 
 def check(entries: Entries, select: str, batch: pa.RecordBatch, tolerance: float = 0) -> None:
@@ -27,20 +39,33 @@ def check(entries: Entries, select: str, batch: pa.RecordBatch, tolerance: float
 
 
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
-    connection = duckdb.connect(config={"threads": 1})
+    connection = _database().cursor()
     connection.register("given", pa.table(batch))
     columns = ", ".join(map(_stored, batch.schema.names, batch.columns))
-    connection.execute(f"CREATE TABLE own AS SELECT {columns} FROM given")
-    connection.execute(f"PREPARE own AS SELECT {workload.select} FROM own")
-    connection.execute(f"PREPARE given AS SELECT {workload.select} FROM given")
-    return {
-        "own table": entry_of(
-            lambda: connection.execute("EXECUTE own").to_arrow_table(), table_columns
-        ),
-        "Arrow scan": entry_of(
-            lambda: connection.execute("EXECUTE given").to_arrow_table(), table_columns
-        ),
-    }
+    connection.execute(f"CREATE TEMP TABLE own AS SELECT {columns} FROM given")
+    connection.execute("CREATE TEMP TABLE one AS FROM own LIMIT 1")
+
+    def entry(name: str, query: Callable[[str], str | None]) -> Entry:
+        def clock(table: str) -> Clock:
+            # `first` has every row computed, and exports only one.
+            reduced = f"SELECT first(COLUMNS(*)) FROM ({query(table)})"
+            connection.execute(f"PREPARE {name}_{table} AS {reduced}")
+            return clock_of(lambda: connection.execute(f"EXECUTE {name}_{table}").to_arrow_table())
+
+        def result() -> Columns:
+            return table_columns(connection.execute(f"{query('own')}").to_arrow_table())
+
+        return Entry(clock("own"), result, clock("one"))
+
+    found = {"": entry("plain", workload.query)}
+    if is_one_dictionary(batch):
+        name = batch.schema.names[0]
+        answers = (
+            f"list_transform({batch[0].dictionary.to_pylist()}, lambda {name}: {workload.select})"
+        )
+        looked_up = f"SELECT {answers}[enum_code({name}) + 1] FROM "
+        found["on the dictionary"] = entry("entries", lambda table: looked_up + table)
+    return found
 
 
 def _stored(name: str, column: pa.Array) -> str:

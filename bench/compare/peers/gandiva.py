@@ -137,7 +137,9 @@ def version() -> str | None:
 
 
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
-    trees, plain = TREES[workload.name], decoded(batch)
+    if (trees := workload.others.get("gandiva", TREES.get(workload.name))) is None:
+        return {}
+    plain = decoded(batch)
     return {
         "one batch": Projector(trees, plain).entry("run"),
         "small batches": Projector(trees, in_small_batches(plain)).entry("run"),

@@ -13,10 +13,13 @@ from compare.workloads import Workload
 def entry(
     workload: Workload, batch: pa.RecordBatch, target: str = "cpu", threads: int = 1
 ) -> Entry:
-    program = jf.TransformProgram(batch.schema, workload.select, target=target, threads=threads)
+    program = jf.TransformProgram(
+        batch.schema, workload.select, workload.where, target=target, threads=threads
+    )
     program.wait_until_compiled()
     return entry_of(partial(program.run, batch), table_columns)
 
 
-def entries(workload: Workload, batch: pa.RecordBatch, target: str) -> Entries:
-    return {layout: entry(workload, data, target) for layout, data in text_layouts(batch).items()}
+def entries(workload: Workload, batch: pa.RecordBatch, target: str, threads: int = 1) -> Entries:
+    layouts = text_layouts(batch).items()
+    return {layout: entry(workload, data, target, threads) for layout, data in layouts}

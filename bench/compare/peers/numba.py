@@ -28,6 +28,8 @@ def version() -> str:
 
 
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
+    if written := workload.others.get("numba"):
+        return {"ufunc": entry_of(partial(numba.vectorize(written), *arrays_of(batch)), one_array)}
     if workload.name not in ROW_FUNCTIONS:
         return {}
     function, result_type = ROW_FUNCTIONS[workload.name]

@@ -2,13 +2,14 @@
 
 from datetime import date
 from decimal import Decimal
-from functools import partial
+from functools import partial, reduce
 
 import polars as pl
 import pyarrow as pa
 from polars import col as c
 
-from compare.entry import Entries, entry_of, table_columns
+from compare.entry import Entries, Entry, entry_of, table_columns
+from compare.inputs import is_one_dictionary
 from compare.workloads import Workload
 
 
@@ -62,12 +63,28 @@ def version() -> str:
     return pl.__version__
 
 
+def _on_the_dictionary(column: pa.Array, name: str, outputs: list[pl.Expr]) -> Entry:
+    values, indices = pl.DataFrame({name: column.dictionary}), pl.Series(column.indices)
+    indices = indices.cast(pl.get_index_type())
+    return entry_of(lambda: values.select(outputs)[indices], table_columns)
+
+
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
+    if (written := workload.others.get("polars", EXPRESSIONS.get(workload.name))) is None:
+        return {}
+    outputs, *conditions = written if isinstance(written, tuple) else [written]
+    if isinstance(outputs, list):
+        outputs = [output.alias(f"output {place}") for place, output in enumerate(outputs)]
     frame = pl.DataFrame(batch)
-    expressions = EXPRESSIONS[workload.name]
-    query = frame.lazy().select(expressions)
-    return {
-        "eager": entry_of(partial(frame.select, expressions), table_columns),
+    query = (frame.lazy().filter(conditions) if conditions else frame.lazy()).select(outputs)
+    found = {
+        # One filter after another, so that each sees only the rows that are left.
+        "eager": entry_of(
+            lambda: reduce(pl.DataFrame.filter, conditions, frame).select(outputs), table_columns
+        ),
         "in memory": entry_of(partial(query.collect, engine="in-memory"), table_columns),
         "streaming": entry_of(partial(query.collect, engine="streaming"), table_columns),
     }
+    if is_one_dictionary(batch):
+        found["on the dictionary"] = _on_the_dictionary(batch[0], batch.schema.names[0], outputs)
+    return found

@@ -1,0 +1,76 @@
+"""Every operation of the table beside DuckDB, one call at a time."""
+
+import statistics
+
+import duckdb as duckdb_module
+import jitform as jf
+
+from compare.calls import TOLERANCE, Undrawn, calls_of
+from compare.contest import Outcome, WrongValuesError, measure
+from compare.options import Options
+from compare.peers import duckdb, jitform
+from compare.report import VERDICT, Table, at_least, figure
+from compare.workloads import Workload
+
+ROWS = 1 << 17
+
+
+def _measure(select: str, options: Options) -> Outcome | Undrawn:
+    workload = Workload(select, select, tolerance=TOLERANCE)
+    batch = workload.data(options.rows or ROWS)
+    try:
+        field = {
+            "jitform": jitform.entries(workload, batch, "cpu"),
+            "DuckDB": duckdb.entries(workload, batch),
+        }
+        return measure(workload, batch, field, options)
+    except (jf.Error, duckdb_module.Error, WrongValuesError) as error:
+        return Undrawn(select, f"on all rows: {str(error).splitlines()[0]:.80}")
+
+
+def _speedup(outcome: Outcome) -> float:
+    return outcome.times["DuckDB"] / outcome.times["jitform"]
+
+
+def _calls(title: str, outcomes: list[Outcome], is_in_manual: bool) -> Table:
+    table = Table(title, ["call", "jitform", "DuckDB", *VERDICT], is_in_manual=is_in_manual)
+    for each in outcomes:
+        cells = [each.cell("jitform"), each.cell("DuckDB"), *at_least(_speedup(each), 1)]
+        table.rows.append([f"`{each.workload.select:.90}`", *cells])
+    return table
+
+
+def _groups(groups: dict[str, list[Outcome]], rows: int) -> Table:
+    header = ["operations", "calls", "geometric mean", "worst", "required", ""]
+    table = Table(f"Times DuckDB's speed: {rows:,} rows on one thread", header)
+    for name, outcomes in groups.items():
+        if ratios := [_speedup(each) for each in outcomes]:
+            mean = figure(statistics.geometric_mean(ratios))
+            table.rows.append([name, str(len(ratios)), mean, *at_least(min(ratios), 1)])
+    return table
+
+
+def tables(options: Options) -> list[Table]:
+    rows = [row for row in jf.operations() if options.wants(row.name, row.group, *row.spellings)]
+    groups: dict[str, list[Outcome]] = {}
+    undrawn = Table("Not measured", ["signature or call", "why"])
+    seen: set[str | Undrawn] = set()
+    for row in (row for row in rows if row.in_duckdb):
+        for call in (call for call in calls_of(row) if call not in seen):
+            seen.add(call)
+            result = _measure(call, options) if isinstance(call, str) else call
+            if isinstance(result, Undrawn):
+                undrawn.rows.append([f"`{result.signature:.90}`", result.reason])
+            else:
+                groups.setdefault(row.group, []).append(result)
+    outcomes = [each for group in groups.values() for each in group]
+    summary = _groups(groups | {"all": outcomes}, options.rows or ROWS)
+    if absent := [row for row in rows if not row.in_duckdb]:
+        summary.notes.append(f"DuckDB lacks {len(absent)} more operations.")
+    slower = [each for each in outcomes if _speedup(each) < 1]
+    return [
+        _calls("Nanoseconds a row", outcomes, is_in_manual=False),
+        summary,
+        _calls("Nanoseconds a row, where DuckDB is faster", slower, is_in_manual=True),
+        undrawn,
+    ]
