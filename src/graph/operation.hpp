@@ -64,7 +64,8 @@ constexpr failure raised_if(bool possible) noexcept {
 
 /// What is decided about one call. For the converted operands the same must be decided again, so
 /// that a graph can be replayed. The runtime function is called as
-/// `name<type_arguments...>([scratch&,] [void const* prepared,] numbers..., operands...)`.
+/// `name<type_arguments...>([known<specifics...>,] [scratch&,] [memo&,] [void const* prepared,]
+/// numbers..., operands...)`.
 struct typed_call {
   std::vector<data_type> operands;  ///< What each operand is converted to.
   std::vector<data_type> results;
@@ -73,6 +74,9 @@ struct typed_call {
   failure fails = failure::impossible;
   bool adds_nulls = false;  ///< The function may call its result invalid for valid operands.
   bool saturates = false;   ///< A decimal operand that outgrows its conversion is clamped.
+  /// A pattern or a format as numbers, for which a compiled kernel may have code of its own. The
+  /// function gives the same without them, which is how the interpreter calls it.
+  std::vector<std::int64_t> specifics;
 };
 
 using operand_list = std::span<expr const>;
@@ -108,6 +112,9 @@ struct operation {
   expansion expand = nullptr;    ///< Of sugar, which becomes other operations and is never a node.
   decomposition open = nullptr;  ///< Of a composite, which is a node until it is planned.
   preparation prepare = nullptr;
+  /// A type of runtime/, in which the function keeps what it has worked out for the next row. It
+  /// lasts for one call of a kernel, and no result may depend on it.
+  std::string_view memo;
 
   null_rule nulls = null_rule::any_operand;
   reach second = reach::always;  ///< Where the second operand counts.
@@ -115,6 +122,7 @@ struct operation {
   bool catches = false;       ///< An operand's failure reaches the function as a null.
   bool is_costly = false;     ///< Worth a real branch round it, and safe only for valid operands.
   bool uses_scratch = false;  ///< The function takes a `scratch&` first, to make text in.
+  bool is_deferred = false;   ///< Its memo fills in its text, so only a later kernel may read that.
   bool takes_a_size = false;  ///< An integer operand decides the size of the text that it makes.
   bool keeps_bits = false;    ///< It can show or set a NaN's sign and payload.
   bool needs_host = false;    ///< It calls into src/host/, so only a CPU can run it.

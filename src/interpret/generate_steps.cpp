@@ -73,6 +73,10 @@ void add_call(step_map& steps, operation const& row, typed_call const& typed) {
     arguments.push_back(name + use);
   };
   if (row.uses_scratch) arguments.emplace_back("*call.memory");
+  if (!row.memo.empty()) {
+    body += fmt::format("  {} memo;\n", row.memo);
+    arguments.emplace_back("memo");
+  }
   if (row.prepare != nullptr) declare("void const*", "call.slot->values", "");
   for (std::size_t i = 0; i < typed.numbers.size(); ++i)
     declare("i64", fmt::format("call.numbers[{}]", i + 1), "");

@@ -111,6 +111,7 @@ class call_planner {
     instructions::call made{called};
     made.op = made_.op;
     made.numbers = made_.typed.numbers;
+    made.specifics = made_.typed.specifics;
     for (data_type const& type : made_.typed.type_arguments)
       made.type_arguments.push_back(held_type(type));
     if (made_.op->prepare != nullptr) made.prepared = context_.stage.slots.prepared(made_);

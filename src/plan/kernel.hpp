@@ -165,8 +165,9 @@ struct invocation {
 struct call : invocation {
   operation const* op = nullptr;
   std::vector<machine_type> type_arguments;
-  std::span<std::int64_t const> numbers;  ///< They lie in `plan::source`.
-  std::optional<std::size_t> prepared;    ///< A slot.
+  std::span<std::int64_t const> numbers;    ///< They lie in `plan::source`.
+  std::span<std::int64_t const> specifics;  ///< So do these.
+  std::optional<std::size_t> prepared;      ///< A slot.
 };
 
 struct call_udf : invocation {

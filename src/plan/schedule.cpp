@@ -144,8 +144,17 @@ std::vector<std::vector<action>> cut_into_kernels(stage_view const& view,
   cutter cuts{view, order};
   bool has_ended = true;
   for (action const& step : order) {
-    if (has_ended || step.is_fill() || step.starts_kernel) kernels.emplace_back();
-    for (value_id const value : view.needs(step)) {
+    std::vector<value_id> const needs = view.needs(step);
+    auto const is_unwritten = [&](value_id value) {
+      auto const home = homes.find(view.source.maker_id(value));
+      return home != homes.end() && home->second + 1 == kernels.size() &&
+             step.what == action::verb::compute && view.source.maker(value).op->is_deferred;
+    };
+    if (has_ended || step.is_fill() || step.starts_kernel ||
+        std::ranges::any_of(needs, is_unwritten)) {
+      kernels.emplace_back();
+    }
+    for (value_id const value : needs) {
       auto const home = homes.find(view.source.maker_id(value));
       if (home != homes.end() && home->second + 1 < kernels.size() &&
           buffered.insert(value).second) {
