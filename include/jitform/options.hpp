@@ -44,6 +44,8 @@ enum class filter_result : std::uint8_t {
 enum class lowering : std::uint8_t {
   native,    ///< By a kernel of its own, where one fits.
   fallback,  ///< As the primitives that define it.
+  /// As `native`, but a GPU has its vendor's GEMM multiply large matrices, if that is installed.
+  library,
 };
 
 /// When a program gets machine code of its own. Until then it is interpreted, with the same
@@ -80,7 +82,7 @@ struct program_options {
   std::vector<std::shared_ptr<interceptor>> interceptors;
   jitform::limits limits;
   filter_result filter = filter_result::rows;
-  jitform::lowering lowering = lowering::native;
+  jitform::lowering lowering = lowering::library;
   /// Fills the cache and loads nothing, so `target` may be one that this machine cannot run.
   bool compile_only = false;
   /// By default JITFORM_COMPILE, or else `eager` for a program and `adaptive` for `transform`.

@@ -3,11 +3,19 @@
 
 #include <jitform/data_type.hpp>
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
 
 namespace jitform {
+
+/// The form of a UDF's code. The last two are for CUDA only.
+enum class udf_language : std::uint8_t {
+  cpp,
+  ptx,
+  ltoir,  ///< NVIDIA's LTO-IR, which is binary, or a fatbin that holds some.
+};
 
 /// The source of `__device__ void f(Out*..., In...)`. It is native code: trust it as you would
 /// a shared library.
@@ -21,6 +29,7 @@ struct udf {
   bool has_user_data = false;
   /// What `#include` finds, by name.
   std::map<std::string, std::string> headers;
+  udf_language language = udf_language::cpp;
   friend bool operator==(udf const&, udf const&) = default;
 };
 

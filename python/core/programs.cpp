@@ -202,6 +202,7 @@ void bind_options(nb::module_& module) {
       .value("indices", filter_result::indices)
       .value("mask", filter_result::mask);
   nb::enum_<lowering>(module, "Lowering")
+      .value("library", lowering::library)
       .value("native", lowering::native)
       .value("fallback", lowering::fallback);
   nb::enum_<compile_mode>(module, "CompileMode")

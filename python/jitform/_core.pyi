@@ -177,6 +177,7 @@ class Filter(Enum):
     mask = 2
 
 class Lowering(Enum):
+    library = ...
     native = 0
     fallback = 1
 
