@@ -13,6 +13,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK "${source}" "${package}/${name}" SYMBOLIC)
 endforeach()
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/_jitform_run.py" "${package}/../_jitform_run.py" SYMBOLIC)
 
 include("${PROJECT_SOURCE_DIR}/tools/jitform/shared.cmake")
 nanobind_add_module(jitform_python NB_SUPPRESS_WARNINGS

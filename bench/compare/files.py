@@ -67,7 +67,7 @@ def _cost(*words: str | Path) -> tuple[float, int]:
 
 
 def _jitform(source: Path, result: Path) -> tuple[float, int]:
-    return _cost(sys.executable, "-m", "jitform._cli", source, "--select", "*", "-o", result)
+    return _cost(sys.executable, "-m", "_jitform_run", source, "--select", "*", "-o", result)
 
 
 def tables(options: Options) -> list[Table]:

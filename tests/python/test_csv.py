@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from jitform._cli.csv import records
+from jitform._cli import csv_input
 
 CLEAN = 'day,city,code,price\n2024-03-04,Zürich,007,1234.5\n2024-03-15,"Bath, UK",012,\n'
 VALUES = {
@@ -119,6 +119,13 @@ def test_a_first_row_that_looks_like_data_needs_a_flag(read, attempt, content):
     assert {len(values) for values in read(content, "--header").values()} == {2}
 
 
+def test_a_first_row_of_plain_words_is_not_taken_for_names_in_silence(attempt):
+    content = "Ada,London\nBob,Paris\n"
+    assert "'Ada,London', is taken for the names. If it is data, pass" in attempt(content).stderr
+    assert attempt(content, "--header").stderr == ""
+    assert attempt("name,city\n" + content, select="upper(name), *").stderr == ""
+
+
 def test_without_a_header_the_first_row_keeps_its_values(read):
     values = read("1,Ada,3.5\n2,Bob,\n", "--no-header")
     assert values == {"column0": [1, 2], "column1": ["Ada", "Bob"], "column2": [3.5, None]}
@@ -190,6 +197,9 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
         ("x\n12345678901234567.89\n1e-3\n", [], [Decimal("12345678901234567.89"), Decimal(".001")]),
         ("x\n-999999999999999.99\n", [], [Decimal("-999999999999999.99")]),
         ("x\n0.1234567890123456789\n", [], [Decimal("0.1234567890123456789")]),
+        ("x\n0.12345678901234567\n", [], [Decimal("0.12345678901234567")]),
+        ("x\n123456789.12345677\n.5\n", [], [Decimal("123456789.12345677"), Decimal("0.5")]),
+        ("x\n0.12345678901234566\n", [], [0.12345678901234566]),
         ("x;y\n12.345.678.901.234.567,89;a\n", [], [Decimal("12345678901234567.89")]),
         ("x\n9007199254740993\n0.5\n", ["--schema", "x DOUBLE"], [2.0**53, 0.5]),
         ("x\n2024-02-30\n", [], ["2024-02-30"]),
@@ -302,6 +312,28 @@ def test_a_type_may_show_only_in_a_late_block(read):
     assert [values[name][-1] for name in "abc"] == [2.5, 7, "05"]
 
 
+@pytest.mark.parametrize(
+    ("usual", "late", "kind"),
+    [
+        ("2024-02-29", "2100-02-29", str),
+        ("2024-02-29", "2023-04-31", str),
+        ("2024-02-29", "1600-02-29", dt.date),
+        ("2024-02-29 23:59:59", "2024-02-29 24:59:59", str),
+        ("2024-02-29 23:59:59Z", "2024-02-29 23:59:59", str),
+        ("7", "9" * 19, Decimal),
+        ("0.5", "123456789.12345677", Decimal),
+        ("0.5", "NA", float),
+        ("1.250", "1.5", float),
+        ("true", "maybe", str),
+        ("", "7", type(None)),
+    ],
+)
+def test_one_late_value_decides_a_column_of_usual_ones(read, monkeypatch, usual, late, kind):
+    monkeypatch.setattr(csv_input, "CHUNK", 1)
+    values = read("a,x\n" + f"p,{usual}\n" * 5 + f"p,{late}\n")["x"]
+    assert (len(values), type(values[0])) == (6, kind)
+
+
 def test_a_long_integer_stays_exact_when_a_fraction_comes_in_a_late_block(read):
     values = read("a,b\n" + f"{2**53 + 1},{'p' * 100}\n" * 12_000 + "0.25,p\n")["a"]
     assert (values[0], values[-1]) == (2**53 + 1, 0.25)
@@ -326,7 +358,7 @@ def test_a_quoted_value_may_be_longer_than_a_block(read):
 def test_blocks_may_end_anywhere(read, attempt, monkeypatch, end):
     content = f'x,y{end}1,"a{end}b"{end}{end} 2 , "c"{end}3,5" disk{end},{end},{end}'
     for size in range(1, 24):
-        monkeypatch.setattr(records, "CHUNK", size)
+        monkeypatch.setattr(csv_input, "CHUNK", size)
         assert read(content) == {"x": [1, 2, 3], "y": [f"a{end}b", "c", '5" disk']}
         assert "line 9 has 1 field " in attempt(content + "4").stderr
 

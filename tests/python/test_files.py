@@ -79,7 +79,9 @@ def test_declared_types_apply_to_json_and_lose_no_digit(read):
     }
 
 
-@pytest.mark.parametrize("number", ["9007199254740993", "12345678901234567.89", "1" + "2" * 25])
+@pytest.mark.parametrize(
+    "number", ["9007199254740993", "12345678901234567.89", "1" + "2" * 25, "0.12345678901234567"]
+)
 def test_json_numbers_that_a_double_would_round_are_decimals(read, number):
     first = f'{{"a": {number}, "o": {{"l": [null, {number}]}}, "f": 0.30000000000000004}}\n'
     assert read({"in": first + '{"a": 0.5, "o": {"l": [5e-1]}, "f": Infinity}'}) == {

@@ -138,7 +138,7 @@ def _parser() -> argparse.ArgumentParser:
         "--encoding",
         metavar="NAME",
         type=_encoding,
-        default="utf-8-sig",
+        default="UTF-8",
         help="where it is not UTF-8, such as cp1252, utf-16 or shift_jis. For JSON Lines too",
     )
     add("--skip-rows", metavar="N", type=_count, help="the number of lines above the header")

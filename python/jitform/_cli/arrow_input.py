@@ -5,25 +5,38 @@ from typing import Any
 
 import pyarrow as pa
 
-from jitform._cli.request import CHUNK, Parts, Request, Source
+from jitform._cli.request import CHUNK, Request, Source
+
+
+def open_ipc(request: Request, is_stream: bool) -> Source:
+    opener = pa.ipc.open_stream if is_stream else pa.ipc.open_file
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        with request.blaming():
+            file = opener(request.open())
+            for batch in file if is_stream else map(file.get_batch, range(file.num_record_batches)):
+                batch.validate()  # The buffers' sizes, which the C interface does not carry.
+                yield batch
+
+    with request.blaming():
+        return Source(request, opener(request.open()).schema, batches())
 
 
 def open_parquet(requests: list[Request]) -> Iterator[Source]:
     """INT96 has more years than nanoseconds can count, so its values choose one unit for all."""
-    spans = {span: request for request in requests for span in _int96_spans(request)}
-    if len(spans) > 1:
-        raise spans["far"].refusal(
+    units = {unit: request for request in requests for unit in _int96_units(request)}
+    if len(units) > 1:
+        raise units["us"].refusal(
             "its INT96 times need both nanoseconds and years outside 1677 to 2262. Declare them "
             "TIMESTAMP in --schema to keep microseconds"
         )
     for request in requests:
-        file = _parquet(request, unit := "us" if "far" in spans else "ns")
+        file = _parquet(request, unit := next(iter(units), "ns"))
         names = file.schema_arrow.names
         # Parquet chooses columns by dotted paths, which such names would confuse.
         is_confusing = len(set(names)) < len(names) or any("." in name for name in names)
-        wanted = None if is_confusing else [names[i] for i in request.needed(names)]
-        batches = _parquet_batches(request, unit, wanted)
-        yield _source(request, file.schema_arrow, batches, file.metadata.num_rows)
+        batches = _batches(request, unit, None if is_confusing else list(request.needed(names)))
+        yield Source(request, file.schema_arrow, batches, file.metadata.num_rows)
 
 
 def _parquet(request: Request, int96_unit: str) -> Any:
@@ -34,49 +47,21 @@ def _parquet(request: Request, int96_unit: str) -> Any:
         return pq.ParquetFile(request.open(), pre_buffer=False, buffer_size=CHUNK, **options)
 
 
-def _parquet_batches(request: Request, unit: str, paths: list[str] | None) -> Iterator[Any]:
+def _batches(request: Request, unit: str, paths: list[str] | None) -> Iterator[pa.RecordBatch]:
     with request.blaming():
         yield from _parquet(request, unit).iter_batches(columns=paths)
 
 
-def _int96_spans(request: Request) -> Iterator[str]:
-    """Gives "far" where nanoseconds overflow, and "fine" where microseconds lose digits."""
+def _int96_units(request: Request) -> Iterator[str]:
+    """Gives "us" where nanoseconds overflow, and "ns" where microseconds lose digits."""
     file = _parquet(request, "ns")
-    names = file.schema_arrow.names
-    used = tuple(f"{names[i]}." for i in request.needed(names))
-    exact = {names[i] for i, f in request.declared(names).items() if f.type == pa.timestamp("us")}
-    paths = [c.path for c in file.schema if c.physical_type == "INT96"]
-    for path in (path for path in paths if f"{path}.".startswith(used)):
-        both = (_parquet_batches(request, unit, [path]) for unit in ("us", "ns"))
-        for coarse, fine in zip(*both, strict=True):
-            if path not in exact and coarse.cast(fine.schema, safe=False) != fine:
-                yield "fine"
+    needed = request.needed(file.schema_arrow.names)
+    paths = [column.path for column in file.schema if column.physical_type == "INT96"]
+    for path in (p for p in paths if any(f"{p}.".startswith(f"{name}.") for name in needed)):
+        for us, ns in zip(*(_batches(request, unit, [path]) for unit in ("us", "ns")), strict=True):
+            if needed.get(path) != pa.timestamp("us") and us.cast(ns.schema, safe=False) != ns:
+                yield "ns"
             try:
-                coarse.cast(fine.schema)
+                us.cast(ns.schema)
             except pa.ArrowInvalid:
-                yield "far"
-
-
-def open_ipc(request: Request, is_stream: bool) -> Source:
-    opener = pa.ipc.open_stream if is_stream else pa.ipc.open_file
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        file = opener(request.open())
-        yield from file if is_stream else map(file.get_batch, range(file.num_record_batches))
-
-    with request.blaming():
-        return _source(request, opener(request.open()).schema, batches(), None)
-
-
-def _source(request: Request, schema: Any, batches: Iterator[Any], rows: int | None) -> Source:
-    """`batches` have all columns of `schema`, or just the needed ones."""
-    fields = {i: schema.field(i) for i in request.needed(schema.names)}
-
-    def parts() -> Parts:
-        with request.blaming():
-            for batch in batches:
-                batch.validate()  # The buffers' sizes, which the C interface does not carry.
-                is_whole = batch.num_columns == len(schema)
-                yield len(batch), {i: batch[i if is_whole else f.name] for i, f in fields.items()}
-
-    return Source.of(request, schema.names, fields, parts(), rows)
+                yield "us"

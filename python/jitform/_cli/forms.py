@@ -9,6 +9,9 @@ import pyarrow.compute as pc
 POINT, COMMA = "--decimal .", "--decimal ,"
 NULL_WORDS = ("", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "Null", "None", "\\N", "-")
 """Null among numbers, dates and booleans. Among text, "NA" may well be Namibia."""
+_SHORT, _SHORT_FRACTION = r"-?(?:0|[1-9]\d{0,14})", r"-?(?:0|[1-9]\d{0,7})\.\d{1,7}"
+_DAY = r"(?:19|2[01])\d\d-(?:(?:0[13-9]|1[0-2])-(?:0[1-9]|[12]\d|30)|(?:0[13578]|1[02])-31|"
+_DAY += r"02-(?:0[1-9]|1\d|2[0-8]))|(?:(?:19|2[01])(?:0[48]|[2468][048]|[13579][26])|2000)-02-29"
 
 
 @dataclass(frozen=True)
@@ -17,20 +20,17 @@ class Form:
     pattern: str
     rewrites: tuple[tuple[str, str], ...] = ()
     """Patterns and their replacements, which lead to the spelling that Arrow parses."""
-    convention: str = ""
-    """The flag that it presumes, where another would read values otherwise."""
+    convention: str = ""  # The flag that it presumes, where another would read values otherwise.
     remark: str = ""
-    needs: tuple[str, ...] = ()
-    """Patterns that some value must match, or the fit is taken for chance."""
+    needs: tuple[str, ...] = ()  # Patterns that some value must match, or the fit is chance.
+    usual: str = ""  # A narrower pattern, all of whose values fit and lose no digit.
 
     def fits(self, values: pa.Array) -> bool:
-        text = as_lines(values)  # One search of them all is several times faster than one of each.
-        if not matching(text, f"(?:{self.pattern})(?:\n(?:{self.pattern}))*").true_count:
-            return False
-        if pa.types.is_floating(self.type):  # Any number is some float, but two lines are not one.
-            return bool(text[0].as_py().count("\n") == len(values) - 1)
+        # One search of them all is several times faster than one of each.
+        lines = pc.binary_join(pa.ListArray.from_arrays([0, len(values)], values), "\n")
+        is_spelled = matching(lines, f"(?:{self.pattern})(?:\n(?:{self.pattern}))*").true_count
         try:
-            return self.read(values) is not None  # Other types have bounds, or a calendar.
+            return is_spelled and self.read(values) is not None  # Types have bounds, or a calendar.
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             return False
 
@@ -44,11 +44,6 @@ class Form:
         return self.rewritten(values).cast(through).cast(self.type)
 
 
-def as_lines(values: pa.Array) -> pa.Array:
-    """One string that has a line for each, none of which may be null."""
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(values)], values), "\n")
-
-
 def matching(values: pa.Array, pattern: str) -> pa.Array:
     return pc.match_substring_regex(values, f"^(?:{pattern})$")
 
@@ -58,43 +53,40 @@ def _numbers(declared: pa.DataType | None) -> list[Form]:
     sign, digits = ("-?", r"(?:0|[1-9]\d*)") if declared is None else ("[-+]?", r"\d+")
     last = () if declared is None else ((r"^\+|\.0*$", ""),)
     tail = r"(?:[eE][-+]?\d+)?|(?i:[-+]?(?:nan|inf|infinity))"
+    real = rf"{sign}(?:{digits}(?:\.\d*)?|\.\d+){tail}"
     forms = [
-        Form(pa.int64(), sign + digits, last),
+        Form(pa.int64(), sign + digits, last, usual=_SHORT),
         Form(pa.decimal128(38, 0), rf"{sign}(?:0|[1-9]\d{{0,37}})", last),
-        Form(pa.float64(), rf"{sign}(?:{digits}(?:\.\d*)?|\.\d+){tail}", last, POINT),
+        Form(pa.float64(), real, last, POINT, usual=f"{_SHORT}|{_SHORT_FRACTION}"),
     ]
     for mark, other in [(".", ","), (",", ".")]:
         groups = rf"[{other}'\x{{a0}}\x{{202f}}\x{{2019}}]"  # Apostrophes and no-break spaces too.
         size = rf"(?:[1-9]\d{{0,2}}(?:{groups}\d{{3}})+|{digits})"
         signed, amount = rf"(?:{sign}|\x{{2212}}){size}", rf"{size}[{mark}]\d+"
         real = rf"{signed}(?:[{mark}]\d*)?{tail}|{sign}[{mark}]\d+{tail}"
-        steps = ((r"\x{2212}", "-"), (groups, ""), (",", "."), *last)
+        # Accountants' negatives. Without a fraction, (212) and 12- are more likely codes.
+        real += rf"|\({amount}\)|{amount}-"
+        steps = ((r"^\((.*)\)$|^(.*)-$|^\x{2212}", r"-\1\2"), (groups, ""), (",", "."), *last)
         # Where every value has three points or more, they are more likely IP addresses.
         needs = (r"[^.]*(?:\.[^.]*){1,2}|.*,.*",) * (mark == ",")
         remark = f"numbers like 1{other}234{mark}5"
         whole = Form(pa.int64(), signed, steps, f"--decimal {mark}", remark, needs)
         forms += [whole, replace(whole, type=pa.float64(), pattern=real)]
-        # Accountants' negatives. Without a fraction, (212) and 12- are more likely codes.
-        steps = ((r"^\((.*)\)$|^(.*)-$", r"-\1\2"), *steps)
-        negative = rf"{real}|\({amount}\)|{amount}-"
-        forms.append(replace(forms[-1], pattern=negative, rewrites=steps))
     return forms
 
 
-def _clock(fraction: int) -> str:
-    return rf"\d\d?:\d\d(?::\d\d(?:\.\d{{1,{fraction}}})?)?"
-
-
-_ISO, _ZONE = r"\d{4}-\d\d-\d\d", r"(?:Z|[-+]\d\d(?::?\d\d)?)"
+_ISO, _CLOCK = r"\d{4}-\d\d-\d\d", r"\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?"
+_NAIVE, _ZONED = f"{_ISO}(?:[T ]{_CLOCK})?", rf"{_ISO}[T ]{_CLOCK}(?:Z|[-+]\d\d(?::?\d\d)?)"
+_MOMENT = rf"(?:{_DAY})[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{{1,6}})?"
 ISO_TIMES = [
-    Form(pa.date32(), _ISO),
-    Form(pa.timestamp("us"), rf"{_ISO}(?:[T ]{_clock(6)})?"),
-    Form(pa.timestamp("ns"), rf"{_ISO}(?:[T ]{_clock(9)})?"),
-    Form(pa.timestamp("us", "UTC"), rf"{_ISO}[T ]{_clock(6)}{_ZONE}"),
-    Form(pa.timestamp("ns", "UTC"), rf"{_ISO}[T ]{_clock(9)}{_ZONE}"),
+    Form(pa.date32(), _ISO, usual=_DAY),
+    Form(pa.timestamp("us"), _NAIVE, usual=_MOMENT),
+    Form(pa.timestamp("ns"), _NAIVE),
+    Form(pa.timestamp("us", "UTC"), _ZONED, usual=f"{_MOMENT}Z"),
+    Form(pa.timestamp("ns", "UTC"), _ZONED),
 ]
 _PAD = (r"(^|[-T ])(\d)\b", r"\10\2")
-_TIME = Form(pa.time64("us"), _clock(6), (_PAD, (r"^(\d\d)", r"1970-01-01 \1")))
+_TIME = Form(pa.time64("us"), _CLOCK, (_PAD, (r"^(\d\d)", r"1970-01-01 \1")))
 _HALF_DAY = r" (?:0?[1-9]|1[0-2])(?::\d\d){1,2} ?(?i:[ap]m)"
 _WHOLE_DAY = [(rf"(?i) 0?{hour}(:[\d:]+) ?pm$", rf" {hour + 12}\1") for hour in range(1, 12)]
 _WHOLE_DAY += [(r"(?i) 12(:[\d:]+) ?am$", r" 00\1"), (r"(?i) ?[ap]m$", "")]
@@ -120,7 +112,7 @@ def _dates(is_declared: bool, has_order: bool) -> list[Form]:
     ]:
         steps = (*first, (r"^(\d+)\D+(\d+)\D+(\d+)", order), _PAD, *century)
         date = Form(pa.date32(), pattern, steps, flag, f"dates like {example}")
-        timed = replace(date, type=pa.timestamp("us"), pattern=f"{pattern}(?:[T ]{_clock(6)})?")
+        timed = replace(date, type=pa.timestamp("us"), pattern=f"{pattern}(?:[T ]{_CLOCK})?")
         halved = replace(timed, pattern=pattern + _HALF_DAY, rewrites=(*_WHOLE_DAY, *steps))
         forms += [date, timed, halved] * (is_declared or not flag.endswith("ymd"))
     return forms + [Form(pa.date32(), r"\d{8}", ((r"(..)(..)$", r"-\1-\2"),))] * is_declared
@@ -128,7 +120,7 @@ def _dates(is_declared: bool, has_order: bool) -> list[Form]:
 
 _YES, _NO = "(?i:true|yes|t)", "(?i:false|no|f)"
 _BOOLEANS = [
-    Form(pa.bool_(), "(?i:true|false)"),
+    Form(pa.bool_(), "(?i:true|false)", usual="(?i:true|false)"),
     Form(pa.bool_(), f"{_YES}|{_NO}", ((f"^{_YES}$", "1"), (f"^{_NO}$", "0")), needs=(_YES, _NO)),
 ]
 
@@ -148,4 +140,5 @@ def forms_for(declared: pa.DataType | None, decimal: str = "", date_order: str =
         forms = _numbers(declared) * is_number
     given = {"--decimal": decimal, "--date-order": date_order}
     forms = [f for f in forms if f.convention.endswith(given.get(f.convention.split(" ")[0], ""))]
-    return forms if declared is None else [replace(f, type=declared, needs=()) for f in forms]
+    changes = {} if declared is None else {"type": declared, "needs": (), "usual": ""}
+    return [replace(form, **changes) for form in forms]

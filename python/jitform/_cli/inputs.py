@@ -9,28 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO
+from urllib.parse import unquote
 
 import pyarrow as pa
 
 from jitform._cli.arrow_input import open_ipc, open_parquet
-from jitform._cli.csv.reader import open_csv
-from jitform._cli.forms import ISO_TIMES
+from jitform._cli.csv_input import open_csv
+from jitform._cli.forms import ISO_TIMES, forms_for
 from jitform._cli.json_input import open_json_lines
-from jitform._cli.request import Request, Source
+from jitform._cli.request import NOT_TEXT, Request, Source
 from jitform._cli.text_column import Column, settle
 from jitform._data.values import MAX_DIGITS
 
-_MARKS = {
-    rb"\x1f\x8b": "gzip",
-    rb"\x28\xb5\x2f\xfd": "zstd",
-    rb"BZh\d1AY": "bz2",
-    rb"\x04\x22\x4d\x18": "lz4",
-    rb"PAR1\x15": "parquet",
-    rb"ARROW1\0\0": "arrow",
+_FORMAT = re.compile(
+    rb"(?s)(?P<gzip>\x1f\x8b)|(?P<zstd>\x28\xb5\x2f\xfd)|(?P<bz2>BZh\d1AY)|(?P<lz4>\x04\x22M\x18)"
+    rb"|(?P<archive>PK\x03\x04|\xd0\xcf\x11\xe0|\xfd7zXZ)|(?P<parquet>PAR1\x15)"
     # Before Arrow 0.15 a stream began with a length, and the offset of a flatbuffer's root.
-    rb"\xff{4}|...\0[\x04\x08\x0c\x10\x14]\0{3}": "arrows",
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0|\xfd7zXZ": "archive",
-}
+    rb"|(?P<arrow>ARROW1\0\0)|(?P<arrows>\xff{4}|...\0[\x04\x08\x0c\x10\x14]\0{3})"
+)
 
 
 def open_inputs(request: Request, scratch: Path) -> list[Source]:
@@ -42,11 +38,10 @@ def open_inputs(request: Request, scratch: Path) -> list[Source]:
     ]
     parquet = open_parquet([file for file, kind in located if kind == "parquet"])
     sources = [next(parquet) if kind == "parquet" else _open(file, kind) for file, kind in located]
-    schema = sources[0].schema
-    for source in sources:
-        if source.schema != schema:
-            schema = _common_schema(schema, source, sources[0].request.name)
-    return [source if source.schema == schema else source.cast(schema) for source in sources]
+    schema = _wanted_schema(sources[0])
+    for source in sources[1:]:
+        schema = _common_schema(schema, source, sources[0].request.name)
+    return [replace(source, schema=schema) for source in sources]
 
 
 def _files(word: str, request: Request) -> list[str]:
@@ -64,50 +59,41 @@ def _files(word: str, request: Request) -> list[str]:
 
 
 def _partitions(names: list[str], request: Request) -> list[dict[str, pa.Scalar]]:
-    """What Hive's `key=value` folders say of each file: integers, dates or else strings."""
-    keys = list({key: 0 for name in names for key in re.findall(r"([^/=]+)=[^/]*/", name)})
-    if not keys:
-        return [{}] * len(names)
-    import pyarrow.dataset as ds
-
-    hive = ds.HivePartitioning(pa.schema((key, pa.string()) for key in keys))
-    found = [ds.get_partition_keys(hive.parse(name)) for name in names]
-    columns = Column.for_needed(keys, replace(request, name="the folders' names"))
-    for column in (column for column in columns.values() if column.declared is None):
-        # No type may take two folders for one, as a double would 1.1 and 1.10.
-        column.forms, column.null_words = [column.forms[0], ISO_TIMES[0]], pa.array([], pa.string())
-    texts = {i: pa.array([values.get(keys[i]) for values in found], pa.string()) for i in columns}
-    settle(columns, lambda: iter([(len(names), texts)]), ",")
-    typed = {column.name: column.read(texts[i]) for i, column in columns.items()}
-    return [{k: typed[k][i] if k in typed else pa.NA for k in keys} for i in range(len(names))]
+    """Hive's `key=value` folders. A double would take 1.1 and 1.10 for one, so none is tried."""
+    folder = re.compile(r"([^/=]+)=(?:__HIVE_DEFAULT_PARTITION__|([^/]*))/")
+    found = [{unquote(m[1]): m[2] and unquote(m[2]) for m in folder.finditer(n)} for n in names]
+    keys = list({key: None for values in found for key in values})
+    texts = pa.RecordBatch.from_pylist(found, pa.schema(dict.fromkeys(keys, pa.string())))
+    paths, forms = replace(request, name="the folders' names"), [forms_for(None)[0], ISO_TIMES[0]]
+    columns = [Column(name, kind, paths, forms) for name, kind in paths.needed(keys).items()]
+    [typed] = settle(columns, lambda _: iter([texts]))
+    return [{key: typed[key][i] for key in keys} for i in range(len(names))]
 
 
 def _locate(request: Request, scratch: Path) -> tuple[Request, str | None]:
     """The input as a file that can be read more than once, and its format unless it is text."""
 
     def copied(stream: IO[bytes]) -> Request:
-        with NamedTemporaryFile(dir=scratch, delete=False) as copy:
+        with stream, NamedTemporaryFile(dir=scratch, delete=False) as copy:
             shutil.copyfileobj(stream, copy)
         return replace(request, path=copy.name, compression=None)
-
-    def sniffed() -> str | None:
-        with request.blaming():
-            start = request.open().read(16)
-        if not start:
-            raise request.refusal("the file is empty")
-        return next((kind for mark, kind in _MARKS.items() if re.match(mark, start, re.S)), None)
 
     if request.name == "-":
         request = replace(copied(sys.stdin.buffer), name="standard input")
     elif not Path(request.path).is_file():
-        with Path(request.path).open("rb") as pipe:
-            request = copied(pipe)
-    if (kind := sniffed()) in {"gzip", "zstd", "bz2", "lz4"}:
-        request = replace(request, compression=kind)
-        if (kind := sniffed()) in {"parquet", "arrow"}:  # Their readers seek.
-            with request.blaming():
+        request = copied(Path(request.path).open("rb"))  # noqa: SIM115
+    with request.blaming():
+        if (kind := _format(request)) in {"gzip", "zstd", "bz2", "lz4"}:
+            request = replace(request, compression=kind)
+            if (kind := _format(request)) in {"parquet", "arrow"}:  # Their readers seek.
                 request = copied(request.open())
     return request, kind
+
+
+def _format(request: Request) -> str | None:
+    if not (start := request.open().read(16)):
+        raise request.refusal("the file is empty")
+    return found.lastgroup if (found := _FORMAT.match(start)) else None
 
 
 def _open(request: Request, kind: str | None) -> Source:
@@ -117,43 +103,51 @@ def _open(request: Request, kind: str | None) -> Source:
         raise request.refusal("this is a workbook or an archive. Unpack it, or save it as CSV")
     if re.search(r"(?i)\.(parquet|pq|arrows?|feather|ipc)(\.gz)?$", request.name):
         raise request.refusal("despite its name, this is not a Parquet or an Arrow file")
-    with request.open_text() as file:
-        start = file.read(256).lstrip("\ufeff \t\r\n")
+    start = next(request.blocks(256))[:256].lstrip()
     if "\0" in start[:4] or "\n\0" in start:  # UTF-16 without a mark may pass for UTF-8.
-        raise request.not_text()
+        raise request.refusal(NOT_TEXT.format(request.options.encoding))
     if re.match(r"\[\s*\{", start):
         raise request.refusal("this is a JSON array. `jq -c '.[]'` makes JSON Lines of it")
     is_json = re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", request.name) or re.match(r'\{\s*["}]', start)
     return open_json_lines(request) if is_json else open_csv(request)
 
 
+def _wanted_schema(source: Source) -> pa.Schema:
+    """With the partition, the declared types, and the null type for what is not needed."""
+    request, own = source.request, set(map(str.lower, source.schema.names))
+    added = [(key, x.type) for key, x in request.partition.items() if key.lower() not in own]
+    schema = pa.schema([*source.schema, *added])
+    needed = request.needed(schema.names)
+    met = {name.lower() for name, declared in needed.items() if declared is not None}
+    for name in (name for name in request.columns.names if name.lower() not in met):
+        asker = "the program reads" if request.options.program else "--schema declares"
+        raise request.refusal(f"{asker} `{name}`, but the columns are {', '.join(schema.names)}")
+    types = [needed.get(name, pa.null()) for name in schema.names]
+    return pa.schema(f if t is None else (f.name, t) for f, t in zip(schema, types, strict=True))
+
+
 def _common_schema(schema: pa.Schema, source: Source, first: str) -> pa.Schema:
-    request = source.request
-    ours, theirs = ({n[i] for i in request.needed(n)} for n in (schema.names, source.schema.names))
-    for name in sorted(ours ^ theirs):
+    """One to which a cast keeps each value, or fails."""
+    request, other = source.request, _wanted_schema(source)
+    ours, theirs = request.needed(schema.names), request.needed(other.names)
+    for name in sorted(ours.keys() ^ theirs.keys()):
         which = f"has a column `{name}`, and this has none" if name in ours else f"has no `{name}`"
         raise request.refusal(f"{first} {which}")
-    for name in sorted(ours):
-        if schema.names.count(name) + source.schema.names.count(name) > 2:
+    for name in ours if schema != other else ():
+        if schema.names.count(name) + other.names.count(name) > 2:
             raise request.refusal(f"its columns cannot be matched: `{name}` is there twice")
-        pair = [schema.field(name), source.schema.field(name)]
-        if (field := _common_field(*pair)) is None:
-            raise request.refusal(
-                f"column `{name}` is {pair[1].type}, but {pair[0].type} in the files before. "
-                "Declare its type in --schema"
-            )
+        old, new = schema.field(name), other.field(name)
+        why = f"{new.type}, but {old.type} in the files before. Declare its type in --schema"
+        refusal = request.refusal(f"column `{name}` is {why}")
+        pair = [pa.schema([old]), pa.schema([new])]
+        try:
+            [field] = pa.unify_schemas(pair, promote_options="permissive")
+        except pa.ArrowException:
+            raise refusal from None
+        decimals = {f.type.bit_width for f in (old, new) if pa.types.is_decimal(f.type)}
+        if decimals and pa.types.is_floating(field.type):
+            raise refusal
+        if pa.types.is_decimal256(field.type) and 256 not in decimals:
+            field = field.with_type(pa.decimal128(MAX_DIGITS, field.type.scale))
         schema = schema.set(schema.get_field_index(name), field)
     return schema
-
-
-def _common_field(*pair: pa.Field) -> pa.Field | None:
-    """One to which a cast keeps each value, or fails."""
-    try:
-        [field] = pa.unify_schemas([pa.schema([f]) for f in pair], promote_options="permissive")
-    except pa.ArrowException:
-        return None
-    if pa.types.is_floating(field.type) and any(pa.types.is_decimal(f.type) for f in pair):
-        return None
-    if pa.types.is_decimal256(field.type) and not any(pa.types.is_decimal256(f.type) for f in pair):
-        return field.with_type(pa.decimal128(MAX_DIGITS, field.type.scale))
-    return field

@@ -7,23 +7,24 @@ pyarrow's own inference takes memory for every key in every row, and stops where
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import partial
-from itertools import accumulate, chain, takewhile
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from jitform._cli.digits import DOUBTFUL, Digits
+from jitform._cli.digits import LONG, Digits, has_changed
 from jitform._cli.forms import ISO_TIMES
 from jitform._cli.progress import tracked
-from jitform._cli.request import CHUNK, Parts, Request, Source
+from jitform._cli.request import CHUNK, Request, Source
 from jitform._cli.spelling import Number, json_text
-from jitform._cli.text_column import Column, read, settle
+from jitform._cli.text_column import Column, settle
 
 _MOST_KEYS = 2000
+_NUMBER = re.compile(r"[\s:,\[](-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)")
 _SCALARS = {(): pa.null(), (bool,): pa.bool_(), (int,): pa.int64()}
 
 
@@ -35,18 +36,15 @@ class _Shape:
         self.parts: dict[Any, _Shape] = defaultdict(_Shape)
         self.digits = Digits()
 
-    def add(self, values: list[Any], counts_digits: bool) -> None:
-        for value in (value for value in values if value is not None):
-            kind = type(value)
+    def add(self, value: Any, counts_digits: bool) -> None:
+        if (kind := type(value)) in (int, Number) and counts_digits:
+            self.digits.add(str(value))
+        if value is not None:
             self.kinds.add(Number if kind is int and not -(2**63) <= value < 2**63 else kind)
-            if counts_digits and kind in (int, Number):
-                self.digits.add([str(value)])
-        if list in self.kinds:
-            items = [item for value in values if type(value) is list for item in value]
-            self.parts[None].add(items, counts_digits)
-        for key, items in _by_key(value for value in values if type(value) is dict).items():
-            if len(self.parts) <= _MOST_KEYS:
-                self.parts[key].add(items, counts_digits)
+        for item in value if kind is list else ():
+            self.parts[None].add(item, counts_digits)
+        for key, item in value.items() if kind is dict and len(self.parts) <= _MOST_KEYS else ():
+            self.parts[key].add(item, counts_digits)
 
     def type(self, real: Callable[[Digits], pa.DataType] = lambda _: pa.float64()) -> pa.DataType:
         """Values of mixed kinds, and objects whose keys are data, are kept as text."""
@@ -61,66 +59,55 @@ class _Shape:
 
 def open_json_lines(request: Request) -> Source:
     shapes, rows = _survey(request, counts_digits=False)
-    columns = Column.for_needed(list(shapes), request)
-    for column in columns.values():
-        shape = shapes[column.name]
-        if column.declared is None:
-            column.type = shape.type(partial(Digits.type, name=column.name, request=request))
-            column.forms, column.null_words = ISO_TIMES, pa.array([], pa.string())
-            if column.type == pa.string() and shape.kinds != {str}:
-                request.note(
-                    f"`{column.name}` has no one type, so it is text. --schema declares one"
-                )
+    types, texts = {}, []
+    for name, declared in request.needed(list(shapes)).items():
+        if declared is None:
+            types[name] = shapes[name].type(partial(Digits.type, name=name, request=request))
         else:  # On the way through text, no digit is lost.
-            is_double = column.declared == pa.float64()
-            column.type = shape.type() if is_double else shape.type(lambda _: pa.string())
-    row = pa.struct((column.name, column.type) for column in columns.values())
+            real = declared if declared == pa.float64() else pa.string()
+            types[name] = shapes[name].type(lambda _: real)  # noqa: B023
+        if types[name] == pa.string():
+            texts.append(Column(name, declared, request, ISO_TIMES))
+            if declared is None and shapes[name].kinds != {str}:
+                request.note(f"`{name}` has no one type, so it is text. --schema declares one")
 
-    def parts() -> Parts:
+    def scan(final_types: object) -> Iterator[pa.RecordBatch]:
+        row = pa.struct(types)
         # Each key takes memory in every row, even in those that lack it.
-        for block in _blocks(request, min(CHUNK, 2**26 // len(_leaves(row)) + 1)):
-            if (array := _parsed(block, row, "ignore")) is None:
+        for block in request.blocks(min(CHUNK, 2**26 // _width(row) + 1)):
+            if final_types is None and not any(column.forms for column in texts):
+                return  # Nothing is left to learn.
+            if (values := _parsed(block, row, "ignore")) is None:
                 with request.blaming():
-                    array = _array(_objects(block, 0, request), row)
-            yield len(array), dict(zip(columns, array.flatten(), strict=True))
+                    values = pa.array([_fitted(x, row) for x in _objects(block, 0, request)], row)
+            yield pa.RecordBatch.from_struct_array(values)
 
-    texts = {i: column for i, column in columns.items() if column.type == pa.string()}
-    settle(texts, lambda: takewhile(lambda _: any(c.forms for c in texts.values()), parts()), ",")
-    fields = {i: pa.field(column.name, column.type) for i, column in columns.items()}
-    return Source.of(request, list(shapes), fields, read(texts, parts()), rows)
+    parts = settle(texts, scan)
+    found = dict.fromkeys(shapes, pa.null()) | types | {c.name: c.type for c in texts}
+    return Source(request, pa.schema(found), parts, rows)
 
 
 def _survey(request: Request, counts_digits: bool) -> tuple[dict[str, _Shape], int]:
     """Each key's shape, and the number of rows."""
     shapes: dict[str, _Shape] = defaultdict(_Shape)
-    row, rows, is_doubtful = pa.struct([]), 0, False
-    for block in tracked(_blocks(request), f"inspecting {request.name}", unit="B"):
-        is_sparse = len(_leaves(row)) * block.count("{") > 2**23
+    row, rows, may_round = pa.struct([]), 0, False
+    for block in tracked(request.blocks(), f"inspecting {request.name}", unit="B"):
+        is_sparse = _width(row) * block.count("{") > 2**23
         if counts_digits or is_sparse or (found := _parsed(block, row, "error")) is None:
-            keys = list(values := _by_key(found := _objects(block, rows, request)))
-            is_many = len(shapes.keys() | keys) > _MOST_KEYS  # Then unused keys are forgotten.
-            for key in [keys[i] for i in request.needed(keys)] if is_many else keys:
-                shapes[key].add(values[key], counts_digits)
+            found = _objects(block, rows, request)
+            keys = {key: None for each in found for key in each}
+            if len(shapes.keys() | keys) > _MOST_KEYS:  # Then unused keys are forgotten.
+                keys = request.needed(list(keys))
+            for key, value in (pair for each in found for pair in each.items() if pair[0] in keys):
+                shapes[key].add(value, counts_digits)
             row = pa.struct((key, shape.type()) for key, shape in shapes.items())
         rows += len(found)
-        is_doubtful = is_doubtful or pc.match_substring_regex([block], DOUBTFUL)[0].as_py()
-    may_round = any(pa.float64() in _leaves(row[i].type) for i in request.needed(list(shapes)))
-    if is_doubtful and may_round and not counts_digits:
+        if not may_round and pc.match_substring_regex([block], LONG).true_count:
+            may_round = has_changed(pa.array(_NUMBER.findall(block), pa.string()))
+    has_doubles = any("double" in str(row[key].type) for key in request.needed(list(shapes)))
+    if may_round and has_doubles and not counts_digits:
         return _survey(request, counts_digits=True)
     return shapes, rows
-
-
-def _by_key(objects: Iterable[dict[str, Any]]) -> dict[str, list[Any]]:
-    values = defaultdict(list)
-    for key, value in chain.from_iterable(map(dict.items, objects)):
-        values[key].append(value)
-    return values
-
-
-def _blocks(request: Request, size: int = CHUNK) -> Iterator[str]:
-    with request.open_text() as file:
-        while block := file.read(size) + file.readline():
-            yield block.strip("\ufeff\x1a")
 
 
 def _parsed(block: str, row: pa.StructType, other_keys: str) -> Any:
@@ -141,37 +128,29 @@ def _objects(block: str, rows_before: int, request: Request) -> list[dict[str, A
 
     decode = json.JSONDecoder(parse_float=Number, parse_constant=Number, object_pairs_hook=distinct)
     rows: list[dict[str, Any]] = []
-    search, end = re.compile(r"\S").search, 0
+    search, end = re.compile(r"[^\s\ufeff\x1a][^\r\n]{0,59}").search, 0
     while start := search(block, end):
         try:
             row, end = decode.raw_decode(block, start.start())
             if not isinstance(row, dict):
                 raise ValueError("a row must be an object")
         except (ValueError, RecursionError) as cause:
-            shown = re.split("[\r\n]", block[start.start() : start.start() + 60])[0]
-            reason = f"JSON parse error: {getattr(cause, 'msg', cause)}"
-            raise request.refusal(
-                f"row {rows_before + len(rows) + 1}, {shown!r}: {reason}"
-            ) from None
+            why = f"{start[0]!r}: JSON parse error: {getattr(cause, 'msg', cause)}"
+            raise request.refusal(f"row {rows_before + len(rows) + 1}, {why}") from None
         rows.append(row)
     return rows
 
 
-def _array(values: list[Any], kind: pa.DataType) -> pa.Array:
-    nulls = pa.array([value is None for value in values], pa.bool_())
-    if pa.types.is_struct(kind) and kind.num_fields:
-        parts = [_array([v.get(f.name) if v else None for v in values], f.type) for f in kind]
-        return pa.StructArray.from_arrays(parts, fields=list(kind), mask=nulls)
+def _fitted(value: Any, kind: pa.DataType) -> Any:
+    if value is None or kind in _SCALARS.values():
+        return value
+    if pa.types.is_struct(kind):
+        return {field.name: _fitted(value.get(field.name), field.type) for field in kind}
     if pa.types.is_list(kind):
-        offsets = pa.array(accumulate((len(v or ()) for v in values), initial=0), pa.int32())
-        items = _array([item for value in values for item in value or ()], kind.value_type)
-        return pa.ListArray.from_arrays(offsets, items, mask=nulls)
-    if pa.types.is_struct(kind) or kind in _SCALARS.values():
-        return pa.array(values, kind)
-    texts = [v if v is None or isinstance(v, str) else json_text(v) for v in values]
-    return pa.array(texts, pa.string()).cast(kind)
+        return [_fitted(item, kind.value_type) for item in value]
+    text = value if isinstance(value, str) else json_text(value)
+    return {pa.string(): str, pa.float64(): float}.get(kind, Decimal)(text)
 
 
-def _leaves(kind: pa.DataType) -> list[pa.DataType]:
-    parts = (kind.field(i).type for i in range(kind.num_fields))
-    return [leaf for part in parts for leaf in _leaves(part)] or [kind]
+def _width(kind: pa.DataType) -> int:
+    return sum(_width(kind.field(i).type) for i in range(kind.num_fields)) or 1

@@ -33,17 +33,8 @@ _CHECKED = jf.RunOptions(validation="contents")
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-class _WithoutPandas:
-    """pyarrow imports pandas wherever it is installed, which takes longer than most runs do."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name=name)
-
-
 def main() -> int:
     """The whole process."""
-    sys.meta_path.insert(0, _WithoutPandas())
     if not os.environ.get("JITFORM_LOG"):
         jf.set_log_level("warn")
     # Each batch should reuse the memory of the last, and not have the system clear new pages.
@@ -155,10 +146,8 @@ def _stream(
     prints_rows = options.output is None and options.format != "table" and sys.stdout.isatty()
     with open_output(options, program.output_schema) as write:
         for source in sources:
-            name, rows_before = source.request.name, 0
-            for batch in (
-                source.batches if prints_rows else tracked(source.batches, name, source.rows)
-            ):
+            name, batches, rows_before = source.request.name, source.batches(), 0
+            for batch in batches if prints_rows else tracked(batches, name, source.rows):
                 before = time.perf_counter()
                 try:
                     result = program.run(batch, _CHECKED, **scalars)

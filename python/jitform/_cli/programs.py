@@ -4,6 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -42,7 +43,7 @@ def source_for(saved: jf.TransformProgram, source: Source) -> Source:
     for name in source.request.columns.names:
         if name not in source.schema.names:
             raise source.request.refusal(f"the program reads `{name}`, in exactly that spelling")
-    return source.cast(_columns(saved))
+    return replace(source, schema=_columns(saved))
 
 
 def _columns(program: jf.TransformProgram) -> pa.Schema:
@@ -98,7 +99,7 @@ def program_builder(
         return partial(build, schema, options.select, options.where)
     return partial(
         build,
-        pa.schema(list(request.declared(schema.names).values()) or schema),
+        pa.schema(request.needed(schema.names)) if request.columns else schema,
         udf=_read_source(options),
         outputs=_core.parse_inputs(options.outputs)[0],
         null_aware=options.null_aware,

@@ -1,163 +1,163 @@
 """Types a column of text by the first form that fits all of its values. With none, it is text."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jitform._cli.digits import DOUBTFUL, Digits, may_round
-from jitform._cli.forms import COMMA, NULL_WORDS, POINT, as_lines, forms_for, matching
-from jitform._cli.request import Parts, Request
+from jitform._cli.digits import Digits, has_changed
+from jitform._cli.forms import COMMA, NULL_WORDS, POINT, Form, forms_for, matching
+from jitform._cli.request import Request
 
 _AMOUNT = r"-?\p{Sc} ?-?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%]"
+_HAS_MARK, _HAS_COMMA = r"\D?\d*[-/.,]\d.*", ".*,.*"
 _NUMBERS = (pa.int64(), pa.decimal128(38, 0), pa.float64())
 
 
 class Column:
-    """Is shown every batch with `observe`, then settles, and then reads them."""
+    """Is shown every batch, then settles, and then reads them. `only` limits what is inferred."""
 
-    def __init__(self, name: str, declared: pa.Field | None, request: Request) -> None:
-        self.name, self.request = name, request
-        self.declared = None if declared is None else declared.type
-        self.forms = forms_for(self.declared, request.options.decimal, request.options.date_order)
-        self.null_words = pa.array(NULL_WORDS if self.forms else [], pa.string())
-        self.type = pa.null()
-        self.is_doubtful = False
-        self._words: set[str] = set()
-        self._met: set[str] = set()
+    def __init__(
+        self, name: str, declared: pa.DataType, request: Request, only: list[Form] | None = None
+    ) -> None:
+        self.name, self.declared, self.request, self.type = name, declared, request, pa.null()
+        self.forms = forms_for(declared, request.options.decimal, request.options.date_order)
+        self.null_words = pa.array(NULL_WORDS)
+        if only and declared is None:
+            self.forms, self.null_words = only, self.null_words[:0]
+        self.words: set[str] = set()  # The null words that it holds.
+        self.may_round = False
+        self._examples: dict[str, str] = {}  # By pattern, the first value that matches.
         self._rows = self._count = 0
-        self._example = ""
 
-    @classmethod
-    def for_needed(cls, names: list[str], request: Request) -> dict[int, Self]:
-        declared = request.declared(names)
-        return {i: cls(names[i], declared.get(i), request) for i in request.needed(names)}
+    def usual(self, any_value: str) -> str:
+        """A pattern for values that would teach it nothing, if there is one."""
+        if not self.forms:
+            return any_value if self.type == pa.string() else ""
+        conventions = {form.convention for form in self.forms if self.forms[0].convention}
+        return self.forms[0].usual if self._count and len(conventions) < 2 else ""
 
-    def observe(self, texts: pa.Array) -> None:
-        if texts.null_count < len(texts):
+    def observe(self, texts: pa.Array, rows_before: int) -> None:
+        self._rows = rows_before
+        if len(values := texts.drop_null()):
             self.type = pa.string()
-        # A form that came through with a first one that needs no rewriting takes all that it takes.
-        first = self.forms[0] if self.forms and self._count else None
-        vouches = first is not None and not first.rewrites and first.fits(texts.drop_null())
-        if self.forms and not vouches and (is_word := pc.is_in(texts, self.null_words)).true_count:
-            self._words.update(texts.filter(is_word).unique().to_pylist())
-            self.observe(pc.if_else(is_word, None, texts))
-            return
-        if self.forms and texts.null_count < len(texts):
-            self._narrow(texts, vouches)
-        self._rows += len(texts)
-        self._count += len(texts) - texts.null_count
+        if self.forms and len(values):
+            # What came through with a form that needs no rewriting takes all that this form takes.
+            first = self.forms[0]
+            vouches = self._count > 0 and not first.rewrites and first.fits(values)
+            if not vouches:
+                self.words.update(values.filter(pc.is_in(values, self.null_words)).to_pylist())
+                values = self.values(values).drop_null()
+            if len(values):
+                self._narrow(values, texts, first.convention if vouches else None)
+        self._count += len(values)
 
-    def _narrow(self, texts: pa.Array, vouches: bool) -> None:
-        values, first = texts.drop_null(), self.forms[0]
-        forms = [
-            form
-            for form in self.forms
-            if (vouches and first.convention in ("", form.convention))
-            or (form.fits(values[:8]) and form.fits(values))
-        ]
+    def _narrow(self, values: pa.Array, texts: pa.Array, vouched: str | None) -> None:
+        tests = values[:8], values
+        forms = [f for f in self.forms if vouched in ("", f.convention) or all(map(f.fits, tests))]
         if not forms:
-            self._report_misfit(texts)
+            self._report_misfit(values, texts)
         self.forms = forms
-        for first in forms[:1]:
-            patterns = {*first.needs, *[".*,.*"] * (first.convention == COMMA)} - self._met
-            self._met.update(p for p in patterns if matching(values, p).true_count)
-            if first.convention and not self._example:
-                marked = values.filter(matching(values, r"\D?\d*[-/.,]\d.*"))
-                self._example = marked[0].as_py() if len(marked) else ""
-            if first.type in _NUMBERS and not self.is_doubtful and may_round(values):
-                found = pc.match_substring_regex(as_lines(first.rewritten(values)), DOUBTFUL)
-                self.is_doubtful = found.true_count > 0
+        for form in forms[:1]:
+            signs = {"": (), COMMA: (_HAS_MARK, _HAS_COMMA)}.get(form.convention, (_HAS_MARK,))
+            for pattern in {*form.needs, *signs} - self._examples.keys():
+                for value in values.filter(matching(values, pattern))[:1].to_pylist():
+                    self._examples[pattern] = value
+            if form.type in _NUMBERS and not self.may_round and self.declared is None:
+                self.may_round = has_changed(form.rewritten(values))
 
-    def _rivals(self) -> set[str]:
+    def _report_misfit(self, values: pa.Array, texts: pa.Array) -> None:
+        """Names the value that spoils the form that came nearest."""
+        sample = values[:1000]
+        hits = {form: matching(sample, form.pattern).true_count for form in self.forms}
+        best = max(hits, key=hits.__getitem__)
+        n = bisect_left(range(len(values)), True, key=lambda i: not best.fits(values[: i + 1]))
+        row, misses = self._rows + texts.index(values[n]).as_py() + 1, len(sample) - hits[best]
+        place = f"row {row} of column `{self.name}` holds {values[n].as_py()[:60]!r}"
+        if self.declared is not None:
+            raise self.request.refusal(f"{place}, which is not a value of {self.declared}")
+        if self._count + hits[best] >= misses and not best.needs:
+            remedy = "--schema declares a type, and --null makes a value null"
+            self.request.note(f"{place}, so the column is text and not {best.type}. {remedy}")
+        elif matching(sample, _AMOUNT).true_count >= misses:
+            self.request.note(f"{place}, so the column is text. A number cannot carry its unit")
+
+    def rivals(self) -> set[str]:
         """The conventions under which the values can be read, where that makes a difference."""
-        matters = self._example and self.forms and self.forms[0].convention
-        return {form.convention for form in self.forms if matters and form.convention}
+        matters = _HAS_MARK in self._examples and self.forms and self.forms[0].convention
+        return {form.convention for form in self.forms if matters} - {""}
 
     def proof(self) -> set[str]:
         """The convention that it shows, if any. Points in 1.234.567 do not show a decimal comma."""
-        rivals = self._rivals()
-        is_weak = rivals == {COMMA} and ".*,.*" not in self._met and self.declared is None
-        return set() if len(rivals) > 1 or is_weak else rivals
+        is_weak = _HAS_COMMA not in self._examples and self.declared is None
+        return self.rivals() - ({COMMA} if is_weak else set()) if len(self.rivals()) == 1 else set()
 
     def settle(self, proven: set[str], delimiter: str) -> None:
-        forms, rivals = self.forms, self._rivals()
-        holds = f"column `{self.name}` has values like {self._example!r}"
+        forms, rivals, request = self.forms, self.rivals(), self.request
+        holds = f"column `{self.name}` has values like {self._examples.get(_HAS_MARK)!r}"
         if len(rivals) > 1:
             # 1.234 is what it seems, unless the file hints at decimal commas.
             hints = delimiter == ";" or (delimiter != "," and COMMA in proven)
             if len(chosen := rivals & proven if forms[0].remark or hints else {POINT}) != 1:
-                raise self.request.refusal(
-                    f"{holds}, which can be read in two ways. Pass {' or '.join(sorted(rivals))}, "
-                    "or declare it VARCHAR in --schema"
-                )
+                remedy = f"Pass {' or '.join(sorted(rivals))}, or declare it VARCHAR in --schema"
+                raise request.refusal(f"{holds}, which can be read in two ways. {remedy}")
             forms = [replace(form, needs=()) for form in forms if form.convention in chosen]
-        self.forms = [f for f in forms[:1] if self._met.issuperset(f.needs) and self._count]
-        is_comma = self.forms and forms[0].convention == COMMA and not self.request.options.decimal
+        is_typed = self._count or self.declared is not None
+        self.forms = [f for f in forms[:1] if is_typed and self._examples.keys() >= set(f.needs)]
+        is_comma = self.forms and forms[0].convention == COMMA and not request.options.decimal
         if is_comma and (delimiter == "," or COMMA not in proven):
             if self.declared is not None:
-                raise self.request.refusal(f"{holds}. Pass {COMMA} if that is its decimal mark")
-            self.request.note(f"{holds}, and is kept as text. {COMMA} reads them as numbers")
+                raise request.refusal(f"{holds}. Pass {COMMA} if that is its decimal mark")
+            request.note(f"{holds}, and is kept as text. {COMMA} reads them as numbers")
             self.forms = []
-        if self.declared is not None:
-            self.forms = self.forms or forms[:1]
         for form in self.forms:
             self.type = form.type
             if form.remark:
-                self.request.note(f"`{self.name}`: read as {form.remark}")
-        if words := ", ".join(sorted(self._words - {""})):
+                request.note(f"`{self.name}`: read as {form.remark}")
+        if words := ", ".join(sorted(self.words - {""})):
             fate = "read as null" if self.forms else "kept as text. --null makes a value null"
-            self.request.note(f"`{self.name}`: {words} is {fate}")
-        self.is_doubtful &= self.declared is None and self.type == pa.float64()
+            request.note(f"`{self.name}`: {words} is {fate}")
 
     def values(self, texts: pa.Array) -> pa.Array:
-        return pc.if_else(pc.is_in(texts, self.null_words), None, texts) if self._words else texts
+        return pc.if_else(pc.is_in(texts, self.null_words), None, texts) if self.words else texts
 
     def read(self, texts: pa.Array) -> pa.Array:
-        if not self.forms:
-            return pa.nulls(len(texts)) if self.type == pa.null() else texts
+        if not self.forms or texts.type == self.type:
+            return texts
         with self.request.blaming(f"column `{self.name}` as {self.type}"):
             return replace(self.forms[0], type=self.type).read(self.values(texts))
 
-    def _report_misfit(self, values: pa.Array) -> None:
-        """Names the value that spoils the form that came nearest."""
-        hits = {form: matching(values[:1000], form.pattern).true_count for form in self.forms}
-        best = max(hits, key=hits.__getitem__)
-        present = values.drop_null()
-        n = bisect_left(range(len(present)), True, key=lambda i: not best.fits(present[: i + 1]))
-        value = present[n].as_py()
-        row = values.index(value).as_py()
-        place = f"row {self._rows + row + 1} of column `{self.name}` holds {value[:60]!r}"
-        if self.declared is not None:
-            raise self.request.refusal(f"{place}, which is not a value of {self.declared}")
-        misses = len(values[:1000].drop_null()) - hits[best]
-        if self._count + hits[best] >= misses and not best.needs:
-            remedy = "--schema declares a type, and --null makes a value null"
-            self.request.note(f"{place}, so the column is text and not {best.type}. {remedy}")
-        elif matching(values[:1000], _AMOUNT).true_count >= misses:
-            self.request.note(f"{place}, so the column is text. A number cannot carry its unit")
+
+Scan = Callable[[dict[str, pa.DataType] | None], Iterator[pa.RecordBatch]]
+"""Starts a pass over the texts. The last is given the types to which it may itself convert."""
 
 
-def settle(columns: dict[int, Column], scan: Callable[[], Parts], delimiter: str) -> None:
-    """`scan` starts a pass over their texts. Only long numbers among fractions need a second."""
-    for _, arrays in scan():
-        for i, column in columns.items():
-            column.observe(arrays[i])
-    proven = {convention for column in columns.values() for convention in column.proof()}
-    for column in columns.values():
+def settle(columns: list[Column], scan: Scan, delimiter: str = ",") -> Iterator[pa.RecordBatch]:
+    """Gives each column its type now, and returns a pass that reads the values."""
+    rows = 0
+    for part in scan(None):
+        for column in columns:
+            if part.schema.get_field_index(column.name) >= 0:
+                column.observe(part[column.name], rows)
+        rows += len(part)
+    proven = {convention for column in columns for convention in column.proof()}
+    for column in columns:
         column.settle(proven, delimiter)
-    digits = {i: Digits() for i, column in columns.items() if column.is_doubtful}
-    for _, arrays in scan() if digits else ():
-        for i, found in digits.items():
-            texts = columns[i].values(arrays[i]).drop_null().unique()
-            found.add(columns[i].forms[0].rewritten(texts).to_pylist())
-    for i, found in digits.items():
-        columns[i].type = found.type(columns[i].name, columns[i].request)
+    digits = {c: Digits() for c in columns if c.may_round and c.type == pa.float64()}
+    for part in scan(None) if digits else ():
+        for c, found in digits.items():
+            for text in c.forms[0].rewritten(c.values(part[c.name]).drop_null()).to_pylist():
+                found.add(text)
+    for column, found in digits.items():
+        column.type = found.type(column.name, column.request)
 
+    def read(part: pa.RecordBatch) -> pa.RecordBatch:
+        for column in columns:
+            place = part.schema.get_field_index(column.name)
+            part = part.set_column(place, column.name, column.read(part[place]))
+        return part
 
-def read(columns: dict[int, Column], parts: Parts) -> Parts:
-    for rows, arrays in parts:
-        yield rows, arrays | {i: column.read(arrays[i]) for i, column in columns.items()}
+    plain = [c for c in columns if c.forms and not c.forms[0].rewrites and not c.words]
+    return map(read, scan({c.name: c.type for c in plain if c.type != pa.bool_()}))

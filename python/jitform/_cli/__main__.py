@@ -1,5 +1,0 @@
-import sys
-
-from jitform._cli.main import main
-
-sys.exit(main())
