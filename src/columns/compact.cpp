@@ -37,8 +37,8 @@ column_buffers select_buffers(column_view const& source, selection rows, layout 
     buffers.values = select_values(rows, first_value(source, shape), shape.width);
   }
   if (shape.kind == layout_kind::bytes) {
-    buffers.bytes = select_bytes(rows, first_value(source, shape), shape.width, source.bytes(),
-                                 load_signed(buffers.values.data(), rows.kept, shape.width));
+    buffers.bytes =
+        select_bytes(rows, first_value(source, shape), shape.width, source.bytes(), buffers.values);
   }
   return buffers;
 }
@@ -130,7 +130,7 @@ bool can_compact(data_type const& type) {
 }
 
 column_view compact(column_view const& source, std::uint8_t const* mask, std::int64_t kept,
-                    std::string_view name) {
+                    std::string_view name, int workers) {
   return in_place("column", name, [&] {
     if (!can_compact(source.type())) {
       fail(error_code::unsupported, "a filter cannot carry {}", to_string(source.type()));
@@ -139,7 +139,8 @@ column_view compact(column_view const& source, std::uint8_t const* mask, std::in
     if (std::int64_t const set = count_set(mask, 0, source.size()); set != kept) {
       fail(error_code::internal, "the mask keeps {} rows, not {}", set, kept);
     }
-    return select(source, {mask, source.size(), kept}, name);
+    return select(source, {.mask = mask, .size = source.size(), .kept = kept, .workers = workers},
+                  name);
   });
 }
 

@@ -16,6 +16,6 @@ bool can_compact(data_type const& type);
 /// The result owns its memory and its name. Dictionaries, the data of views and the items of list
 /// views are shared with the source's owner, if it has one.
 column_view compact(column_view const& source, std::uint8_t const* mask, std::int64_t kept,
-                    std::string_view name);
+                    std::string_view name, int workers = 1);
 
 }  // namespace jitform

@@ -1,13 +1,18 @@
 #include "columns/selection.hpp"
 
 #include "columns/bitmap.hpp"
+#include "columns/compress.hpp"
 #include "columns/long_passes.hpp"
+#include "threads/workers.hpp"
 #include "types/fail.hpp"
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstring>
+#include <numeric>
+#include <vector>
 
 namespace jitform {
 namespace {
@@ -20,6 +25,54 @@ std::size_t as_size(std::int64_t count) { return static_cast<std::size_t>(count)
 std::uint64_t word_at(std::uint8_t const* bits, std::int64_t offset, std::int64_t rows_left) {
   return rows_left >= 64 ? load_word(bits, offset, 0) : load_bits(bits, offset, rows_left);
 }
+
+// So many of the rows from `first`, or those that are left.
+selection part_of(selection rows, std::int64_t first, std::int64_t most) {
+  std::int64_t const size = std::min(most, rows.size - first);
+  std::int64_t const kept =
+      size == rows.size ? rows.kept : count_set(rows.mask, rows.offset + first, size);
+  return {rows.mask, size, kept, rows.offset + first};
+}
+
+// The rows in parts, which threads share out.
+class partition {
+ public:
+  struct part {
+    selection rows;
+    std::int64_t first;        // Its row 0 among all.
+    std::int64_t kept_before;  // In the earlier parts.
+    std::size_t index;
+  };
+
+  explicit partition(selection rows) : workers_{rows.workers} {
+    constexpr std::int64_t parts_per_worker = 8;  // So that one slow thread holds up little.
+    std::int64_t const each = (rows.size / (workers_ * parts_per_worker) / 64 + 1) * 64;
+    whole_ = {rows, 0, 0, 0};
+    for (std::int64_t first = 0, kept = 0; workers_ > 1 && first < rows.size; first += each) {
+      parts_.push_back({part_of(rows, first, each), first, kept, parts_.size()});
+      kept += parts_.back().rows.kept;
+    }
+  }
+
+  std::size_t size() const { return std::max<std::size_t>(parts_.size(), 1); }
+
+  template <class Work>
+  void for_each(Work const& work) const {
+    if (parts_.empty()) {
+      work(whole_);
+      return;
+    }
+    std::atomic<std::size_t> next{0};
+    run_workers(workers_, [&] {
+      for (std::size_t i = next++; i < parts_.size(); i = next++) work(parts_[i]);
+    });
+  }
+
+ private:
+  int workers_;
+  part whole_{};
+  std::vector<part> parts_;  // None for one thread, which then allocates nothing.
+};
 
 // Whether a word has at most three gaps. Its runs are then worth a call to memcpy each.
 bool has_few_gaps(std::uint64_t word) {
@@ -39,7 +92,7 @@ template <class Run>
     if (base % rows_per_slice == 0) check_stop();
     std::size_t count = 0;
     for (std::int64_t at = 0; at < std::min(block, rows.size - base); at += 64) {
-      std::uint64_t word = word_at(rows.mask, base + at, rows.size - base - at);
+      std::uint64_t word = word_at(rows.mask, rows.offset + base + at, rows.size - base - at);
       do {
         for (int i = 0; i < 3; ++i, word &= word - 1) {
           listed[count] = static_cast<std::uint16_t>(at + std::countr_zero(word | top_bit));
@@ -55,7 +108,7 @@ template <class Run>
 // stays in registers, and so that a count of 1 is a constant.
 template <class Run>
 [[gnu::always_inline]] inline void for_each_run(selection rows, Run run) {
-  if (rows.kept < rows.size / 32) {
+  if (is_scattered(rows)) {
     for_each_scattered(rows, run);
     return;
   }
@@ -64,7 +117,7 @@ template <class Run>
       check_stop();
       checked = row;
     }
-    std::uint64_t word = word_at(rows.mask, row, rows.size - row);
+    std::uint64_t word = word_at(rows.mask, rows.offset + row, rows.size - row);
     if (!has_few_gaps(word)) {
       for (; word != 0; word &= word - 1) run(row + std::countr_zero(word), 1);
       row += 64;
@@ -73,7 +126,7 @@ template <class Run>
     // A long run starts here or soon. It is followed to its end, through any number of words.
     std::int64_t const first = row + std::countr_zero(word);
     std::int64_t const most = std::min(rows.size - first, rows_per_slice);
-    std::int64_t const count = first_unset(rows.mask, first, most);
+    std::int64_t const count = first_unset(rows.mask, rows.offset + first, most);
     run(first, count);
     row = first + count + (count < most ? 1 : 0);
   }
@@ -91,6 +144,35 @@ void copy_kept(selection rows, std::byte const* values, Width width, std::byte* 
 template <std::int64_t value>
 constexpr std::integral_constant<std::int64_t, value> constant;
 
+void copy_one_by_one(selection rows, std::byte const* values, std::int64_t width, std::byte* out) {
+  switch (width) {
+    case 1: copy_kept(rows, values, constant<1>, out); break;
+    case 2: copy_kept(rows, values, constant<2>, out); break;
+    case 4: copy_kept(rows, values, constant<4>, out); break;
+    case 8: copy_kept(rows, values, constant<8>, out); break;
+    case 16: copy_kept(rows, values, constant<16>, out); break;
+    case 32: copy_kept(rows, values, constant<32>, out); break;
+    default: copy_kept(rows, values, width, out);
+  }
+}
+
+// The low bits of `bits`, moved apart to where `mask` is set.
+std::uint64_t deposit_bits(std::uint64_t bits, std::uint64_t mask) {
+  std::uint64_t result = 0;
+  for (; mask != 0; mask &= mask - 1, bits >>= 1) result |= mask & -mask & -(bits & 1);
+  return result;
+}
+
+template <class Deposit>
+[[gnu::always_inline]] inline void narrow(std::uint8_t* mask, std::int64_t rows,
+                                          std::uint8_t const* stays, Deposit deposit) {
+  for (std::int64_t i = 0, used = 0; 64 * i < rows; ++i) {
+    std::uint64_t const word = load<std::uint64_t>(mask, i) & low_bits(rows - 64 * i);
+    store(mask, i, deposit(load_word(stays, used, 0), word));
+    used += std::popcount(word);
+  }
+}
+
 // Stores a whole word at each step, so `out` needs room for one more than the kept bits fill.
 template <class Extract>
 [[gnu::always_inline]] inline void pack_bits(selection rows, std::uint8_t const* bits,
@@ -99,7 +181,7 @@ template <class Extract>
   std::uint64_t pending = 0;
   int filled = 0;
   for (std::int64_t base = 0; base < rows.size; base += 64) {
-    std::uint64_t const mask = word_at(rows.mask, base, rows.size - base);
+    std::uint64_t const mask = word_at(rows.mask, rows.offset + base, rows.size - base);
     std::uint64_t const kept = extract(word_at(bits, offset + base, rows.size - base), mask);
     pending |= kept << filled;
     *out = pending;
@@ -130,17 +212,25 @@ bool has_quick_pext() {
                                                                       std::uint64_t* out) {
   pack_bits(rows, bits, offset, out, pext);
 }
+
+[[gnu::target("bmi2,popcnt")]] std::uint64_t pdep(std::uint64_t bits, std::uint64_t mask) {
+  return __builtin_ia32_pdep_di(bits, mask);
+}
+
+[[gnu::target("bmi2,popcnt"), gnu::flatten]] void narrow_with_pdep(std::uint8_t* mask,
+                                                                   std::int64_t rows,
+                                                                   std::uint8_t const* stays) {
+  narrow(mask, rows, stays, pdep);
+}
 #endif
 
+// Writes where each kept row ends, counted from 0, and returns the last. `Offset` is unsigned, so
+// that bad offsets wrap, and a negative one is above every good one.
 template <class Offset>
-buffer offsets_of_kept(selection rows, std::byte const* offsets) {
-  // Unsigned, so that bad offsets wrap, and a negative one is above every good one.
-  buffer result{as_size(rows.kept + 1) * sizeof(Offset)};
-  auto* out = result.as<Offset>();
+Offset ends_of_kept(selection rows, std::byte const* offsets, Offset* out) {
   Offset total = 0;
   auto reached = load<Offset>(offsets);
   bool is_disordered = false;
-  *out++ = 0;
   for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
     auto const start = load<Offset>(offsets, first);
     is_disordered |= start < reached;
@@ -155,28 +245,62 @@ buffer offsets_of_kept(selection rows, std::byte const* offsets) {
   if (is_disordered || reached > load<Offset>(offsets, rows.size)) {
     fail(error_code::spec, "the offsets are not in order");
   }
-  return result;
+  return total;
 }
 
 template <class Offset>
-buffer bytes_of_kept(selection rows, std::byte const* offsets, char const* bytes,
-                     std::int64_t total) {
-  // A short value is copied with whatever follows it, which the next one then overwrites.
-  constexpr std::int64_t short_copy = 32;
-  buffer result{as_size(total + short_copy)};
-  char* out = result.as<char>();
-  auto const end_of_bytes = load<Offset>(offsets, rows.size);
+buffer offsets_of_kept(selection rows, std::byte const* offsets) {
+  buffer result{as_size(rows.kept + 1) * sizeof(Offset)};
+  auto* const ends = result.as<Offset>() + 1;
+  ends[-1] = 0;
+  if (rows.workers <= 1) {
+    ends_of_kept(rows, offsets, ends);
+    return result;
+  }
+  partition const parts{rows};
+  std::vector<Offset> starts(parts.size() + 1);
+  parts.for_each([&](partition::part const& part) {
+    starts[part.index + 1] = ends_of_kept(part.rows, element(offsets, part.first, sizeof(Offset)),
+                                          ends + part.kept_before);
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  parts.for_each([&](partition::part const& part) {
+    Offset const start = starts[part.index];
+    Offset* const own = ends + part.kept_before;
+    for_each_index(part.rows.kept, [=](std::int64_t i) { own[i] += start; });
+  });
+  return result;
+}
+
+// A short value is copied with whatever follows it, which the next one then overwrites.
+template <class Offset, std::int64_t ShortCopy>
+void copy_kept_bytes(selection rows, std::byte const* offsets, char const* bytes, char* out,
+                     char const* end) {
+  // No fewer bytes follow a row in the source than follow it among those kept.
   for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
     auto const start = load<Offset>(offsets, first);
     auto const size = load<Offset>(offsets, first + count) - start;
-    if (size <= short_copy && end_of_bytes - start >= short_copy) {
-      std::memcpy(out, bytes + start, short_copy);
-    } else {
+    if (size <= ShortCopy && end - out >= ShortCopy) {
+      std::memcpy(out, bytes + start, ShortCopy);
+    } else if (size > 0) {
       copy_stoppably(out, bytes + start, size);
     }
     out += size;
   });
-  result.shrink(as_size(total));
+}
+
+template <class Offset>
+buffer bytes_of_kept(selection rows, std::byte const* offsets, char const* bytes,
+                     Offset const* selected) {
+  std::int64_t const total = selected[rows.kept];
+  buffer result{as_size(total)};
+  auto* const copy =
+      total < 24 * rows.kept ? copy_kept_bytes<Offset, 32> : copy_kept_bytes<Offset, 64>;
+  partition{rows}.for_each([&](partition::part const& part) {
+    copy(part.rows, element(offsets, part.first, sizeof(Offset)), bytes,
+         result.as<char>() + selected[part.kept_before],
+         result.as<char>() + selected[part.kept_before + part.rows.kept]);
+  });
   return result;
 }
 
@@ -196,29 +320,71 @@ buffer mask_of_ranges(selection rows, StartOf start_of) {
 
 }  // namespace
 
-buffer select_bits(selection rows, std::uint8_t const* bits, std::int64_t offset) {
-  buffer result{as_size(rows.kept / 64 + 1) * sizeof(std::uint64_t)};
+void copy_kept_values(selection rows, std::byte const* values, std::int64_t width, std::byte* out) {
+  for (std::int64_t first = 0; first < rows.size; first += rows_per_slice) {
+    if (first > 0) check_stop();
+    selection const all = part_of(rows, first, rows_per_slice);
+    std::byte const* const from = values + first * width;
+    selection const rest = is_scattered(all) ? all : compress(all, from, width, out);
+    out += all.kept * width;
+    copy_one_by_one(rest, from + (all.size - rest.size) * width, width, out - rest.kept * width);
+  }
+}
+
+void copy_kept_bits(selection rows, std::uint8_t const* bits, std::int64_t offset,
+                    std::uint64_t* out) {
 #ifdef __x86_64__
   if (has_quick_pext()) {
-    pack_bits_with_pext(rows, bits, offset, result.as<std::uint64_t>());
-    return result;
+    pack_bits_with_pext(rows, bits, offset, out);
+    return;
   }
 #endif
-  pack_bits(rows, bits, offset, result.as<std::uint64_t>(), extract_bits);
+  pack_bits(rows, bits, offset, out, extract_bits);
+}
+
+void list_kept_rows(selection rows, std::int64_t* out) {
+  if (is_scattered(rows)) {
+    for_each_scattered(rows, [&](std::int64_t row, std::int64_t) { *out++ = rows.offset + row; });
+    return;
+  }
+  constexpr std::int64_t block = 4096;
+  static constexpr auto counting = [] {
+    std::array<std::uint16_t, block> numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }();
+  std::array<std::uint16_t, block> listed;
+  for (std::int64_t first = 0; first < rows.size; first += block) {
+    selection const part = part_of(rows, first, block);
+    copy_kept_values(part, reinterpret_cast<std::byte const*>(counting.data()), sizeof listed[0],
+                     reinterpret_cast<std::byte*>(listed.data()));
+    out = std::transform(listed.begin(), listed.begin() + part.kept, out,
+                         [start = part.offset](std::uint16_t row) { return start + row; });
+  }
+}
+
+void narrow_mask(std::uint8_t* mask, std::int64_t rows, std::uint8_t const* stays) noexcept {
+#ifdef __x86_64__
+  if (has_quick_pext()) {
+    narrow_with_pdep(mask, rows, stays);
+    return;
+  }
+#endif
+  narrow(mask, rows, stays, deposit_bits);
+}
+
+buffer select_bits(selection rows, std::uint8_t const* bits, std::int64_t offset) {
+  buffer result{as_size(rows.kept / 64 + 1) * sizeof(std::uint64_t)};
+  copy_kept_bits(rows, bits, offset, result.as<std::uint64_t>());
   return result;
 }
 
 buffer select_values(selection rows, std::byte const* values, std::int64_t width) {
   buffer result{as_size(rows.kept * width)};
-  switch (width) {
-    case 1: copy_kept(rows, values, constant<1>, result.data()); break;
-    case 2: copy_kept(rows, values, constant<2>, result.data()); break;
-    case 4: copy_kept(rows, values, constant<4>, result.data()); break;
-    case 8: copy_kept(rows, values, constant<8>, result.data()); break;
-    case 16: copy_kept(rows, values, constant<16>, result.data()); break;
-    case 32: copy_kept(rows, values, constant<32>, result.data()); break;
-    default: copy_kept(rows, values, width, result.data());
-  }
+  partition{rows}.for_each([&](partition::part const& part) {
+    copy_kept_values(part.rows, values + part.first * width, width,
+                     result.data() + part.kept_before * width);
+  });
   return result;
 }
 
@@ -228,9 +394,9 @@ buffer select_offsets(selection rows, std::byte const* offsets, std::int64_t wid
 }
 
 buffer select_bytes(selection rows, std::byte const* offsets, std::int64_t width, char const* bytes,
-                    std::int64_t total) {
-  return width == 4 ? bytes_of_kept<std::int32_t>(rows, offsets, bytes, total)
-                    : bytes_of_kept<std::int64_t>(rows, offsets, bytes, total);
+                    buffer const& selected) {
+  return width == 4 ? bytes_of_kept(rows, offsets, bytes, selected.as<std::int32_t const>())
+                    : bytes_of_kept(rows, offsets, bytes, selected.as<std::int64_t const>());
 }
 
 buffer mask_of_items(selection rows, std::byte const* offsets, std::int64_t width) {

@@ -173,7 +173,12 @@ class driver {
   // After a failure, later stages see only the rows before it, so any that they find comes first.
   void run_rows(stage const& work, std::int64_t rows) {
     allocate_buffers(work, rows);
-    if (work.mask) allocate_mask(work);
+    if (work.mask) allocate_mask(work, rows);
+    for (handed_buffer const& handed : work.hands_on) {
+      std::int64_t const width = steps_.slots[handed.to].width;
+      run_.budget.take(input_rows_, width);
+      run_.slots[handed.to].values = machine_.allocate_for_run(input_rows_ * width);
+    }
     stage_failure found = machine_.run_stage(work, 0, rows);
     if (!found && !work.mask) return;
     if (found) {
@@ -184,13 +189,13 @@ class driver {
       rows_ = mask_ != nullptr ? machine_.select(mask_, input_rows_) : input_rows_;
   }
 
-  void allocate_mask(stage const& work) {
-    if (work.over != domain::rows) fail(error_code::internal, "a mask must cover every row");
-    run_.budget.take(input_rows_ / 8);
-    std::int64_t const bytes = (input_rows_ + 63) / 64 * 8;
-    run_.slots[*work.mask].values = mask_ = machine_.allocate_for_run(bytes);
-    // It is read in whole words, and the kernel may leave part of the last.
-    machine_.clear(static_cast<std::byte*>(mask_) + bytes - 8, 8);
+  void allocate_mask(stage const& work, std::int64_t rows) {
+    run_.budget.take(rows / 8);
+    // It is read in whole words from any bit, and the kernel may leave part of its last.
+    std::int64_t const bytes = (rows / 64 + 2) * 8;
+    void* const mask = run_.slots[*work.mask].values = machine_.allocate_for_run(bytes);
+    machine_.clear(static_cast<std::byte*>(mask) + bytes - 16, 16);
+    if (work.over == domain::rows) mask_ = mask;
   }
 
   void allocate_output(std::size_t index, output_buffers& buffers) {

@@ -16,12 +16,28 @@ register_id read(kernel_context& context, machine_type type, array_access const&
                              instructions::load{.from = from, .index = index});
 }
 
-register_id read_validity(kernel_context& context, std::size_t slot, register_id row) {
-  return read(context, machine_type::i1, {slot, encoding::validity_bits}, row);
+struct array_row {
+  array_access array;
+  register_id row;
+  bool is_packed = false;
+};
+
+// Where the loop's row is in one of a column's arrays. Packed, those that a filter kept lie side by
+// side, and are read in vectors.
+array_row row_in(kernel_context& context, value_id column, array_access const& array) {
+  if (context.facts(column).uniform) return {array, no_register};
+  stage& work = context.stage.work;
+  bool const is_text = array.as == encoding::offsets || array.as == encoding::views;
+  if (work.over != domain::selection || !context.stage.view.packs_columns || context.elements > 0 ||
+      is_text) {
+    return {array, context.input_row()};
+  }
+  return {context.stage.slots.packed(work, array), context.row(), true};
 }
 
-register_id row_of_source(kernel_context& context, value_id source) {
-  return context.facts(source).uniform ? no_register : context.input_row();
+register_id read_validity(kernel_context& context, value_id column, std::size_t slot) {
+  array_row const place = row_in(context, column, {slot, encoding::validity_bits});
+  return read(context, machine_type::i1, place.array, place.row);
 }
 
 // A field is null where it, or any struct around it, is.
@@ -31,8 +47,7 @@ register_id column_validity(kernel_context& context, value_id column) {
                                 ? column_validity(context, made.operands.front())
                                 : no_register;
   if (!context.facts(column).nullable) return outer;
-  register_id const own =
-      read_validity(context, context.stage.slots.column(column), row_of_source(context, column));
+  register_id const own = read_validity(context, column, context.stage.slots.column(column));
   return context.code.all_of({{outer}, {own}});
 }
 
@@ -50,18 +65,18 @@ value_registers load_column(kernel_context& context, value_id column) {
   data_type const& type = is_entries ? whole.value_type() : whole;
   std::size_t const slot =
       is_entries ? context.stage.slots.entries(column) : context.stage.slots.column(column);
-  register_id const row = row_of_source(context, column);
 
   value_registers loaded;
   if (context.validity_wanted.contains(column) || is_view(type))
     loaded.valid =
-        is_entries ? read_validity(context, slot, row) : column_validity(context, column);
+        is_entries ? read_validity(context, column, slot) : column_validity(context, column);
   if (!is_flat(type)) return {context.code.constant(held_type(type)), loaded.valid};
-  instructions::load const values{.from = column_access(slot, type),
-                                  .index = row,
+  array_row const place = row_in(context, column, column_access(slot, type));
+  instructions::load const values{.from = place.array,
+                                  .index = place.row,
                                   .valid = is_view(type) ? loaded.valid : no_register,
-                                  .is_from_input = true};
-  loaded.value = context.code.define(held_type(type), row == no_register, values);
+                                  .is_from_input = !place.is_packed};
+  loaded.value = context.code.define(held_type(type), place.row == no_register, values);
   return loaded;
 }
 
@@ -73,11 +88,12 @@ struct buffer_place {
 
 register_id entry_of(kernel_context& context, value_id dictionary) {
   std::size_t const slot = context.stage.slots.column(dictionary);
-  array_access const indices = column_access(slot, context.source().type(dictionary).index_type());
+  array_row const indices = row_in(
+      context, dictionary, column_access(slot, context.source().type(dictionary).index_type()));
   return context.code.define(
       machine_type::i64, false,
       instructions::find_entry{
-          .index = {read(context, machine_type::i64, indices, context.input_row()),
+          .index = {read(context, machine_type::i64, indices.array, indices.row),
                     column_validity(context, dictionary)},
           .slot = slot});
 }

@@ -22,7 +22,10 @@ std::string purpose_of(plan const& steps, stage const& work) {
   }
   std::string_view what = work.mask ? "the filter" : "values for later stages";
   if (&work == &steps.stages.back()) what = "the outputs";
-  return fmt::format("{}, on each row{}", what, work.over == domain::selection ? " kept" : "");
+  if (work.mask && work.over == domain::selection) what = "more of the filter";
+  return fmt::format("{}{}, on each row{}", what,
+                     work.hands_on.empty() ? "" : " and values for later stages",
+                     work.over == domain::selection ? " kept" : "");
 }
 
 }  // namespace

@@ -50,6 +50,19 @@ enum class domain : std::uint8_t {
   selection,   ///< The rows that the latest mask kept.
 };
 
+/// A buffer that gets the selected rows of a column side by side, before a chunk's kernels run.
+struct packed_column {
+  std::size_t column = 0;
+  std::size_t to = 0;
+  encoding as = encoding::plain;  ///< Whether it is the values, a boolean's, or the validity.
+};
+
+/// A stage's buffer whose kept rows are copied to one that has a place for every row of the input.
+struct handed_buffer {
+  std::size_t from = 0;
+  std::size_t to = 0;
+};
+
 /// Kernels that go over the same rows, one after another. When one fails, the later ones see only
 /// the rows before that, so the failure that is left is the lowest row's first.
 struct stage {
@@ -63,8 +76,11 @@ struct stage {
   /// Its buffers and its text cover its whole domain, at offset 0, and last until the run ends.
   /// Those of `once` and `dictionary` do so whatever this says.
   bool keeps_buffers = false;
-  /// The slot that it writes, which narrows the rows of later stages. It then goes over `rows`.
+  /// The slot that it writes, with a bit for each of its rows, which narrows those of later stages.
   std::optional<std::size_t> mask;
+  std::vector<handed_buffer> hands_on;  ///< With a mask: what later stages need not compute again.
+  std::vector<packed_column> packed;    ///< Over a selection.
+  bool reads_row_numbers = true;        ///< Over a selection: it needs them listed.
   /// Under `on_error::report`: the buffers, over its whole domain, in which kernels store the code
   /// of each row's or element's failure, in place of raising it.
   std::vector<std::size_t> failures;

@@ -3,6 +3,7 @@
 
 #include "graph/attributes.hpp"
 #include "plan/category_orders.hpp"
+#include "plan/filter_stages.hpp"
 #include "plan/fusion.hpp"
 #include "plan/guards.hpp"
 #include "plan/kernel_context.hpp"
@@ -11,7 +12,9 @@
 #include "types/stop.hpp"
 #include "types/type_traits.hpp"
 
+#include <algorithm>
 #include <deque>
+#include <ranges>
 #include <unordered_map>
 
 namespace jitform {
@@ -23,6 +26,15 @@ struct scheduled_stage {
   stage work;
 };
 
+bool reads_row_numbers(kernel const& code) {
+  return !std::holds_alternative<loops::rows>(code.loop) ||
+         std::ranges::any_of(code.body, [](instruction const& next) {
+           auto const* const number = std::get_if<instructions::loop_value>(&next);
+           return number != nullptr &&
+                  number->which == instructions::loop_value::name::selected_row;
+         });
+}
+
 // Stages are scheduled from the last, since each says what it wants of earlier ones. Their kernels
 // are planned from the first.
 class planner {
@@ -30,11 +42,17 @@ class planner {
   planner(std::shared_ptr<graph> const& source, std::span<transform_output_spec const> outputs)
       : graph_{*source}, outputs_{outputs} {
     steps_.source = source;
+    if (graph_.filter) filter_.conditions = {*graph_.filter};
   }
 
-  plan make() && {
-    schedule_results({.source = graph_, .facts = facts_});
+  plan make(filter_abilities abilities) && {
+    if (graph_.filter && abilities.has_stages) filter_ = split_filter(graph_, facts_);
+    schedule_results({.source = graph_,
+                      .facts = facts_,
+                      .packs_columns = abilities.packs_columns,
+                      .shared = &filter_.shared});
     refuse_shared_side_effects();
+    earlier_.rows = &handed_;
     plan_stages();
     return finish();
   }
@@ -49,13 +67,19 @@ class planner {
   }
 
  private:
-  void schedule_results(stage_view const& view) {
-    if (graph_.filter) {
-      schedule({.mask = slots_.add({.is = slot::role::mask})}, view,
-               {{.what = action::verb::mask, .value = *graph_.filter}});
-    }
-    schedule({.over = graph_.filter ? domain::selection : domain::rows}, view,
+  void schedule_results(stage_view view) {
+    std::size_t const masks = filter_.conditions.size();
+    wanted_of_filter_.resize(masks);
+    view.masks_before = masks;
+    schedule({.over = masks > 0 ? domain::selection : domain::rows}, view,
              plan_outputs(graph_, facts_, outputs_, slots_, steps_));
+    while (view.masks_before-- > 0) {
+      std::size_t const place = view.masks_before;
+      schedule({.over = place > 0 ? domain::selection : domain::rows,
+                .mask = slots_.add({.is = slot::role::mask})},
+               view, {{.what = action::verb::mask, .value = filter_.conditions[place]}},
+               wanted_of_filter_[place]);
+    }
   }
 
   // The results decide the guards. What is only observed is stored wherever it was computed.
@@ -99,11 +123,14 @@ class planner {
                         .is_uniform = facts.uniform};
   }
 
-  stage& schedule(stage work, stage_view view, std::vector<action> const& stores) {
+  // What is `handed` on is stored wherever it was computed, and has no say in the guards.
+  stage& schedule(stage work, stage_view view, std::vector<action> stores,
+                  std::span<action const> handed = {}) {
     std::vector<action> order = in_order(view, stores);
     view.guards = add_guards(graph_, view, order);
     facts_.update();
-    if (!view.guards.empty()) order = in_order(view, stores);
+    stores.insert(stores.end(), handed.begin(), handed.end());
+    if (!view.guards.empty() || !handed.empty()) order = in_order(view, stores);
     return add_stage(std::move(work), std::move(view), std::move(order));
   }
 
@@ -120,13 +147,16 @@ class planner {
   void want_from_home(home where, value_id value) {
     action const store{.what = action::verb::buffer, .value = value};
     if (where == home::once) wanted_once_.push_back(store);
+    if (where == home::earlier_rows && !filter_.shared.empty() &&
+        handed_values_.insert(value).second)
+      wanted_of_filter_[filter_.shared.at(graph_.maker_id(value))].push_back(store);
     if (where != home::dictionary) return;
     auto const [wanted, is_new] = wanted_of_dictionary_.try_emplace(*facts_[value].dictionary);
     if (is_new) dictionary_order_.push_back(wanted->first);
     wanted->second.push_back(store);
   }
 
-  // What the filter and the outputs share is computed in both, which such a UDF cannot be.
+  // What the filter and the outputs share may be computed in both, which such a UDF cannot be.
   void refuse_shared_side_effects() const {
     std::unordered_set<value_id> called;
     for (scheduled_stage const& part : stages_) {
@@ -141,7 +171,6 @@ class planner {
   }
 
   void plan_stages() {
-    std::size_t const result_stages = graph_.filter ? 2 : 1;
     for (value_id const column : dictionary_order_) {
       earlier_.dictionaries[column] = &schedule(
           {.over = domain::dictionary}, {.source = graph_, .facts = facts_, .dictionary = column},
@@ -151,8 +180,26 @@ class planner {
       earlier_.once = &schedule({.over = domain::once},
                                 {.source = graph_, .facts = facts_, .is_once = true}, wanted_once_);
     }
-    for (std::size_t i = stages_.size(); i-- > result_stages;) plan_kernels(stages_[i]);
-    for (std::size_t i = 0; i < result_stages; ++i) plan_kernels(stages_[i]);
+    for (scheduled_stage& part : stages_ | std::views::reverse) plan_kernels(part);
+    for (scheduled_stage& part : stages_) {
+      if (part.work.mask) hand_on(part.work, wanted_of_filter_[part.view.masks_before]);
+      part.work.reads_row_numbers =
+          !part.work.hands_on.empty() ||
+          std::ranges::any_of(
+              std::span{steps_.kernels}.subspan(part.work.first_kernel, part.work.kernels),
+              reads_row_numbers);
+    }
+  }
+
+  // Later stages have asked `handed_` for the parts that they read.
+  void hand_on(stage& work, std::span<action const> stores) {
+    using enum buffer_part;
+    for (action const& store : stores) {
+      for (buffer_part const part : {value, validity, failure}) {
+        if (auto const to = slots_.find_buffer(handed_, store.value, part))
+          work.hands_on.push_back({slots_.find_buffer(work, store.value, part).value(), *to});
+      }
+    }
   }
 
   void plan_kernels(scheduled_stage& part) {
@@ -183,9 +230,13 @@ class planner {
   graph_facts facts_{graph_};
   plan steps_;
   slot_table slots_{graph_, steps_};
-  std::deque<scheduled_stage> stages_;  // The filter's and the outputs', then the rest, last first.
+  std::deque<scheduled_stage> stages_;  // The last first.
   std::vector<stage const*> run_order_;
   earlier_stages earlier_;
+  filter_stages filter_;
+  stage handed_;  // It never runs, and only owns the buffers that the filter's stages hand on.
+  std::unordered_set<value_id> handed_values_;
+  std::vector<std::vector<action>> wanted_of_filter_;  // By its stages.
   std::vector<action> wanted_once_;
   std::vector<value_id> dictionary_order_;
   std::unordered_map<value_id, std::vector<action>> wanted_of_dictionary_;
@@ -193,10 +244,10 @@ class planner {
 
 }  // namespace
 
-plan make_plan(std::shared_ptr<graph> const& source,
-               std::span<transform_output_spec const> outputs) {
+plan make_plan(std::shared_ptr<graph> const& source, std::span<transform_output_spec const> outputs,
+               filter_abilities abilities) {
   separate_udf_calls(*source);
-  return planner{source, outputs}.make();
+  return planner{source, outputs}.make(abilities);
 }
 
 observable_plan make_observable_plan(std::shared_ptr<graph> const& source,

@@ -56,16 +56,23 @@ std::vector<value_id> stage_view::needs(action const& step) const {
   return values;
 }
 
+std::optional<std::size_t> stage_view::sharer_of(value_id value) const {
+  if (shared == nullptr) return std::nullopt;
+  auto const found = shared->find(source.maker_id(value));
+  return found != shared->end() ? std::optional{found->second} : std::nullopt;
+}
+
 home stage_view::home_of(value_id value) const {
   node_facts const& known = facts[value];
   if (known.uniform && known.from_tensors) return is_once ? home::here : home::once;
   if (known.dictionary && !dictionary) return home::dictionary;
+  if (sharer_of(value).value_or(masks_before) < masks_before) return home::earlier_rows;
   return follows_kept_rows && !is_source(source.maker(value)) ? home::earlier_rows : home::here;
 }
 
 bool stage_view::is_null_with_text(value_id value) const {
   if (is_once || dictionary || keeps_buffers || is_leaf(value) || facts[value].from_tensors ||
-      !facts[value].nullable || !facts[value].by_words) {
+      !facts[value].nullable || !facts[value].by_words || sharer_of(value)) {
     return false;
   }
   return std::ranges::all_of(source.maker(value).operands, [&](value_id operand) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "plan/facts.hpp"
+#include "plan/filter_stages.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -51,9 +52,14 @@ struct stage_view {
   std::optional<value_id> dictionary;
   bool keeps_buffers = false;      ///< It goes over every row, for later stages to read.
   bool follows_kept_rows = false;  ///< Such a stage has computed all that this one needs.
+  bool packs_columns = false;      ///< Over a selection, it reads what it can from `stage::packed`.
+  shared_nodes const* shared = nullptr;
+  std::size_t masks_before = 0;
   guard_map guards;
   std::unordered_set<node_id> stored;  ///< The nodes that have a `fill`.
 
+  /// The place of the stage of the filter that can hand it on.
+  std::optional<std::size_t> sharer_of(value_id value) const;
   home home_of(value_id value) const;
   bool is_foreign(value_id value) const { return home_of(value) != home::here; }
   bool is_leaf(value_id value) const { return is_source(source.maker(value)) || is_foreign(value); }

@@ -93,6 +93,22 @@ std::optional<std::size_t> slot_table::find_buffer(stage const& owner, value_id 
   return found != known_.end() ? std::optional{found->second} : std::nullopt;
 }
 
+array_access slot_table::packed(stage& owner, array_access column) {
+  constexpr double cost_of_packing = 0.3;
+  auto const is_same = [&](packed_column const& known) {
+    return known.column == column.slot && known.as == column.as;
+  };
+  auto found = std::ranges::find_if(owner.packed, is_same);
+  if (found == owner.packed.end()) {
+    // For bits, which are written in words, a byte a row is ample.
+    owner.buffers.push_back(add({.is = slot::role::buffer, .width = bytes_of(column.stored)}));
+    owner.cost += cost_of_packing;
+    found = owner.packed.insert(found, {column.slot, owner.buffers.back(), column.as});
+  }
+  column.slot = found->to;
+  return column;
+}
+
 std::size_t slot_table::add(slot made) {
   plan_.slots.push_back(std::move(made));
   return plan_.slots.size() - 1;

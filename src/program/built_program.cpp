@@ -108,7 +108,11 @@ void built_program::plan_steps() {
     source = with_smaller_constants(source, options);
     lowered_graph plain = lower(*source, options.lowering);
     auto const evaluate = [&](auto const& constants) { return values_of(constants, options); };
-    runnable.steps = make_plan(fold_tensors(plain.source, evaluate), runnable.outputs);
+    // A report has a code for each row of one mask.
+    filter_abilities const abilities{
+        .packs_columns = runnable.is_on_host,
+        .has_stages = runnable.is_on_host && options.on_error == on_error::raise};
+    runnable.steps = make_plan(fold_tensors(plain.source, evaluate), runnable.outputs, abilities);
     runnable.steps.choices = std::move(plain.choices);
   }
   runnable.is_unused.assign(runnable.inputs.size(), true);

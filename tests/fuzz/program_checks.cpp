@@ -31,7 +31,8 @@ bool must_be_compiled(kernel const& code) {
 std::optional<std::string> source_of(typed_graph const& program, lowering wanted) {
   return unless_refused([&] {
     check_null_tensors(*program.source);
-    plan const steps = make_plan(lower(*program.source, wanted).source, program.outputs);
+    plan const steps = make_plan(lower(*program.source, wanted).source, program.outputs,
+                                 {.packs_columns = true, .has_stages = true});
     interpreter const translated{steps, "cpu"};
     for (std::size_t const index : translated.left_out())
       require(must_be_compiled(steps.kernels[index]), "the interpreter lacks a step");

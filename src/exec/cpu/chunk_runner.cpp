@@ -1,6 +1,7 @@
 #include "exec/cpu/chunk_runner.hpp"
 
 #include "columns/long_passes.hpp"
+#include "exec/cpu/kept_rows.hpp"
 #include "exec/cpu/on_workers.hpp"
 
 #include <atomic>
@@ -109,6 +110,9 @@ stage_failure chunk_runner::run(std::int64_t begin, std::int64_t end) {
     if (!found) continue;
     std::int64_t const made = scratch_.used();
     try {
+      // After a fault, later stages still read the rows before it.
+      if (!job_.work.hands_on.empty())
+        hand_on(job_, slots_, begin, *found ? found->fault.row : begin + rows, selected_, kept_);
       if (!*found) store_text(begin, begin + rows);
     } catch (error const& why) {
       if (why.code() != error_code::limit) throw;
@@ -117,7 +121,7 @@ stage_failure chunk_runner::run(std::int64_t begin, std::int64_t end) {
     if (*found) {
       // The rows before the failure are still read.
       if (keeps_buffers(job_.work)) scratch_.keep();
-      if (selected_ != nullptr) found->fault.row = selected_[found->fault.row - begin];
+      if (job_.selected != nullptr) found->fault.row = job_.selected->row_of(found->fault.row);
       return *std::move(found);
     }
     if (is_last) break;
@@ -130,8 +134,15 @@ stage_failure chunk_runner::run(std::int64_t begin, std::int64_t end) {
 // Settles the number of its rows, and points the buffers and the selection at them.
 std::int64_t chunk_runner::next_chunk(std::int64_t begin, std::int64_t end) {
   std::int64_t rows = std::min(size_.wanted(), end - begin);
-  if (selected_ != nullptr) job_.selected->fill({selected_, static_cast<std::size_t>(rows)}, begin);
-  while (rows > 1 && inputs_.bytes(begin, rows, selected_) > size_.most_input_bytes()) rows /= 2;
+  jitform::selection stretch{};
+  if (job_.selected != nullptr) stretch = job_.selected->stretch(begin, rows);
+  bool const is_listed =
+      job_.selected != nullptr && (job_.work.reads_row_numbers || is_scattered(stretch));
+  if (is_listed) list_kept_rows(stretch, selected_);
+  // A stage that reads no row by its number reads no text.
+  if (is_listed || job_.selected == nullptr) {
+    while (rows > 1 && inputs_.bytes(begin, rows, selected_) > size_.most_input_bytes()) rows /= 2;
+  }
 
   // Kernels write bitmaps by blocks: a chunk starts one, or lies within one.
   if (std::int64_t const within = begin % rt::block_rows; within != 0) {
@@ -140,6 +151,10 @@ std::int64_t chunk_runner::next_chunk(std::int64_t begin, std::int64_t end) {
     rows -= rows % rt::block_rows;
   }
   for (std::size_t const slot : own_buffers_) slots_[slot].offset = -begin;
+  if (!job_.work.packed.empty()) {
+    pack_columns(job_, slots_, rows == stretch.kept ? stretch : job_.selected->stretch(begin, rows),
+                 is_listed ? selected_ : nullptr);
+  }
   return rows;
 }
 

@@ -89,7 +89,7 @@ column_view machine::passed_output(planned_output const& output, std::int64_t ro
   std::int64_t const expected = copied_footprint(source, rows);
   run_.budget.take(expected);
   if (is_whole) return retain(source, name);
-  column_view kept = compact(source, selected_->mask(), rows, name);
+  column_view kept = compact(source, selected_->mask(), rows, name, workers_to_compact(rows));
   run_.budget.take(std::max<std::int64_t>(copied_footprint(kept, kept.size()) - expected, 0));
   return kept;
 }
@@ -97,7 +97,14 @@ column_view machine::passed_output(planned_output const& output, std::int64_t ro
 column_view machine::passed_column(planned_output const& output, std::int64_t rows) const {
   column_view column = run_.arguments[*output.passed_input];
   for (std::size_t const field : output.passed_fields) column = struct_field(column, field);
-  return rows == input_rows_ ? column : compact(column, selected_->mask(), rows, {});
+  return rows == input_rows_
+             ? column
+             : compact(column, selected_->mask(), rows, {}, workers_to_compact(rows));
+}
+
+int machine::workers_to_compact(std::int64_t kept) const noexcept {
+  // The time goes into reading: all rows, or a line of the cache for each of a few.
+  return workers_for(run_.program, {.cost = 0.3}, std::min(input_rows_, 16 * kept));
 }
 
 bool machine::copy_rows(column_view const& source, output_place to) {

@@ -70,7 +70,8 @@ class machine {
     memory_scope const apart{nullptr};  // An interceptor may run programs, and keep their results.
     observe(rows, run_.slots);
   }
-  /// Computes these rows of the stage's domain.
+  /// Computes these rows of the stage's domain. One that has a mask over a selection then clears
+  /// the rows that it drops in the selection's own mask.
   stage_failure run_stage(stage const& work, std::int64_t begin, std::int64_t end) {
     selection const* const selected =
         work.over == domain::selection && selected_ ? &*selected_ : nullptr;
@@ -83,11 +84,16 @@ class machine {
                                           .texts = texts_,
                                           .kept = kept_});
     if (run_.program.report) failed_.gather(run_, work, found ? 0 : end, selected);
+    if (selected != nullptr && work.mask) {
+      narrow_mask(selected->mask(), found ? found.fault.row : selected_from_,
+                  static_cast<std::uint8_t const*>(run_.slots[*work.mask].values));
+    }
     return found;
   }
   /// Makes the selection those of the first `rows` whose bit is set, and returns their number.
-  std::int64_t select(void const* mask, std::int64_t rows) {
-    return selected_.emplace(static_cast<std::uint8_t const*>(mask), rows).kept();
+  std::int64_t select(void* mask, std::int64_t rows) {
+    selected_from_ = rows;
+    return selected_.emplace(static_cast<std::uint8_t*>(mask), rows).kept();
   }
   /// Writes the validity of an output that is `by_words`.
   void intersect_validity(planned_output const& output, std::uint8_t* bits,
@@ -119,12 +125,14 @@ class machine {
 
  private:
   column_view passed_output(planned_output const& output, std::int64_t rows, std::string_view name);
+  int workers_to_compact(std::int64_t kept) const noexcept;
 
   run_state& run_;
   std::int64_t input_rows_ = 0;
   std::vector<buffer> kept_;
   std::vector<column_view> stand_ins_;
   std::optional<selection> selected_;
+  std::int64_t selected_from_ = 0;  // So many rows of the input.
   std::vector<text_output> texts_;
   failed_rows failed_;
 };

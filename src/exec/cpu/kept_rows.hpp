@@ -1,0 +1,23 @@
+// What moves between a chunk's buffers and the rows of the input, in a program with a filter.
+#pragma once
+
+#include "exec/cpu/stage_runner.hpp"
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace jitform::cpu {
+
+/// Fills the stage's `packed` buffers in `slots` from these rows. `listed` is their numbers, or
+/// null if they have not been listed.
+void pack_columns(stage_job const& job, std::span<rt::argument> slots, jitform::selection rows,
+                  std::int64_t const* listed);
+
+/// Stores what the stage `hands_on`, for those of these rows of its domain that its mask keeps.
+/// `listed` is their rows of the input, or null if those are the same. `kept` takes the memory of
+/// text.
+void hand_on(stage_job const& job, std::span<rt::argument const> slots, std::int64_t begin,
+             std::int64_t end, std::int64_t const* listed, std::vector<buffer>& kept);
+
+}  // namespace jitform::cpu
