@@ -18,11 +18,12 @@ i64 jitform_print_f64(f64 x, char* out) noexcept;
 bool jitform_parse_f32(text s, f32& number) noexcept;
 bool jitform_parse_f64(text s, f64& number) noexcept;
 
-/// Null for a bad pattern. The result lasts until this thread's next call.
+/// A `regexes::program`, or null for a bad pattern. It lasts until this thread's next call.
 void const* jitform_regex_of(scratch& memory, text pattern, i64 flags) noexcept;
-bool jitform_regex_matches(scratch& memory, void const* regex, text s) noexcept;
-/// These leave their result in `s`.
-void jitform_regex_extract(scratch& memory, void const* regex, text& s, i64 group) noexcept;
+/// Whether RE2 finds a match. It sets the start and the end of the first `groups` groups.
+bool jitform_regex_search(scratch& memory, void const* regex, text s, i64 groups,
+                          i64* edges) noexcept;
+/// It leaves its result in `s`.
 void jitform_regex_replace(scratch& memory, void const* regex, text& s, text rewrite) noexcept;
 }
 

@@ -7,6 +7,8 @@ namespace jitform::rt {
 namespace native {
 
 JITFORM_INLINE bool refill(scratch& memory, i64 bytes) { return memory.refill(memory, bytes); }
+/// 64 for 0.
+JITFORM_INLINE int leading_zeros(u64 x) { return x == 0 ? 64 : __builtin_clzl(x); }
 
 }  // namespace native
 

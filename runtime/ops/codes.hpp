@@ -3,18 +3,46 @@
 
 #include "ops/blobs.hpp"
 #include "stopping.hpp"
+#include "text/search.hpp"
+#include "text/words.hpp"
 #include "text/writing.hpp"
 
 namespace jitform::rt {
 
 JITFORM_INLINE char large_digit(u32 x) { return char(x < 10 ? '0' + x : 'A' - 10 + x); }
 
+/// Writes all of `s` by turning `Size` bytes into a wide chunk at a time, in a loop that Clang
+/// makes vectors of. Zeros follow the text.
+template <i64 Size, class Turn>
+JITFORM_INLINE void put_in_chunks(char* out, text s, Turn const& turn) {
+  scan_poll poll;
+  for (i64 at = 0; at < s.size && poll.goes_on(at); at += Size, out += 64) {
+    u8 read[64];
+    wide_chunk{from(s, at)}.store(reinterpret_cast<char*>(read));
+    u8 const size = u8(s.size - at < Size ? s.size - at : Size);
+    for (u8 i = 0; i < Size; ++i) read[i] = i < size ? read[i] : 0;
+    u8 made[64];
+    turn(read, made);
+    copy_bytes(out, reinterpret_cast<char const*>(made), sizeof made);
+  }
+}
+
 /// Each byte as digits of `Bits` bits.
 template <int Bits>
 JITFORM_OUTLINE text bytes_to_digits(scratch& memory, text s) {
   constexpr int per_byte = 8 / Bits;
   char* out = reserve(memory, per_byte * s.size);
-  if (out == nullptr) return {};
+  if (out == nullptr || s.size < 0) return {};
+  if (has_wide_chunks && Bits == 4) {
+    put_in_chunks<32>(out, s, [](u8 const* read, u8* made) JITFORM_LAMBDA {
+      for (i64 i = 0; i < 32; ++i) {
+        made[2 * i] = read[i] >> 4;
+        made[2 * i + 1] = read[i] & 15;
+      }
+      for (i64 i = 0; i < 64; ++i) made[i] += made[i] < 10 ? '0' : 'A' - 10;
+    });
+    return keep(memory, 2 * s.size);
+  }
   step_poll poll;
   for (i64 i = 0; i < s.size && poll.goes_on(i); ++i) {
     for (int shift = 8 - Bits; shift >= 0; shift -= Bits)
@@ -51,8 +79,26 @@ JITFORM_INLINE result<text> from_binary(scratch& memory, text s) {
 
 JITFORM_OUTLINE text to_base64(scratch& memory, text s) {
   char const* const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  char* out = reserve(memory, (s.size + 2) / 3 * 4);
-  if (out == nullptr) return {};
+  i64 const size = (s.size + 2) / 3 * 4;
+  char* out = reserve(memory, size);
+  if (out == nullptr || s.size <= 0) return {};
+  if (has_wide_chunks) {
+    put_in_chunks<48>(out, s, [](u8 const* read, u8* made) JITFORM_LAMBDA {
+      for (i64 i = 0; i < 16; ++i) {
+        made[4 * i] = read[3 * i] >> 2;
+        made[4 * i + 1] = (read[3 * i] << 4 | read[3 * i + 1] >> 4) & 63;
+        made[4 * i + 2] = (read[3 * i + 1] << 2 | read[3 * i + 2] >> 6) & 63;
+        made[4 * i + 3] = read[3 * i + 2] & 63;
+      }
+      for (i64 i = 0; i < 64; ++i) {
+        u8 const x = made[i];
+        made[i] = x + 'A' + (x >= 26 ? 6 : 0) - (x >= 52 ? 75 : 0) - (x >= 62 ? 15 : 0) +
+                  (x == 63 ? 3 : 0);
+      }
+    });
+    put_word(out + size - (3 - s.size % 3) % 3, '=' << 8 | '=');
+    return keep(memory, size);
+  }
   step_poll poll;
   for (i64 at = 0; at < s.size && poll.goes_on(at); at += 3) {
     i64 const left = s.size - at;
@@ -95,23 +141,32 @@ JITFORM_OUTLINE result<text> from_base64(scratch& memory, text s) {
   return {.value = keep_until(memory, out)};
 }
 
-JITFORM_INLINE bool is_word_byte(char c) {
+constexpr bool is_word_byte(char c) {
   return u32((c | 0x20) - 'a') < 26 || u32(c - '0') < 10 || c == '_';
 }
 
+/// For each byte, how it is written, and in the top byte the size of that.
+struct url_codes {
+  u32 each[256]{};
+
+  constexpr url_codes() {
+    constexpr char digits[] = "0123456789ABCDEF";
+    for (u32 c = 0; c < 256; ++c) {
+      bool const stays = is_word_byte(char(c)) || c == '-' || c == '.' || c == '~';
+      each[c] = stays ? c | 1 << 24 : '%' | digits[c / 16] << 8 | digits[c % 16] << 16 | 3 << 24;
+    }
+  }
+};
+
 JITFORM_OUTLINE text url_encode(scratch& memory, text s) {
+  static constexpr url_codes codes;
   char* out = reserve(memory, 3 * s.size);
   if (out == nullptr) return {};
   step_poll poll;
   for (i64 i = 0; i < s.size && poll.goes_on(i); ++i) {
-    char const c = s.data[i];
-    if (is_word_byte(c) || c == '-' || c == '.' || c == '~') {
-      *out++ = c;
-    } else {
-      *out++ = '%';
-      *out++ = large_digit(u8(c) / 16);
-      *out++ = large_digit(u8(c) % 16);
-    }
+    u32 const code = codes.each[u8(s.data[i])];
+    copy_bytes(out, reinterpret_cast<char const*>(&code), sizeof code);
+    out += code >> 24;
   }
   return keep_until(memory, out);
 }
@@ -120,12 +175,15 @@ JITFORM_OUTLINE result<text> url_decode(scratch& memory, text s) {
   char* out = reserve(memory, s.size);
   if (out == nullptr) return {};
   step_poll poll;
-  for (i64 i = 0; i < s.size && poll.goes_on(i); ++i) {
-    int const byte = s.data[i] == '%' && s.size - i >= 3
-                         ? 16 * hexadecimal_digit(s.data[i + 1]) + hexadecimal_digit(s.data[i + 2])
-                         : 256;
-    *out++ = byte < 256 ? char(byte) : s.data[i];
-    if (byte < 256) i += 2;
+  for (i64 const size = s.size; s.size > 0 && poll.goes_on(size - s.size);) {
+    i64 const plain = size_before_byte(s, '%');
+    out = put_text(out, before(s, plain));
+    s = from(s, plain);
+    if (s.size == 0) break;
+    int const byte =
+        s.size >= 3 ? 16 * hexadecimal_digit(s.data[1]) + hexadecimal_digit(s.data[2]) : 256;
+    *out++ = byte < 256 ? char(byte) : '%';
+    s = from(s, byte < 256 ? 3 : 1);
   }
   return decode_utf8(keep_until(memory, out));
 }

@@ -1,6 +1,7 @@
 // Integers in a chosen base and layout, and padding: the parts that formats are made of.
 #pragma once
 
+#include "text/digits.hpp"
 #include "text/utf8.hpp"
 #include "text/writing.hpp"
 
@@ -8,6 +9,7 @@ namespace jitform::rt {
 
 /// At least `least` digits. `ten` is the digit after 9.
 JITFORM_INLINE char* put_in_base(char* out, u64 x, u64 base, i64 least, char ten, char separator) {
+  if (base == 10 && separator == 0 && least <= 1) return put_whole_number(out, x, 20);
   char reversed[64];
   i64 count = 0;
   auto const take_digits = [&](u64 divisor) JITFORM_LAMBDA {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stopping.hpp"
-#include "text.hpp"
+#include "text/words.hpp"
 
 namespace jitform::rt {
 
@@ -29,12 +29,6 @@ JITFORM_INLINE u64 hash_number(i64 is_short, T x) {
   } else {
     return hash_word(is_short != 0 ? u64(u32(x)) : u64(x));
   }
-}
-
-JITFORM_INLINE u64 word_at(char const* bytes) {
-  u64 word = 0;
-  copy_bytes(reinterpret_cast<char*>(&word), bytes, 8);
-  return word;
 }
 
 JITFORM_INLINE u64 hash_bytes(text s) {

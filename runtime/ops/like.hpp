@@ -2,8 +2,8 @@
 // worse than a later one, so nothing is undone; the first and the last segment have only one place.
 #pragma once
 
-#include "text/search.hpp"
-#include "text/utf8.hpp"
+#include "known.hpp"
+#include "ops/text_search.hpp"
 
 namespace jitform::rt {
 
@@ -114,7 +114,7 @@ JITFORM_INLINE i64 end_of_first_match(scratch& memory, text s, like_segment cons
   return size == not_found ? not_found : at + size;
 }
 
-JITFORM_OUTLINE result<bool> like(scratch& memory, text s, text pattern, text escape = {}) {
+JITFORM_OUTLINE result<bool> any_like(scratch& memory, text s, text pattern, text escape) {
   if (escape.size > 1) return {.invalid = true};
   int const escape_byte = escape.size == 1 ? u8(escape.data[0]) : like_segment::no_escape;
   i64 const all = s.size + pattern.size;
@@ -133,6 +133,80 @@ JITFORM_OUTLINE result<bool> like(scratch& memory, text s, text pattern, text es
     s = from(s, end);
     pattern = from(pattern, segment.source.size + 1);
   }
+}
+
+/// A short pattern without an escape, cut at each `%`. It is read when a second row has it too.
+struct like_memo {
+  static constexpr int most_parts = has_wide_chunks ? 8 : 1;
+
+  text pattern = nowhere();
+  i64 uses = 0;
+  int count = 0;  ///< Of its parts, or 0.
+  bool has_wildcards = false;
+  text parts[most_parts];
+
+  JITFORM_OUTLINE void read() {
+    if (pattern.size > 256) return;
+    int found = 0;
+    has_wildcards = false;
+    for (i64 at = 0, start = 0; at <= pattern.size; ++at) {
+      has_wildcards |= at < pattern.size && pattern.data[at] == '_';
+      if (at < pattern.size && pattern.data[at] != '%') continue;
+      if (found == most_parts) return;
+      parts[found++] = from(before(pattern, at), start);
+      start = at + 1;
+    }
+    count = found;
+  }
+
+  /// For a text of under 64 bytes, which is ASCII if the pattern has wildcards. Each bit is a
+  /// position up to which the pattern has matched so far.
+  JITFORM_INLINE bool fits(wide_chunk const& bytes) const {
+    u64 reached = 1;
+    for (int i = 0; i < count; ++i) {
+      if (i > 0) reached |= -reached;
+      for (i64 at = 0; at < parts[i].size; ++at) {
+        char const wanted = parts[i].data[at];
+        reached = (reached & (bytes.equal_to(wanted) | (wanted == '_' ? bytes.present() : 0))) << 1;
+      }
+    }
+    return (reached & (bytes.present() + 1)) != 0;
+  }
+
+  /// For a pattern without wildcards.
+  JITFORM_INLINE bool has_parts(text s) const {
+    if (count == 1) return s == parts[0];
+    text const suffix = parts[count - 1];
+    if (parts[0].size > 0 && !starts_with(s, parts[0])) return false;
+    s = from(s, parts[0].size);
+    if (suffix.size > 0 && !ends_with(s, suffix)) return false;
+    s.size -= suffix.size;
+    for (int i = 1; i + 1 < count; ++i) {
+      i64 const at = find_part(s, parts[i]);
+      if (i + 2 == count || at == not_found) return at != not_found;
+      s = from(s, at + parts[i].size);
+    }
+    return true;
+  }
+};
+
+JITFORM_INLINE result<bool> like(scratch& memory, like_memo& last, text s, text pattern,
+                                 text escape = {}) {
+  if (!has_wide_chunks || escape.size != 0 || s.size < 0)
+    return any_like(memory, s, pattern, escape);
+  if (!is_same_place(pattern, last.pattern)) {
+    last.pattern = pattern;
+    last.uses = last.count = 0;
+  }
+  if (last.count == 0 && ++last.uses == 2) last.read();
+  if (last.count == 0) return any_like(memory, s, pattern, escape);
+  bool const is_one_search = last.count == 3 && !last.has_wildcards && last.parts[0].size == 0;
+  if (s.size < wide_chunk::width && !is_one_search) {
+    wide_chunk const bytes{s};
+    if (!last.has_wildcards || bytes.at_least(0x80) == 0) return {.value = last.fits(bytes)};
+  }
+  if (last.has_wildcards) return any_like(memory, s, pattern, escape);
+  return {.value = last.has_parts(s)};
 }
 
 }  // namespace jitform::rt

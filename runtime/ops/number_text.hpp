@@ -3,6 +3,7 @@
 
 #include "text/digits.hpp"
 #include "text/numbers.hpp"
+#include "text/signed_numbers.hpp"
 
 namespace jitform::rt {
 
@@ -75,28 +76,58 @@ JITFORM_OUTLINE result<i128> unusual_integer_in(text s, bool has_negatives) {
 }
 
 template <class To>
-JITFORM_INLINE result<To> text_to_integer(text s) {
+JITFORM_INLINE result<To> with_sign(result<u64> size, bool is_negative) {
+  u64 const most =
+      u64(max_of<To>) * (is_signed<To> || !is_negative) + (is_signed<To> && is_negative);
+  u64 const sign = -u64{is_negative};
+  return {.value = To((size.value ^ sign) - sign),
+          .overflow = bool(size.overflow | (size.value > most))};
+}
+
+template <class To>
+JITFORM_OUTLINE result<To> any_text_to_integer(text s) {
   text digits = without_blanks(s);
   bool const is_negative = take_sign(digits);
   result<u64> const number = whole_number_in(digits);
-  if (number.invalid) [[unlikely]] {
-    result<i128> const wide = unusual_integer_in(s, is_signed<To>);
-    return {.value = To(wide.value),
-            .overflow = wide.overflow || wide.value != To(wide.value),
-            .invalid = wide.invalid};
-  }
-  u64 const most = is_negative ? u64{magnitude(min_of<To>)} : u64(max_of<To>);
-  return {.value = To(is_negative ? -number.value : number.value),
-          .overflow = number.overflow || number.value > most};
+  if (!number.invalid) return with_sign<To>(number, is_negative);
+  result<i128> const wide = unusual_integer_in(s, is_signed<To>);
+  return {.value = To(wide.value),
+          .overflow = wide.overflow || wide.value != To(wide.value),
+          .invalid = wide.invalid};
+}
+
+template <class To>
+JITFORM_INLINE result<To> text_to_integer(text s) {
+  plain_number const number = plain_number_in<false>(s);
+  if (!number.is_plain) [[unlikely]]
+    return any_text_to_integer<To>(s);
+  return with_sign<To>({.value = number.digits}, number.is_negative);
 }
 
 /// Exact, whatever the exponent and the number of digits, and then rounded half away from zero.
 template <class To>
-JITFORM_OUTLINE result<To> text_to_decimal(i64 digits, i64 scale, text s) {
+JITFORM_OUTLINE result<To> any_text_to_decimal(i64 digits, i64 scale, text s) {
   written_number const number = number_in(s);
   if (number.invalid) return {.invalid = true};
   result<To> const size = scaled_magnitude(number, scale, power_of_ten<To>(digits - 1));
   return {.value = number.is_negative ? -size.value : size.value, .overflow = size.overflow};
+}
+
+template <class To>
+JITFORM_INLINE result<To> text_to_decimal(i64 digits, i64 scale, text s) {
+  plain_number const number = plain_number_in<true>(s);
+  i64 const missing = scale - number.places;
+  if (!number.is_plain || u64(missing) > 18) [[unlikely]]
+    return any_text_to_decimal<To>(digits, scale, s);
+  static constexpr u64 tens[] = {ten_to<u64, 0>,  ten_to<u64, 1>,  ten_to<u64, 2>,  ten_to<u64, 3>,
+                                 ten_to<u64, 4>,  ten_to<u64, 5>,  ten_to<u64, 6>,  ten_to<u64, 7>,
+                                 ten_to<u64, 8>,  ten_to<u64, 9>,  ten_to<u64, 10>, ten_to<u64, 11>,
+                                 ten_to<u64, 12>, ten_to<u64, 13>, ten_to<u64, 14>, ten_to<u64, 15>,
+                                 ten_to<u64, 16>, ten_to<u64, 17>, ten_to<u64, 18>};
+  u128 const size = u128{number.digits} * tens[missing];
+  modular<To> const sign = -modular<To>{number.is_negative};
+  return {.value = To((modular<To>(size) ^ sign) - sign),
+          .overflow = size >= power_of_ten<u128>(digits)};
 }
 
 }  // namespace jitform::rt

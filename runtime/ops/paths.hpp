@@ -3,6 +3,7 @@
 
 #include "stopping.hpp"
 #include "text/views.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -12,11 +13,14 @@ JITFORM_INLINE bool is_separator(char c, bool slash, bool backslash) {
 
 /// Just after the last separator, or 0.
 JITFORM_INLINE i64 start_of_last_part(text s, bool slash, bool backslash) {
-  i64 at = s.size;
-  step_poll poll;
-  while (at > 0 && !is_separator(s.data[at - 1], slash, backslash) && poll.goes_on(s.size - at))
-    --at;
-  return at;
+  scan_poll poll;
+  for (i64 end = s.size; end > 0 && poll.goes_on(s.size - end); end -= wide_chunk::width) {
+    i64 const at = end > wide_chunk::width ? end - wide_chunk::width : 0;
+    wide_chunk const bytes{from(before(s, end), at)};
+    u64 const found = (slash ? bytes.equal_to('/') : 0) | (backslash ? bytes.equal_to('\\') : 0);
+    if (found != 0) return at + 64 - native::leading_zeros(found);
+  }
+  return 0;
 }
 
 JITFORM_OUTLINE text top_folder(text s, bool slash, bool backslash) {

@@ -4,6 +4,7 @@
 
 #include "stopping.hpp"
 #include "text/views.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -35,8 +36,32 @@ JITFORM_INLINE void keep_what_differs(text& a, text& b) {
   }
 }
 
+/// Whether one chunk holds it, and it is not empty.
+JITFORM_INLINE bool fits_a_word(text s) { return has_wide_chunks && u64(s.size - 1) < 64; }
+
+/// After Myers: a column of the table is two words, which say where it rises and where it falls.
+JITFORM_INLINE i64 levenshtein_in_words(text across, text down) {
+  wide_chunk const column{down};
+  u64 rises = ~u64{0};
+  u64 falls = 0;
+  step_poll poll;
+  for (i64 i = 0; i < across.size && poll.goes_on(i); ++i) {
+    u64 const same = column.equal_to(across.data[i]) | falls;
+    u64 const level = (((same & rises) + rises) ^ rises) | same;
+    u64 const grows = (falls | ~(level | rises)) << 1 | 1;
+    rises = (level & rises) << 1 | ~(level | grows);
+    falls = level & grows;
+  }
+  return across.size + native::count_ones(rises & column.present()) -
+         native::count_ones(falls & column.present());
+}
+
 JITFORM_OUTLINE i64 levenshtein(scratch& memory, text a, text b) {
-  keep_what_differs(a, b);
+  if (!fits_a_word(a) || !fits_a_word(b)) keep_what_differs(a, b);
+  if (fits_a_word(b)) {
+    bool const swaps = a.size > b.size && fits_a_word(a);
+    return levenshtein_in_words(swaps ? b : a, swaps ? a : b);
+  }
   if (b.size == 0) return a.size;
   i64* const above = reserve_numbers(memory, b.size);
   if (above == nullptr) return 0;
@@ -127,34 +152,63 @@ JITFORM_OUTLINE result<f64> jaccard(text a, text b) {
   return {.value = f64(in_both) / f64(in_either)};
 }
 
-JITFORM_OUTLINE f64 jaro_similarity(scratch& memory, text a, text b, f64 cutoff = 0) {
-  if (a.size == 0 || b.size == 0) return 0;
+struct jaro_counts {
+  i64 matches = 0;
+  i64 misplaced = 0;
+};
+
+JITFORM_INLINE jaro_counts jaro_in_words(text a, text b, i64 reach) {
+  wide_chunk const bytes{a};
+  u64 taken = 0;
+  u64 found = 0;
+  u64 window = (u64{2} << reach) - 1;
+  for (i64 j = 0; j < b.size; ++j) {
+    u64 const free = bytes.equal_to(b.data[j]) & window & ~taken;
+    taken |= free & -free;
+    found |= u64{free != 0} << j;
+    window = window << 1 | u64{j < reach};
+  }
+  jaro_counts counts{.matches = native::count_ones(taken)};
+  for (; taken != 0; taken &= taken - 1, found &= found - 1)
+    counts.misplaced += a.data[lowest_in(taken)] != b.data[lowest_in(found)];
+  return counts;
+}
+
+JITFORM_INLINE jaro_counts jaro_in_memory(scratch& memory, text a, text b, i64 reach) {
   char* const is_taken = reserve(memory, a.size + b.size);
-  if (is_taken == nullptr) return 0;
+  if (is_taken == nullptr) return {};
   char* const found = is_taken + a.size;  // The bytes of `b` that have a match, in its order.
-  i64 const half = (a.size > b.size ? a.size : b.size) / 2;
-  i64 const reach = half > 0 ? half - 1 : 0;
   i64 work = 0;
   step_poll poll;
   for (i64 i = 0; i < a.size; ++i) {
-    if (!poll.goes_on(++work)) return 0;
+    if (!poll.goes_on(++work)) return {};
     is_taken[i] = 0;
   }
   i64 matches = 0;
   for (i64 j = 0; j < b.size && j - reach < a.size; ++j) {
     for (i64 i = j > reach ? j - reach : 0; i < least_of(a.size, j + reach + 1); ++i) {
-      if (!poll.goes_on(++work)) return 0;
+      if (!poll.goes_on(++work)) return {};
       if (a.data[i] != b.data[j] || is_taken[i] != 0) continue;
       is_taken[i] = 1;
       found[matches++] = b.data[j];
       break;
     }
   }
-  if (matches == 0) return 0;
   i64 misplaced = 0;
   for (i64 i = 0, match = 0; i < a.size && poll.goes_on(++work); ++i) {
     if (is_taken[i] != 0) misplaced += a.data[i] != found[match++];
   }
+  return {matches, misplaced};
+}
+
+JITFORM_OUTLINE f64 jaro_similarity(scratch& memory, text a, text b, f64 cutoff = 0) {
+  if (a.size == 0 || b.size == 0) return 0;
+  i64 const half = (a.size > b.size ? a.size : b.size) / 2;
+  i64 const reach = half > 0 ? half - 1 : 0;
+  auto const [matches, misplaced] = fits_a_word(a) && fits_a_word(b)
+                                        ? jaro_in_words(a, b, reach)
+                                        : jaro_in_memory(memory, a, b, reach);
+  if (matches == 0) return 0;
   f64 const m = f64(matches);
   i64 const transpositions = misplaced / 2;
   f64 const similarity =

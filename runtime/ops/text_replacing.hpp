@@ -1,13 +1,14 @@
 // Text with parts or characters exchanged for others.
 #pragma once
 
+#include "known.hpp"
 #include "text/search.hpp"
 #include "text/utf8.hpp"
 #include "text/writing.hpp"
 
 namespace jitform::rt {
 
-JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute) {
+JITFORM_OUTLINE text any_replaced(scratch& memory, text s, text part, text substitute) {
   i64 at = part.size > 0 ? find_part(s, part) : not_found;
   if (at == not_found) return s;
   i64 const growth = substitute.size - part.size;
@@ -25,6 +26,36 @@ JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute)
     at = --left > 0 ? find_part(s, part) : not_found;
   } while (at != not_found);
   return keep_until(memory, put_text(out, s));
+}
+
+JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute) {
+  constexpr u64 longest = 1024;
+  if (!has_wide_chunks || u64(s.size) > longest || u64(part.size - 1) >= longest_tiny_part ||
+      u64(substitute.size) > 16) {
+    return any_replaced(memory, s, part, substitute);
+  }
+  i64 const growth = substitute.size > part.size ? substitute.size - part.size : 0;
+  char* out = reserve(memory, s.size * (1 + growth) + 1);
+  if (out == nullptr) return {};
+  if (part.size == 1 && substitute.size == 1) {
+    for (i64 at = 0; at < s.size; at += wide_chunk::width) {
+      wide_chunk bytes{from(s, at)};
+      bytes.exchange(part.data[0], substitute.data[0]);
+      bytes.store(out + at);
+    }
+    return keep(memory, s.size);
+  }
+  i64 copied = 0;
+  for (i64 at = 0;; at += wide_chunk::width + 1 - part.size) {
+    for (u64 left = places_of(wide_chunk{from(s, at)}, part); left != 0; left &= left - 1) {
+      i64 const place = at + lowest_in(left);
+      if (part.size > 1 && place < copied) continue;  // It overlaps the last.
+      out = put_text(put_text(out, from(before(s, place), copied)), substitute);
+      copied = place + part.size;
+    }
+    if (s.size - at <= wide_chunk::width) break;
+  }
+  return keep_until(memory, put_text(out, from(s, copied)));
 }
 
 /// The substitute of each character of a long list, by its code point. What is not UTF-8 has none.
@@ -76,7 +107,7 @@ class substitutes {
   u32* heads_ = nullptr;
 };
 
-JITFORM_OUTLINE text translate(scratch& memory, text s, text sources, text targets) {
+JITFORM_OUTLINE text any_translated(scratch& memory, text s, text sources, text targets) {
   i64 widest = 1;
   step_poll poll;
   for (i64 at = 0; at < targets.size;) {
@@ -109,6 +140,53 @@ JITFORM_OUTLINE text translate(scratch& memory, text s, text sources, text targe
     out = put_text(out, character);
   }
   return keep_until(memory, out);
+}
+
+/// What becomes of each byte, for lists that are all ASCII.
+struct translation_memo {
+  static constexpr u16 dropped = 0x100;
+
+  text sources = nowhere();
+  text targets;
+  i64 uses = 0;  ///< In a row, of these lists. The table is made at the second.
+  bool is_ascii = false;
+  u16 bytes[has_wide_chunks ? 256 : 1];
+
+  JITFORM_OUTLINE void fill() {
+    is_ascii = sources.size <= 256 && targets.size <= 256;
+    for (i64 i = 0; is_ascii && i < sources.size; ++i) is_ascii = u8(sources.data[i]) < 0x80;
+    for (i64 i = 0; is_ascii && i < targets.size; ++i) is_ascii = u8(targets.data[i]) < 0x80;
+    for (int i = 0; i < 256; ++i) bytes[i] = u16(i);
+    for (i64 i = sources.size; is_ascii && i-- > 0;)
+      bytes[u8(sources.data[i])] = i < targets.size ? u8(targets.data[i]) : dropped;
+  }
+};
+
+JITFORM_INLINE text translate(scratch& memory, translation_memo& last, text s, text sources,
+                              text targets) {
+  if (!has_wide_chunks || u64(s.size) > 4096) return any_translated(memory, s, sources, targets);
+  if (!is_same_place(sources, last.sources) || !is_same_place(targets, last.targets)) {
+    last.sources = sources;
+    last.targets = targets;
+    last.uses = 0;
+    last.is_ascii = false;
+  }
+  if (++last.uses == 2) last.fill();
+  if (!last.is_ascii) return any_translated(memory, s, sources, targets);
+  char* out = reserve(memory, s.size + 1);
+  if (out == nullptr) return {};
+  u32 strays = 0;  // A character that starts as ASCII and goes on is in no list.
+  u32 previous = 0x80;
+  for (i64 i = 0; i < s.size; ++i) {
+    u32 const byte = u8(s.data[i]);
+    strays |= byte & ~(byte << 1) & ~previous;
+    previous = byte;
+    u32 const made = last.bytes[byte];
+    *out = char(made);
+    out += made < translation_memo::dropped;
+  }
+  return (strays & 0x80) == 0 ? keep_until(memory, out)
+                              : any_translated(memory, s, sources, targets);
 }
 
 }  // namespace jitform::rt

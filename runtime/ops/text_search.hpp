@@ -53,7 +53,7 @@ JITFORM_INLINE bool contains_in_order(text s, text prefix, text suffix, Parts...
   }
 }
 
-JITFORM_INLINE text split_part(text s, text separator, i64 place) {
+JITFORM_OUTLINE text any_part(text s, text separator, i64 place) {
   bool const by_character = separator.size <= 0;
   if (place < 0) place += 1 + (by_character ? count_characters(s) : 1 + count_parts(s, separator));
   if (place <= 0) return {};
@@ -68,6 +68,22 @@ JITFORM_INLINE text split_part(text s, text separator, i64 place) {
   if (separator.size == 1) return before(s, size_before_byte(s, separator.data[0]));
   i64 const end = find_part(s, separator);
   return end == not_found ? s : before(s, end);
+}
+
+JITFORM_INLINE text split_part(text s, text separator, i64 place) {
+  if (!has_wide_chunks || separator.size != 1 || s.size < 0) return any_part(s, separator, place);
+  // The chunk at the end from which the parts are counted, with room for a bit past the text.
+  i64 const at = place < 0 && s.size >= wide_chunk::width ? s.size + 1 - wide_chunk::width : 0;
+  wide_chunk const bytes{from(s, at)};
+  u64 const ends = bytes.equal_to(separator.data[0]) | (bytes.present() + 1);
+  i64 const count = ones_in(ends);
+  i64 const earlier = place < 0 ? count + place : place - 1;
+  if (s.size >= wide_chunk::width && (earlier >= count || earlier < (at > 0))) [[unlikely]]
+    return any_part(s, separator, place);
+  i64 const start = lowest_in(nth_bit(ends << 1 | 1, earlier & 63));
+  i64 const end = lowest_in(nth_bit(ends, earlier & 63));
+  i64 const kept = -i64{u64(earlier) < u64(count)};
+  return {s.data + at + (start & kept), (end - start) & kept, s.limit};
 }
 
 }  // namespace jitform::rt

@@ -136,14 +136,41 @@ JITFORM_INLINE text trimmed(text s, Set... set) {
   return s;
 }
 
+template <bool OnLeft, class... Set>
+JITFORM_OUTLINE text any_trimmed(text s, Set... set) {
+  return trimmed<OnLeft>(s, set...);
+}
+
+JITFORM_INLINE u64 trimmed_bytes(wide_chunk const& bytes) { return bytes.equal_to(' '); }
+
+JITFORM_INLINE u64 trimmed_bytes(wide_chunk const& bytes, text set) {
+  u64 found = 0;
+  for (i64 i = 0; i < set.size; ++i) found |= bytes.equal_to(set.data[i]);
+  return found & ~bytes.at_least(0x80);
+}
+
+/// Without a branch on how much there is to trim, where that ends at an ASCII byte in one chunk.
+template <bool OnLeft, class... Set>
+JITFORM_INLINE text without_outer_run(text s, Set... set) {
+  if (!has_wide_chunks || s.size <= 0 || ((set.size > 16) || ...))
+    return any_trimmed<OnLeft>(s, set...);
+  i64 const at = !OnLeft && s.size > wide_chunk::width ? s.size - wide_chunk::width : 0;
+  wide_chunk const bytes{from(s, at)};
+  u64 const kept = bytes.present() & ~trimmed_bytes(bytes, set...);
+  i64 const place = OnLeft ? lowest_in(kept) : 63 - native::leading_zeros(kept);
+  if (kept == 0 || u8(s.data[at + place]) >= 0x80) [[unlikely]]
+    return any_trimmed<OnLeft>(s, set...);
+  return OnLeft ? from(s, place) : before(s, at + place + 1);
+}
+
 template <class... Set>
 JITFORM_INLINE text ltrim(text s, Set... set) {
-  return trimmed<true>(s, set...);
+  return without_outer_run<true>(s, set...);
 }
 
 template <class... Set>
 JITFORM_INLINE text rtrim(text s, Set... set) {
-  return trimmed<false>(s, set...);
+  return without_outer_run<false>(s, set...);
 }
 
 template <class... Set>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "time/intervals.hpp"
+#include "time/layout.hpp"
 
 namespace jitform::rt {
 namespace times {
@@ -30,6 +31,13 @@ JITFORM_INLINE result<i64> read_date(time_reader& in) {
   return days_of(is_negative ? -year : year, month, day);
 }
 
+JITFORM_INLINE void read_zone(time_reader& in, written_time& read) {
+  bool const is_signed_offset = in.peek() == '+' || in.peek() == '-';
+  if (is_signed_offset) read.offset = in.utc_offset();
+  read.has_offset =
+      is_signed_offset || in.accept('Z') || in.accept(" UTC", 4) || in.accept(" GMT", 4);
+}
+
 /// A date and perhaps a time of day or, if `wants_clock`, also a time of day alone.
 JITFORM_OUTLINE written_time read_iso(text source, bool wants_clock) {
   time_reader in{source};
@@ -49,12 +57,38 @@ JITFORM_OUTLINE written_time read_iso(text source, bool wants_clock) {
     read.nanos = 3600 * nanos_per_second * (hours < 25 ? hours : 25);
     read.nanos += read_after_hours(in);
     in.require(read.nanos <= seconds_per_day * nanos_per_second);
-    bool const is_signed_offset = in.peek() == '+' || in.peek() == '-';
-    if (is_signed_offset) read.offset = in.utc_offset();
-    read.has_offset =
-        is_signed_offset || in.accept('Z') || in.accept(" UTC", 4) || in.accept(" GMT", 4);
+    read_zone(in, read);
   }
   read.day.invalid |= !in.finish();
+  return read;
+}
+
+/// The same, but quick where every field has its full width.
+JITFORM_INLINE written_time read_usual_iso(text source, bool wants_clock) {
+  bool const has_clock = source.size != 10;
+  bool const is_usual = has_clock ? starts_as<layout{"0000-00-00?00:00:00"}>(source) &&
+                                        (source.data[10] == ' ' || source.data[10] == 'T')
+                                  : starts_as<layout{"0000-00-00"}>(source);
+  if (wants_clock || !is_usual) [[unlikely]]
+    return read_iso(source, wants_clock);
+  time_reader in{source};
+  auto const field = [&](i64 most) JITFORM_LAMBDA {
+    in.skip(1);
+    return in.number<true>(2, 0, most);
+  };
+  i64 const year = in.number<true>(4);
+  i64 const month = field(99);
+  written_time read{.day = days_of_short(u32(year), u32(month), u32(field(99)))};
+  if (!has_clock) return read;
+  i64 seconds = 3600 * field(23);
+  seconds += 60 * field(59);
+  read.nanos = (seconds + field(59)) * nanos_per_second;
+  if (!in.at_end()) {
+    if (in.accept('.')) read.nanos += in.fraction(max_of<i64>);
+    read_zone(in, read);
+  }
+  if (!in.finish()) [[unlikely]]
+    return read_iso(source, wants_clock);
   return read;
 }
 
@@ -78,7 +112,7 @@ JITFORM_INLINE result<To> text_to_time(i64 of_kind, i64 day_ticks, bool is_zoned
                                        text source) {
   using namespace times;
   if (of_kind == duration_kind) return narrowed<To>(read_duration(source, day_ticks));
-  written_time const read = read_iso(source, of_kind == clock_kind);
+  written_time const read = read_usual_iso(source, of_kind == clock_kind);
   if (needs_offset && !read.has_offset) return {.valid = false};
   if (of_kind == clock_kind) {
     return {.value = To(read.nanos / (seconds_per_day * nanos_per_second / day_ticks)),

@@ -8,11 +8,12 @@ namespace times {
 
 inline constexpr i64 longest_time_text = 64;
 
-JITFORM_OUTLINE text print_moment(scratch& memory, moment at, bool with_clock, maybe<i64> offset) {
+template <class Days>
+JITFORM_INLINE text print_day(scratch& memory, moment at, bool with_clock, maybe<i64> offset) {
   char* const room = reserve(memory, longest_time_text);
   if (room == nullptr) return {};
   time_writer out{room};
-  calendar_day<i64> const date{at.day};
+  calendar_day<Days> const date{Days(at.day)};
   i64 const year = date.year();
   out.number(year > 0 ? year : 1 - year, 4);
   out.field('-', date.month());
@@ -24,6 +25,16 @@ JITFORM_OUTLINE text print_moment(scratch& memory, moment at, bool with_clock, m
   }
   if (offset.valid) out.utc_offset(offset.value - offset.value % 60);
   return keep(memory, out.size());
+}
+
+JITFORM_OUTLINE text print_far_day(scratch& memory, moment at, bool with_clock, maybe<i64> offset) {
+  return print_day<i64>(memory, at, with_clock, offset);
+}
+
+JITFORM_INLINE text print_moment(scratch& memory, moment at, bool with_clock, maybe<i64> offset) {
+  if (!is_usual_day(at.day)) [[unlikely]]
+    return print_far_day(memory, at, with_clock, offset);
+  return print_day<i32>(memory, at, with_clock, offset);
 }
 
 JITFORM_OUTLINE text print_span(scratch& memory, bool is_negative, u64 days, u64 seconds,

@@ -11,8 +11,8 @@ namespace jitform::rt {
 
 JITFORM_INLINE bool is_all_ascii(text s) {
   scan_poll poll;
-  for (i64 at = 0; at < s.size && poll.goes_on(at); at += chunk::width) {
-    if (chunk{s.data + at, s.size - at, s.limit}.beyond_ascii() != 0) return false;
+  for (i64 at = 0; at < s.size && poll.goes_on(at); at += wide_chunk::width) {
+    if (wide_chunk{from(s, at)}.at_least(0x80) != 0) return false;
   }
   return true;
 }
@@ -77,8 +77,12 @@ JITFORM_OUTLINE text reverse(scratch& memory, text s) {
   char* const out = reserve(memory, s.size);
   if (out == nullptr) return {};
   if (is_all_ascii(s)) {
-    step_poll poll;
-    for (i64 i = 0; i < s.size && poll.goes_on(i); ++i) out[i] = s.data[s.size - 1 - i];
+    scan_poll poll;
+    for (i64 done = 0; done < s.size && poll.goes_on(done); done += wide_chunk::width) {
+      i64 const left = s.size - done;
+      i64 const size = left < wide_chunk::width ? left : wide_chunk::width;
+      wide_chunk{from(before(s, left), left - size)}.store_reversed(out + done, size);
+    }
   } else {
     jitform_reverse_graphemes(s, out);
   }

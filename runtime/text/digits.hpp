@@ -1,8 +1,8 @@
 // Writing whole numbers in decimal, eight digits at a time. Each function returns the end of what
-// it wrote, and may spoil the seven bytes after that.
+// it wrote, and may spoil the eight bytes after that.
 #pragma once
 
-#include "text.hpp"
+#include "text/words.hpp"
 
 namespace jitform::rt {
 
@@ -16,10 +16,20 @@ JITFORM_INLINE u64 eight_digits(u32 x) {
   return tens | (twos - 10 * tens) << 8;
 }
 
+inline constexpr u64 ascii_zeros = 0x3030303030303030U;
+
+/// How many of eight digits are left without the zeros at their end.
+JITFORM_INLINE i64 size_without_zeros(u64 digits) { return 8 - native::leading_zeros(digits) / 8; }
+
 JITFORM_INLINE char* put_last_digits(char* out, u64 digits, int count) {
-  u64 const bytes = (digits | 0x3030303030303030U) >> (64 - 8 * count);
-  copy_bytes(out, reinterpret_cast<char const*>(&bytes), 8);
+  put_word(out, (digits | ascii_zeros) >> (64 - 8 * count));
   return out + count;
+}
+
+/// Eight digits without the zeros in front, but for the last.
+JITFORM_INLINE char* put_unpadded(char* out, u64 digits) {
+  u64 const marked = digits | u64{1} << 56;
+  return put_last_digits(out, digits, 8 - native::count_ones(~marked & (marked - 1)) / 8);
 }
 
 /// Exactly `count` digits, from 1 to 16, of a number that has no more.
@@ -50,12 +60,17 @@ JITFORM_INLINE char* put_fixed_digits(char* out, T x, int count) {
 template <int Most, class T>
 JITFORM_INLINE char* put_digits_up_to(char* out, T x) {
   if constexpr (Most <= 8) {
-    u64 const digits = eight_digits(u32(x));
-    u64 const marked = digits | u64{1} << 56;
-    return put_last_digits(out, digits, 8 - native::count_ones(~marked & (marked - 1)) / 8);
+    return put_unpadded(out, eight_digits(u32(x)));
+  } else if constexpr (Most <= 16) {
+    // A branch on the length would be mispredicted in many columns.
+    u64 const high = eight_digits(u32(u64(x) / ten_to<u64, 8>));
+    u64 const low = eight_digits(u32(u64(x) % ten_to<u64, 8>));
+    out = put_unpadded(out, high != 0 ? high : low);
+    put_word(out, low | ascii_zeros);
+    return out + (high != 0 ? 8 : 0);
   } else {
-    constexpr int low = Most > 20 ? 16 : 8;
-    using held = either<(Most < 20), u64, T>;
+    constexpr int low = 16;
+    using held = either<(Most <= 20), u64, T>;
     held high = held(x);
     held rest = 0;
     bool const is_long = high >= ten_to<held, low>;

@@ -1,8 +1,8 @@
 // Finding one text in another, in time linear in their sizes and with no memory.
 #pragma once
 
-#include "bytes.hpp"
 #include "text/views.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -102,6 +102,26 @@ JITFORM_INLINE i64 find_short(text s, text part, Poll poll) {
   return not_found;
 }
 
+/// Of a part this short, every byte is compared at every place, with no branch on the outcome.
+inline constexpr i64 longest_tiny_part = 8;
+
+/// The places in a chunk at which all of a tiny part lies.
+JITFORM_INLINE u64 places_of(wide_chunk const& bytes, text part) {
+  u64 places = bytes.equal_to(part.data[0]);
+  for (i64 i = 1; i < part.size; ++i) places &= bytes.equal_to(part.data[i]) >> i;
+  return places;
+}
+
+JITFORM_INLINE i64 find_tiny(text s, text part) {
+  i64 at = 0;
+  u64 places = places_of(wide_chunk{s}, part);
+  while (s.size - at > wide_chunk::width && places == 0) {
+    at += wide_chunk::width + 1 - part.size;
+    places = places_of(wide_chunk{from(s, at)}, part);
+  }
+  return places != 0 ? at + lowest_in(places) : not_found;
+}
+
 inline constexpr i64 search_interval = scan_interval / 4;  // At worst, each place is compared.
 
 JITFORM_FOR_LONG_ROWS i64 find_short_polling(text s, text part) {
@@ -111,6 +131,9 @@ JITFORM_FOR_LONG_ROWS i64 find_short_polling(text s, text part) {
 /// Where `part` first starts in `s`.
 JITFORM_INLINE i64 find_part(text s, text part) {
   if (part.size <= 0) return 0;
+  // In a longer text, it is quicker to rule out most places by a few bytes.
+  if (has_wide_chunks && part.size <= longest_tiny_part && u64(s.size) <= 256)
+    return find_tiny(s, part);
   if (part.size == 1) {
     i64 const at = size_before_byte(s, part.data[0]);
     return at < s.size ? at : not_found;
@@ -118,7 +141,7 @@ JITFORM_INLINE i64 find_part(text s, text part) {
   i64 const places = s.size - part.size + 1;
   if (part.size > 64) return places > 0 ? find_long(s, part) : not_found;
 
-  if (places > search_interval) [[unlikely]]
+  if (places > search_interval || (has_wide_chunks && part.size <= longest_tiny_part)) [[unlikely]]
     return find_short_polling(s, part);
   return find_short(s, part, no_poll{});
 }

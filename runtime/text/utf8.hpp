@@ -2,8 +2,8 @@
 // after it, so invalid UTF-8 has characters too, and no byte is trusted to say how many follow.
 #pragma once
 
-#include "bytes.hpp"
 #include "text/views.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -12,9 +12,8 @@ JITFORM_INLINE bool continues_character(char byte) { return (u8(byte) & 0xC0) ==
 template <class Poll>
 JITFORM_INLINE i64 count_characters(text s, Poll poll) {
   i64 count = 0;
-  for (i64 at = 0; at < s.size && poll.goes_on(at); at += chunk::width) {
-    count += count_in(chunk{s.data + at, s.size - at, s.limit}.character_starts());
-  }
+  for (i64 at = 0; at < s.size && poll.goes_on(at); at += wide_chunk::width)
+    count += ones_in(wide_chunk{from(s, at)}.character_starts());
   return count;
 }
 
@@ -52,6 +51,12 @@ JITFORM_FOR_LONG_ROWS i64 end_of_first_polling(text s, i64 count) {
 
 /// Where the first `count` characters end.
 JITFORM_INLINE i64 end_of_first(text s, i64 count) {
+  if (count <= 0) return 0;
+  if (has_wide_chunks && count < wide_chunk::width && s.size >= 0) {
+    wide_chunk const start{s};
+    i64 const end = lowest_in(nth_bit(start.character_starts(), count) | ~start.present());
+    return end < wide_chunk::width ? end : end_of_first_polling(s, count);
+  }
   if (s.size > scan_interval) [[unlikely]]
     return end_of_first_polling(s, count);
   return end_of_first(s, count, no_poll{});
@@ -75,6 +80,15 @@ JITFORM_FOR_LONG_ROWS i64 start_of_last_polling(text s, i64 count) {
 
 /// Where the last `count` characters start.
 JITFORM_INLINE i64 start_of_last(text s, i64 count) {
+  if (count <= 0) return s.size;
+  if (has_wide_chunks && count < wide_chunk::width && s.size >= 0) {
+    i64 const at = s.size > wide_chunk::width ? s.size - wide_chunk::width : 0;
+    u64 const starts = wide_chunk{from(s, at)}.character_starts();
+    i64 const earlier = ones_in(starts) - count;
+    if (at > 0 && earlier < 0) [[unlikely]]
+      return start_of_last_polling(s, count);
+    return earlier < 0 ? 0 : at + lowest_in(nth_bit(starts, earlier & 63));
+  }
   if (s.size > scan_interval) [[unlikely]]
     return start_of_last_polling(s, count);
   return start_of_last(s, count, no_poll{});

@@ -1,8 +1,8 @@
 // Writing text into reserved scratch memory, whose slack lets a short copy be one whole chunk.
 #pragma once
 
-#include "bytes.hpp"
 #include "text/views.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -14,17 +14,22 @@ JITFORM_INLINE i64 size_of_copies(i64 size, i64 count) {
 
 /// Each `put` returns the end of what it wrote, and may spoil the slack after that.
 JITFORM_INLINE char* put_text(char* out, text s) {
-  if (s.size <= 0) return out;
-  if (s.size <= chunk::width) {
-    chunk{s.data, s.size, s.limit}.store(out);
-  } else {
+  if (native::is_constant(s.size) || !has_wide_chunks || u64(s.size) > wide_chunk::width) {
+    if (s.size <= 0) return out;
     copy_bytes(out, s.data, s.size);
+  } else {
+    wide_chunk{s}.store(out);
   }
   return out + s.size;
 }
 
 /// `bytes` bytes of `s` over and over. `s` is not empty.
 JITFORM_INLINE char* put_cycle(char* out, text s, i64 bytes) {
+  if (has_wide_chunks && s.size == 1 && u64(bytes) <= 32) {
+    char const byte = s.data[0];
+    for (i64 i = 0; i < 32; ++i) out[i] = byte;
+    return out + bytes;
+  }
   char* end = out;
   scan_poll poll;
   while (end - out < bytes && poll.goes_on(end - out)) {

@@ -87,4 +87,16 @@ JITFORM_INLINE result<i64> days_of(i64 year, i64 month, i64 day) {
           .invalid = !exists};
 }
 
+/// The same for a year from 0 to 9999, and a month and a day of two digits at most.
+JITFORM_INLINE result<i64> days_of_short(u32 year, u32 month, u32 day) {
+  bool const is_leap = (year & (year % 25 == 0 ? 15 : 3)) == 0;
+  u32 const length = month == 2 ? 28 + is_leap : 30 + ((month ^ month >> 3) & 1);
+  bool const is_early = month < 3;
+  u32 const years = year + 400 - is_early;
+  u32 const start = 365 * years + years / 4 - years / 100 + years / 400 +
+                    (979 * (month - 3 + 12 * is_early) + 18) / 32;
+  return {.value = i64{start + day} - (days_per_cycle + 719'469),
+          .invalid = bool((month - 1 >= 12) | (day - 1 >= length))};
+}
+
 }  // namespace jitform::rt::times

@@ -17,7 +17,7 @@ class time_reader {
   JITFORM_INLINE void require(bool condition) { failed_ |= !condition; }
   /// Whether all went well, and only blanks are left.
   JITFORM_INLINE bool finish() {
-    skip_blanks();
+    if (next_ != end_) skip_blanks();
     return !failed_ && next_ == end_;
   }
 
@@ -57,18 +57,23 @@ class time_reader {
     return next_ != start;
   }
 
-  /// One to `digits` digits, which are at most 18.
+  /// One to `digits` digits, which are at most 18. With `IsChecked`, so many are known to be there.
+  template <bool IsChecked = false>
   JITFORM_INLINE i64 number(int digits) {
-    require(at_digit());
+    require(IsChecked || at_digit());
     i64 value = 0;
-    for (; digits > 0 && at_digit(); --digits) value = 10 * value + (*next_++ - '0');
+    for (; digits > 0 && (IsChecked || at_digit()); --digits)
+      value = 10 * value + (u8(*next_++) - '0');
     return value;
   }
+  template <bool IsChecked = false>
   JITFORM_INLINE i64 number(int digits, i64 least, i64 most) {
-    i64 const value = number(digits);
-    require(value >= least && value <= most);
+    i64 const value = number<IsChecked>(digits);
+    require(u64(value - least) <= u64(most - least));
     return value;
   }
+  /// Of bytes that are known to be there.
+  JITFORM_INLINE char const* skip(i64 count) { return (next_ += count) - count; }
   /// Up to `digits` digits after a decimal point, as nanoseconds. Finer ones are dropped.
   JITFORM_INLINE i64 fraction(i64 digits) {
     i64 nanos = 0;
@@ -103,7 +108,8 @@ class time_reader {
 /// The ticks at some nanoseconds, of either sign, after the start of a day.
 JITFORM_INLINE result<i64> ticks_of(result<i64> day, i64 nanos, i64 day_ticks) {
   constexpr i64 nanos_per_day = seconds_per_day * nanos_per_second;
-  division const more = floored(nanos, nanos_per_day);
+  division const more =
+      u64(nanos) < nanos_per_day ? division{0, nanos} : floored(nanos, nanos_per_day);
   result<i64> ticks = joined(i64(u64(day.value) + u64(more.quotient)), day_ticks,
                              more.rest / (nanos_per_day / day_ticks));
   ticks.overflow |= day.overflow;

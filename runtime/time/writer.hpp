@@ -1,7 +1,7 @@
 // Appends the pieces of a written time to memory that the caller has reserved.
 #pragma once
 
-#include "text.hpp"
+#include "text/digits.hpp"
 #include "time/calendar.hpp"
 
 namespace jitform::rt::times {
@@ -15,10 +15,21 @@ struct moment {
 
 JITFORM_INLINE moment moment_of(i64 x, i64 day_ticks) {
   division const days = floored(x, day_ticks);
-  i64 const nanos = days.rest * (seconds_per_day * 1'000'000'000 / day_ticks);
-  return {days.quotient, u32(nanos / 1'000'000'000), u32(nanos % 1'000'000'000)};
+  if (day_ticks < seconds_per_day) return {days.quotient, 0, 0};
+  u64 const second_ticks = day_ticks / seconds_per_day;
+  return {days.quotient, u32(days.rest / second_ticks),
+          u32(days.rest % second_ticks * (1'000'000'000 / second_ticks))};
 }
 
+/// Whether its year has four digits. A calendar then needs no more than 32 bits.
+JITFORM_INLINE bool is_usual_day(i64 day) { return day >= -354'285 && day <= 2'932'896; }
+
+JITFORM_OUTLINE char* put_padded(char* out, u64 value, int digits) {
+  if (value < power_of_ten<u64>(digits)) return put_sixteen_digits(out, value, digits);
+  return put_whole_number(out, value, 20);
+}
+
+/// It may spoil eight bytes after what it writes.
 class time_writer {
  public:
   JITFORM_INLINE explicit time_writer(char* start) : start_{start}, next_{start} {}
@@ -28,20 +39,31 @@ class time_writer {
   JITFORM_INLINE void put(char const* word, i64 size) {
     for (i64 i = 0; i < size; ++i) put(word[i]);
   }
+  /// Of at most 9 bytes, after whose start so many can be read.
+  JITFORM_INLINE void name(text word) {
+    copy_bytes(next_, word.data, 9);
+    next_ += word.size;
+  }
 
-  /// With zeros in front, up to `digits`.
+  /// With zeros in front, up to `digits`, which are at most 9.
   JITFORM_INLINE void number(u64 value, int digits) {
-    int needed = 1;
-    for (u64 rest = value; rest >= 10; rest /= 10) ++needed;
-    if (needed > digits) digits = needed;
-    for (int i = digits; i-- > 0; value /= 10) next_[i] = char('0' + value % 10);
-    next_ += digits;
+    if (digits <= 2 && value < 100) {
+      bool const is_short = digits == 1 && value < 10;
+      copy_bytes(next_, pairs() + 2 * value + is_short, 2);
+      next_ += 2 - is_short;
+    } else if (digits == 4 && value < 10'000) {
+      pair(u32(value) / 100);
+      pair(u32(value) % 100);
+    } else if (native::is_constant(digits) && digits > 2 && value < power_of_ten<u64>(digits)) {
+      next_ = put_sixteen_digits(next_, value, digits);
+    } else {
+      next_ = put_padded(next_, value, digits);
+    }
   }
   /// A separator, and a number below 100.
   JITFORM_INLINE void field(char separator, u32 value) {
     put(separator);
-    put(char('0' + value / 10));
-    put(char('0' + value % 10));
+    pair(value);
   }
 
   /// HH:MM:SS, and the fraction if there is one, without zeros at its end.
@@ -51,8 +73,10 @@ class time_writer {
     field(':', u32(seconds % 60));
     if (nanos == 0) return;
     put('.');
-    number(nanos, 9);
-    while (next_[-1] == '0') --next_;
+    put(char('0' + nanos / ten_to<u32, 8>));
+    u64 const digits = eight_digits(nanos % ten_to<u32, 8>);
+    put_word(next_, digits | ascii_zeros);
+    next_ += size_without_zeros(digits);
   }
 
   /// +HH, and :MM if there are minutes, and :SS if there are seconds.
@@ -64,6 +88,16 @@ class time_writer {
   }
 
  private:
+  JITFORM_INLINE static char const* pairs() {
+    return "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+           "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+           "8081828384858687888990919293949596979899";
+  }
+  JITFORM_INLINE void pair(u32 value) {
+    copy_bytes(next_, pairs() + 2 * u64{value}, 2);
+    next_ += 2;
+  }
+
   char* start_;
   char* next_;
 };

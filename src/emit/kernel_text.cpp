@@ -42,6 +42,17 @@ std::string kernel_text::follower(std::string_view type, std::size_t slot,
   return name;
 }
 
+std::string kernel_text::memo(std::string_view type, std::optional<std::size_t> prepared) {
+  std::string const key =
+      prepared ? fmt::format("{} of {}", type, *prepared) : fmt::format("memo {}", names_);
+  auto const [found, is_new] = accessors_.try_emplace(key);
+  if (is_new) {
+    found->second = fresh_name('m');
+    statement(true, fmt::format("{} {};", type, found->second));
+  }
+  return found->second;
+}
+
 std::string kernel_text::finish(loop_call const& loop) const {
   return fmt::format(
       "{}  return {}(run, begin, end, [&](row at{}, u32& code) JITFORM_LAMBDA -> bool {{\n{}"

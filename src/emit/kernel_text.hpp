@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,8 @@ class kernel_text {
   /// The same for a `bit_reader`, a `bit_writer` or a `read_ahead`, which the loop moves from block
   /// to block.
   std::string follower(std::string_view type, std::size_t slot, std::string_view arguments = "$");
+  /// An operation's memo. Calls that have the same prepared data share one.
+  std::string memo(std::string_view type, std::optional<std::size_t> prepared);
   bool has_followers() const noexcept { return !followers_.empty(); }
 
   /// The kernel's body.

@@ -43,13 +43,10 @@ std::string kernel_printer::call_text(instructions::call const& next) {
   for (machine_type const argument : next.type_arguments) types.push_back(name_of(argument));
 
   std::vector<std::string> arguments;
-  if (!next.specifics.empty() && unit_.take_specialisation())
+  if (!next.specifics.empty() && unit_.may_specialise(next.specifics))
     arguments.push_back(fmt::format("known<{}>{{}}", fmt::join(words_of(next.specifics), ", ")));
   if (next.op->uses_scratch) arguments.emplace_back("*run.memory");
-  if (!next.op->memo.empty()) {
-    arguments.push_back(text_.fresh_name('m'));
-    text_.statement(true, fmt::format("{} {};", next.op->memo, arguments.back()));
-  }
+  if (!next.op->memo.empty()) arguments.push_back(text_.memo(next.op->memo, next.prepared));
   if (next.prepared) arguments.push_back(text_.accessor("void const*", *next.prepared, "$.values"));
   for (std::int64_t const number : next.numbers) arguments.push_back(std::to_string(number));
   for (nullable_register const& operand : next.operands) {

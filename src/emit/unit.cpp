@@ -71,6 +71,13 @@ std::string translation_unit::add_udf(udf const& code, std::span<udf_argument co
   return function;
 }
 
+bool translation_unit::may_specialise(std::span<std::int64_t const> specifics) {
+  constexpr std::size_t most = 24;
+  std::vector const words(specifics.begin(), specifics.end());
+  if (specialised_.size() < most) specialised_.insert(words);
+  return specialised_.contains(words);
+}
+
 std::string translation_unit::source() const {
   std::string text;
   for (std::string const& file : includes_) text += "#include \"" + file + "\"\n";

@@ -5,8 +5,10 @@
 
 #include "emit/udf_parameters.hpp"
 
+#include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +21,8 @@ class translation_unit {
   /// Brings the UDF in, and returns the name by which a kernel calls it.
   std::string add_udf(udf const& code, std::span<udf_argument const> arguments);
   void add_kernel(std::string body) { kernels_.push_back(std::move(body)); }
-  /// Whether one more call may have code of its own. Each takes about as long to compile as a
-  /// kernel.
-  bool take_specialisation() noexcept { return ++specialisations_ <= 32; }
+  /// Whether calls with these may have code of their own. It is quick to run, but slow to compile.
+  bool may_specialise(std::span<std::int64_t const> specifics);
 
   std::string source() const;
   std::map<std::string, std::string> const& headers() const noexcept { return headers_; }
@@ -33,7 +34,7 @@ class translation_unit {
   std::set<std::string> udf_checks_;
   std::vector<std::string> kernels_;
   std::map<std::string, std::string> headers_;
-  int specialisations_ = 0;
+  std::set<std::vector<std::int64_t>> specialised_;
 };
 
 }  // namespace jitform

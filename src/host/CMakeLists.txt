@@ -20,7 +20,6 @@ jitform_module(host
     math.cpp
     regex.cpp
     regex_calls.cpp
-    regex_matcher.cpp
     regex_program.cpp
     regex_search.cpp
     regex_syntax.cpp

@@ -1,6 +1,7 @@
 #include "host/regex.hpp"
 
 #include "host/regex_engine.hpp"
+#include "host/regex_program.hpp"
 #include "threads/abandonable.hpp"
 #include "types/fail.hpp"
 #include "types/stop.hpp"
@@ -9,12 +10,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <map>
 #include <string>
 #include <utility>
 
 namespace jitform::host {
 namespace {
+
+using shared_program = std::shared_ptr<rt::regexes::program const>;
 
 constexpr std::size_t longest_pattern = 1 << 20;
 constexpr std::int64_t largest_expansion = 500'000;
@@ -87,8 +91,8 @@ std::shared_ptr<regex const> compile(piece pattern, std::int64_t flags, std::int
 
 // It is compiled again in any case, so that its cache goes when its program does.
 prepared_data with_cache_of(prepared_data const& self, std::int64_t bytes) {
-  auto const& known = *static_cast<regex const*>(self.address.get());
-  return {.address = compile(known.engine.pattern(), known.flags, bytes)};
+  regex const& known = regex_at(self.address.get());
+  return {.address = shared_program{compile(known.engine.pattern(), known.flags, bytes)}};
 }
 
 using regex_list = std::array<std::shared_ptr<regex const>, 16>;
@@ -115,11 +119,15 @@ regex_list& list_of_this_thread() {
 }  // namespace
 
 regex::regex(piece pattern, std::int64_t given, std::int64_t bytes)
-    : engine{engine_within(pattern, given, bytes)},
+    : rt::regexes::program{},
+      engine{engine_within(pattern, given, bytes)},
       flags{given},
       steps_per_byte{steps_per_byte_of(engine)} {
   try {
-    if (engine.ok()) common_ = compile_common_regex(engine.pattern(), flags);
+    if (engine.ok()) compile_common_regex(engine.pattern(), flags, *this);
+    is.groups = static_cast<rt::u8>(
+        std::clamp(1 + engine.NumberOfCapturingGroups(), 1, rt::regexes::most_groups));
+    is.is_global = (flags & regex_flag::every_match) != 0;
   } catch (...) {
     delete &engine;
     throw;
@@ -132,13 +140,6 @@ regex::~regex() {
 }
 
 bool regex::search(piece s, std::size_t start, piece* groups, int count) const {
-  if (common_) {
-    group_edges edges;
-    search_result const result = host::search(*common_, {s.data(), s.size()}, start, edges, count);
-    for (std::size_t i = 0; result == search_result::found && std::cmp_less(i, count); ++i)
-      groups[i] = {edges[2 * i], static_cast<std::size_t>(edges[2 * i + 1] - edges[2 * i])};
-    if (result != search_result::undecided) return result == search_result::found;
-  }
   if (is_inherited()) return heir().search(s, start, groups, count);
   auto const anchor = (flags & regex_flag::whole_text) != 0 ? RE2::ANCHOR_BOTH : RE2::UNANCHORED;
   return engine.Match(s, start, s.size(), anchor, groups, count);
@@ -184,23 +185,34 @@ prepared_data compiled_regex(std::string_view pattern, std::int64_t flags) {
   if (!made->engine.ok()) {
     fail(error_code::syntax, "the regular expression is not valid: {:.200}", made->engine.error());
   }
-  return {.address = made, .with_cache_of = with_cache_of};
+  return {.address = shared_program{made}, .with_cache_of = with_cache_of};
 }
 
 std::optional<std::vector<std::string>> first_match(std::string_view pattern,
                                                     std::string_view text) {
   prepared_data const made = compiled_regex(pattern, 0);
-  auto const& compiled = *static_cast<regex const*>(made.address.get());
+  regex const& compiled = regex_at(made.address.get());
   std::array<piece, 10> groups;
   int const count = std::min(1 + compiled.engine.NumberOfCapturingGroups(), 10);
   if (!compiled.search({text.data(), text.size()}, 0, groups.data(), count)) return std::nullopt;
   return std::vector<std::string>(groups.begin(), groups.begin() + count);
 }
 
+std::vector<std::int64_t> regex_specifics(std::string_view pattern, std::int64_t flags) {
+  // A longer program would take too long to compile for what that gains.
+  constexpr std::size_t most_steps = 80;
+  prepared_data const made = compiled_regex(pattern, flags);
+  rt::regexes::program const& code = regex_at(made.address.get());
+  if (code.is.steps == 0 || code.is.steps > most_steps) return {};
+  std::vector<std::int64_t> words((sizeof code.is + code.is.steps * sizeof(rt::regexes::step)) / 8);
+  std::memcpy(words.data(), &code, 8 * words.size());
+  return words;
+}
+
 std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags) {
   constexpr std::int64_t per_part = 16;
   prepared_data const made = compiled_regex(pattern, flags);
-  return per_part * (static_cast<regex const*>(made.address.get())->engine.ProgramSize() +
+  return per_part * (regex_at(made.address.get()).engine.ProgramSize() +
                      expansion_of({pattern.data(), pattern.size()}, flags));
 }
 

@@ -1,5 +1,5 @@
-// Regular expressions for kernels, by RE2, whose search takes time linear in the text. This is the
-// side that programs are built with; runtime/host_text.hpp declares what kernels call.
+// Regular expressions for kernels, which run the common ones themselves and call RE2 for the rest.
+// This is the side that programs are built with; runtime/host_text.hpp declares what kernels call.
 #pragma once
 
 #include "types/prepared_data.hpp"
@@ -23,6 +23,9 @@ inline constexpr std::int64_t whole_text = 16;
 
 /// A `syntax` error for a bad pattern. The result must be given the size of its cache.
 prepared_data compiled_regex(std::string_view pattern, std::int64_t flags);
+
+/// The start of its `rt::regexes::program`, if a kernel should have code of its own for it.
+std::vector<std::int64_t> regex_specifics(std::string_view pattern, std::int64_t flags);
 
 /// About how much memory compiling it takes, which is also a measure of the time.
 std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags);

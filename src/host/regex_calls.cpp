@@ -1,4 +1,4 @@
-// Matching, extracting and replacing, for kernels.
+// Searching and replacing by RE2, for what kernels leave undecided.
 #include "host/growing_text.hpp"
 #include "host/regex.hpp"
 #include "host/regex_search.hpp"
@@ -7,6 +7,7 @@
 #include "text.hpp"
 
 #include <algorithm>
+#include <span>
 #include <type_traits>
 
 namespace jitform::host {
@@ -87,14 +88,11 @@ std::invoke_result_t<Action> without_throwing(rt::scratch& memory, Action action
   }
 }
 
-regex const& regex_at(void const* address) { return *static_cast<regex const*>(address); }
-
 }  // namespace
 
 std::span<symbol const> regex_symbols() {
   static symbol const symbols[] = {symbol_of("jitform_regex_of", rt::jitform_regex_of),
-                                   symbol_of("jitform_regex_matches", rt::jitform_regex_matches),
-                                   symbol_of("jitform_regex_extract", rt::jitform_regex_extract),
+                                   symbol_of("jitform_regex_search", rt::jitform_regex_search),
                                    symbol_of("jitform_regex_replace", rt::jitform_regex_replace)};
   return symbols;
 }
@@ -106,26 +104,24 @@ namespace jitform::rt {
 void const* jitform_regex_of(scratch& memory, text pattern, i64 flags) noexcept {
   if (host::is_too_large(host::piece_of(pattern), flags)) return nullptr;
   return host::without_throwing(memory, [&] {
-    host::regex const* const found = host::recent_regex(host::piece_of(pattern), flags).get();
-    return found->engine.ok() ? found : nullptr;
+    host::regex const& found = *host::recent_regex(host::piece_of(pattern), flags);
+    return found.engine.ok() ? static_cast<regexes::program const*>(&found) : nullptr;
   });
 }
 
-bool jitform_regex_matches(scratch& memory, void const* regex, text s) noexcept {
+bool jitform_regex_search(scratch& memory, void const* regex, text s, i64 groups,
+                          i64* edges) noexcept {
   return host::without_throwing(memory, [&] {
-    return host::find_first(host::regex_at(regex), host::piece_of(s), nullptr, 0);
-  });
-}
-
-void jitform_regex_extract(scratch& memory, void const* regex, text& s, i64 group) noexcept {
-  s = host::without_throwing(memory, [&] {
-    host::regex const& pattern = host::regex_at(regex);
-    host::group_array groups;
-    bool const is_found =
-        group >= 0 && group < std::ssize(groups) &&
-        group <= pattern.engine.NumberOfCapturingGroups() &&
-        host::find_first(pattern, host::piece_of(s), groups.data(), static_cast<int>(group) + 1);
-    return is_found ? host::text_of(groups[static_cast<std::size_t>(group)]) : text{};
+    host::piece const whole = host::piece_of(s);
+    host::group_array found;
+    if (!host::find_first(host::regex_at(regex), whole, found.data(), static_cast<int>(groups)))
+      return false;
+    for (host::piece const group : std::span{found}.first(static_cast<std::size_t>(groups))) {
+      i64 const start = group.data() != nullptr ? group.data() - whole.data() : 0;
+      *edges++ = start;
+      *edges++ = start + std::ssize(group);
+    }
+    return true;
   });
 }
 

@@ -1,7 +1,7 @@
 // A compiled pattern, as the calls of kernels use it.
 #pragma once
 
-#include "host/regex_program.hpp"
+#include "regex/program.hpp"
 #include "threads/fork_guard.hpp"
 
 #include <re2/re2.h>
@@ -9,7 +9,6 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <optional>
 
 namespace jitform::host {
 
@@ -18,7 +17,8 @@ using piece = re2::StringPiece;
 /// RE2's own default, and the most that any pattern is given.
 inline constexpr std::int64_t most_regex_bytes = 8 << 20;
 
-class regex : public std::enable_shared_from_this<regex> {
+/// Kernels know it by the address of its program.
+class regex : public rt::regexes::program, public std::enable_shared_from_this<regex> {
  public:
   /// The compiled form and the automata, which are built during searches, take at most `bytes`; or
   /// if that is too little to compile it, up to twice what is enough. With less, RE2 is slower.
@@ -40,10 +40,13 @@ class regex : public std::enable_shared_from_this<regex> {
   bool is_inherited() const { return generation_ != fork_generation(); }
   regex const& heir() const;
 
-  std::optional<regex_program> common_;
   int generation_ = fork_generation();
   mutable std::atomic<regex const*> heir_{nullptr};
 };
+
+inline regex const& regex_at(void const* address) {
+  return static_cast<regex const&>(*static_cast<rt::regexes::program const*>(address));
+}
 
 /// RE2 bounds what it compiles, but not what it parses and expands before that.
 bool is_too_large(piece pattern, std::int64_t flags);

@@ -2,7 +2,9 @@
 
 #include "host/regex.hpp"
 
+#include <array>
 #include <charconv>
+#include <span>
 #include <utility>
 
 namespace jitform::host {
@@ -36,6 +38,28 @@ std::optional<character_set> class_escape(char letter) {
   return (letter & case_bit) != 0 ? set : complement(set);
 }
 
+// How a class is written, and its ranges within ASCII.
+using named_class = std::pair<std::string_view, std::string_view>;
+constexpr auto posix_classes = std::to_array<named_class>({{"[:alnum:]", "09AZaz"},
+                                                           {"[:alpha:]", "AZaz"},
+                                                           {"[:blank:]", "\t\t  "},
+                                                           {"[:digit:]", "09"},
+                                                           {"[:graph:]", "!~"},
+                                                           {"[:lower:]", "az"},
+                                                           {"[:print:]", " ~"},
+                                                           {"[:punct:]", "!/:@[`{~"},
+                                                           {"[:space:]", "\t\r  "},
+                                                           {"[:upper:]", "AZ"},
+                                                           {"[:word:]", "09AZ__az"},
+                                                           {"[:xdigit:]", "09AFaf"}});
+constexpr auto unicode_classes = std::to_array<named_class>({{"\\pL", "AZaz"},
+                                                             {"\\p{L}", "AZaz"},
+                                                             {"\\p{Lu}", "AZ"},
+                                                             {"\\p{Ll}", "az"},
+                                                             {"\\pN", "09"},
+                                                             {"\\p{N}", "09"},
+                                                             {"\\p{Nd}", "09"}});
+
 bool is_letter(int c) { return (c | case_bit) >= 'a' && (c | case_bit) <= 'z'; }
 
 class parser {
@@ -56,7 +80,7 @@ class parser {
       root = choice();
     }
     if (!is_understood_ || !rest_.empty()) return std::nullopt;
-    return regex_tree{std::move(root), ignores_case_};
+    return regex_tree{std::move(root), ignores_case_, needs_ascii_};
   }
 
  private:
@@ -172,13 +196,37 @@ class parser {
 
   std::optional<character_set> take_class_escape() {
     auto const set = rest_.size() > 1 && rest_[0] == '\\' ? class_escape(rest_[1]) : std::nullopt;
-    if (set) rest_.remove_prefix(2);
-    return set;
+    if (set) {
+      rest_.remove_prefix(2);
+      return set;
+    }
+    auto const named = take_named(unicode_classes);
+    needs_ascii_ |= named.has_value();
+    return named;
+  }
+
+  std::optional<character_set> take_named(std::span<named_class const> classes) {
+    for (auto const& [name, bounds] : classes) {
+      if (!take(name)) continue;
+      character_set set = ranges(bounds);
+      for (int c = 0; c < 0x80; ++c) {
+        if (set.ascii[static_cast<std::size_t>(c)]) add(set, c);
+      }
+      return set;
+    }
+    return std::nullopt;
   }
 
   // After a backslash.
   int escaped() {
     int const c = next();
+    if (c == 'x' && rest_.size() >= 2) {
+      unsigned code = 0;
+      char const* const end = rest_.data() + 2;
+      if (std::from_chars(rest_.data(), end, code, 16).ptr != end || code >= 0x80) return give_up();
+      rest_.remove_prefix(2);
+      return static_cast<int>(code);
+    }
     if (auto const place = std::string_view{"tnvfr"}.find(static_cast<char>(c));
         place != std::string_view::npos) {
       return '\t' + static_cast<int>(place);
@@ -186,23 +234,29 @@ class parser {
     return c >= 0x80 || is_letter(c) || (c >= '0' && c <= '9') ? give_up() : c;
   }
 
+  // Every character beyond ASCII is given as the first of them.
   int member() {
     if (rest_.starts_with("[:")) return give_up();
     int const c = take("\\") ? escaped() : next();
-    return c < 0x80 ? c : give_up();
+    if (c < 0x80) return c;
+    while (!rest_.empty() && (rest_.front() & 0xC0) == 0x80) next();
+    needs_ascii_ = true;
+    return ignores_case_ ? give_up() : 0x80;
   }
 
   character_set bracketed() {
     bool const is_negated = take("^");
     character_set set;
     do {
-      if (auto const more = take_class_escape()) {
+      auto more = take_named(posix_classes);
+      if (!more) more = take_class_escape();
+      if (more) {
         set = {set.ascii | more->ascii, set.has_others || more->has_others};
         continue;
       }
       int const first = member();
       int const last = !rest_.starts_with("-]") && take("-") ? member() : first;
-      for (int c = first; c <= last; ++c) add(set, c);
+      for (int c = first; c <= last && c < 0x80; ++c) add(set, c);
     } while (is_understood_ && !take("]"));
     return is_negated ? complement(set) : set;
   }
@@ -212,6 +266,7 @@ class parser {
   bool dot_is_any_;
   bool is_literal_;
   bool is_understood_ = true;
+  bool needs_ascii_ = false;
   int groups_ = 0;
 };
 

@@ -42,8 +42,8 @@ struct regex_node {
 
 struct regex_tree {
   regex_node root;
-  /// It ignores case, and was parsed as if only ASCII had any. K and S have a third.
-  bool needs_ascii = false;
+  bool ignores_case = false;  ///< It was parsed as if only ASCII had any. K and S have a third.
+  bool needs_ascii = false;   ///< Some set has only a part of the other characters.
 };
 
 /// `flags` are of `regex_flag`.

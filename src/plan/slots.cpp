@@ -70,7 +70,21 @@ std::size_t slot_table::prepared(node const& made) {
     plan_.orders.push_back({plan_.slots.size(), std::move(columns)});
     return add({.is = slot::role::prepared, .prepared = made.op->prepare(made.attributes)});
   }
-  return find_or_add({slot::role::prepared, made.first_result, {}, nullptr}, [&] {
+  // Several groups of one pattern then share a memo, and so a match.
+  node const* first = &made;
+  if (!made.op->memo.empty()) {
+    auto const alike = std::ranges::find_if(remembering_, [&](value_id other) {
+      node const& known = graph_.maker(other);
+      return known.op == made.op && known.operands.front() == made.operands.front() &&
+             known.attributes == made.attributes;
+    });
+    if (alike == remembering_.end()) {
+      remembering_.push_back(made.first_result);
+    } else {
+      first = &graph_.maker(*alike);
+    }
+  }
+  return find_or_add({slot::role::prepared, first->first_result, {}, nullptr}, [&] {
     return slot{.is = slot::role::prepared, .prepared = made.op->prepare(made.attributes)};
   });
 }

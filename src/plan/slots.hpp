@@ -46,6 +46,7 @@ class slot_table {
   graph const& graph_;
   plan& plan_;
   std::map<key, std::size_t> known_;
+  std::vector<value_id> remembering_;  // The distinct calls with a memo and prepared data.
   std::int64_t columns_ = 0;
 };
 

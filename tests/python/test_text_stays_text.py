@@ -1,7 +1,7 @@
 """Whatever a name, a literal, a pattern or a format holds, it comes out as data.
 
-Where it is no constant of the kernel, the source is the very one that a harmless text gives, so
-these tests compile little.
+Where it is no constant of the kernel, the source is the very one that a harmless text gives, but
+for a list of numbers, so these tests compile little.
 """
 
 import datetime as dt
@@ -37,6 +37,10 @@ def quoted(text, mark="'"):
 
 def source_of(program):
     return program.explain(source=True).rpartition("\nsource:\n")[2]
+
+
+def without_specifics(program):
+    return re.sub(r"known<(0x[0-9a-f]+U(, )?)+>\{\}, ", "", source_of(program))
 
 
 def with_its_saved_self(program):
@@ -147,7 +151,7 @@ def test_regular_expressions_sets_and_time_formats_are_data(text):
         return jf.TransformProgram({"s": pa.string()}, select)
 
     for program in with_its_saved_self(program_for(text)):
-        assert source_of(program) == source_of(program_for("a"))
+        assert without_specifics(program) == without_specifics(program_for("a"))
         assert program.run(pa.table({"s": [text + "2"]})).to_pylist() == [
             {"regex": "2", "listed": True, "literal": True, "parsed": 2024}
         ]

@@ -6,7 +6,8 @@ target_link_libraries(runtime_samples PUBLIC jitform_graph utf8proc::utf8proc GT
 target_compile_options(runtime_samples PUBLIC -ffp-contract=off)
 
 jitform_test(runtime
-  SOURCES decimal_test.cpp loop_test.cpp narrow_test.cpp number_test.cpp text_test.cpp time_test.cpp
+  SOURCES decimal_test.cpp loop_test.cpp narrow_test.cpp number_test.cpp regex_test.cpp
+          text_test.cpp time_test.cpp
   LIBRARIES runtime_samples)
 if(NOT JITFORM_SANITIZER STREQUAL address)
   return()
@@ -22,7 +23,8 @@ foreach(level v3 v4)
   check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"x86-64-${level}\"); }"
                         JITFORM_RUNS_${level})
   if(JITFORM_RUNS_${level})
-    jitform_test(runtime_${level} SOURCES loop_test.cpp text_test.cpp LIBRARIES runtime_samples)
+    jitform_test(runtime_${level} SOURCES loop_test.cpp regex_test.cpp text_test.cpp
+                 LIBRARIES runtime_samples)
     target_compile_options(test_runtime_${level} PRIVATE -march=x86-64-${level})
     set_target_properties(test_runtime_${level} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   endif()

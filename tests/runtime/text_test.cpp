@@ -4,7 +4,6 @@
 #include "host/case_tables.hpp"
 #include "ops/blobs.hpp"
 #include "ops/like.hpp"
-#include "ops/regex.hpp"
 #include "ops/text_case.hpp"
 #include "ops/text_joining.hpp"
 #include "ops/text_replacing.hpp"
@@ -191,7 +190,12 @@ TEST_P(runtime_text, like_matches_as_a_table_does) {
     pattern.insert(pattern.end(), {random_count(s) % 2 == 0 ? "B" : "%", "%"});
     pattern.insert(pattern.begin(), "%");
     for (sample const& each : {sample{pattern}, random_sample(5)}) {
-      result<bool> const found = like(memory, put(s), put(each), {"\\", 1});
+      // The second row is the first for which a memo has the pattern.
+      like_memo last;
+      text const held = put(each);
+      text const escape{"\\", each.bytes.find('\\') != std::string::npos};
+      like(memory, last, {}, held, escape);
+      result<bool> const found = like(memory, last, put(s), held, escape);
       if_valid((found.value && !found.invalid) == matches(s.all, each.all), {s.bytes, each.bytes});
     }
   });
@@ -256,8 +260,13 @@ TEST_P(runtime_text, characters_are_exchanged_one_for_one) {
       i64 const at = std::ranges::find(sources.all, each) - sources.all.begin();
       if (at < sources.length) each = joined(targets.all, at, at + 1);
     }
-    if_valid(is(translate(memory, put(s), put(sources), put(targets)), joined(exchanged)),
-             {s.bytes, sources.bytes, targets.bytes});
+    // The second row is the first to go through a table.
+    translation_memo last;
+    text const lists[] = {put(sources), put(targets)};
+    for (int row = 0; row < 2; ++row) {
+      if_valid(is(translate(memory, last, put(s), lists[0], lists[1]), joined(exchanged)),
+               {s.bytes, sources.bytes, targets.bytes});
+    }
   });
 }
 
@@ -273,22 +282,6 @@ TEST_P(runtime_text, encodings_come_back) {
                            nullptr, 0, UTF8PROC_STABLE);
     expect(decode_utf8(put(s)).invalid == (length < 0), {s.bytes});
     if_valid(is(chr(memory, first_code(put(s))).value, joined(s.all, 0, 1)), {s.bytes});
-  });
-}
-
-TEST_P(runtime_text, regular_expressions_stay_inside_it) {
-  text const pattern = memory.copy_of("(a+)");
-  text const rewrite = memory.copy_of("<\\1>");
-  for_texts([&](sample const& s) {
-    std::size_t const first = s.bytes.find('a');
-    bool const has_run = first != std::string::npos;
-    std::string const run =
-        has_run ? s.bytes.substr(first, s.bytes.find_first_not_of('a', first) - first) : "";
-    std::string marked = s.bytes;
-    if (has_run) marked.replace(first, run.size(), "<" + run + ">");
-    expect(varying_regex_matches(memory, 0, put(s), pattern).value == has_run, {s.bytes});
-    expect(is(varying_regex_extract(memory, 0, put(s), pattern, 1).value, run), {s.bytes});
-    expect(is(varying_regex_replace(memory, 0, put(s), pattern, rewrite).value, marked), {s.bytes});
   });
 }
 

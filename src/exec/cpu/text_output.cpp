@@ -1,6 +1,7 @@
 #include "exec/cpu/text_output.hpp"
 
 #include "columns/long_passes.hpp"
+#include "columns/unaligned.hpp"
 #include "exec/contract.hpp"
 #include "exec/cpu/on_workers.hpp"
 #include "types/type_traits.hpp"
@@ -8,12 +9,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <type_traits>
 
 namespace jitform::cpu {
 namespace {
 
 constexpr std::int64_t longest_inline = 12;
-constexpr std::int64_t slack = 32;  // After the bytes of a piece.
+constexpr std::int64_t slack = 64;  // After the bytes of a piece.
 constexpr std::int64_t view_window = std::int64_t{1} << view_window_bits;
 
 struct view {
@@ -49,37 +51,99 @@ struct view {
   }
 }
 
-// Without a branch on the size, where whatever follows the text can be copied too.
+// Copies `Width` bytes or more, without a branch on a size up to that, where whatever follows the
+// text can be read too.
+template <std::int64_t Width>
 [[gnu::always_inline]] inline void copy_loosely(char* to, rt::text from) {
-  auto const start = reinterpret_cast<std::uintptr_t>(from.data);
-  if (from.size <= slack && start + slack <= reinterpret_cast<std::uintptr_t>(from.limit)) {
-    std::memcpy(to, from.data, slack);
+  static constexpr char nothing[Width]{};
+  auto const chosen = [&](char const* if_any, char const* if_empty) {
+    std::uintptr_t const is_empty = -static_cast<std::uintptr_t>(from.size == 0);
+    return (reinterpret_cast<std::uintptr_t>(if_any) & ~is_empty) |
+           (reinterpret_cast<std::uintptr_t>(if_empty) & is_empty);
+  };
+  std::uintptr_t const start = chosen(from.data, nothing);
+  if (from.size <= Width && start + Width <= chosen(from.limit, nothing + Width)) [[likely]] {
+    std::memcpy(to, reinterpret_cast<char const*>(start), Width);  // NOLINT(*-no-int-to-ptr)
   } else {
     copy(to, from);
   }
 }
 
+// What one pass over the rows finds.
+struct extent {
+  std::int64_t bytes = 0;  // That go into the column's buffer.
+  std::int64_t sizes = 0;  // ORed together.
+  // Where they all lie, if end to end, as the text that one function has made does.
+  char const* start = nullptr;
+};
+
 template <class Offset>
-void write_offsets(Offset* ends, std::span<rt::text const> rows, char* bytes,
-                   std::int64_t position) {
+extent write_offsets(Offset* ends, std::span<rt::text const> rows, std::int64_t position) {
+  auto const first = std::ranges::find_if(rows, [](rt::text row) { return row.size != 0; });
+  char const* const start = first != rows.end() ? first->data : nullptr;
+  extent found;
+  std::uintptr_t apart = 0;
+  for (rt::text const& row : rows) {
+    std::uintptr_t const expected =
+        reinterpret_cast<std::uintptr_t>(start) + static_cast<std::uintptr_t>(found.bytes);
+    apart |= (reinterpret_cast<std::uintptr_t>(row.data) ^ expected) &
+             -static_cast<std::uintptr_t>(row.size != 0);
+    found.bytes += row.size;
+    found.sizes |= row.size;
+    *ends++ = static_cast<Offset>(position + found.bytes);
+  }
+  if (apart == 0) found.start = start;
+  return found;
+}
+
+extent extent_as_views(std::span<rt::text const> rows) {
+  extent found;
+  for (rt::text const& row : rows) {
+    found.bytes += row.size & -static_cast<std::int64_t>(row.size > longest_inline);
+    found.sizes |= row.size;
+  }
+  return found;
+}
+
+template <std::int64_t Width>
+void write_bytes(std::span<rt::text const> rows, char* next) {
   for (rt::text const row : rows) {
-    copy_loosely(bytes + position, row);
-    position += row.size;
-    *ends++ = static_cast<Offset>(position);
+    copy_loosely<Width>(next, row);
+    next += row.size;
   }
 }
 
+// Short and long rows often come mixed. Each is copied, and a short one is then written over.
+template <std::int64_t Width>
 void write_views(view* views, std::span<rt::text const> rows, char* bytes, std::int64_t position) {
+  static constexpr std::uint64_t ones_then_zeros[4] = {~std::uint64_t{0}, ~std::uint64_t{0}};
   for (rt::text const row : rows) {
-    view& made = *views++ = {.size = static_cast<std::int32_t>(row.size)};
-    if (row.size <= longest_inline) {
-      copy(reinterpret_cast<char*>(&made) + sizeof made.size, row);
-      continue;
-    }
-    std::memcpy(made.prefix, row.data, sizeof made.prefix);
-    made.point_at(position);
-    copy_loosely(bytes + position, row);
-    position += row.size;
+    copy_loosely<Width>(bytes + position, row);
+    std::uint64_t const is_long = -static_cast<std::uint64_t>(row.size > longest_inline);
+    char const* const used =
+        reinterpret_cast<char const*>(ones_then_zeros + 2) - std::min(row.size, longest_inline);
+    auto const kept = [&]<class Word>(Word /*kind*/, std::int64_t at) -> std::uint64_t {
+      return load<Word>(bytes + position + at) & load<Word>(used + at);
+    };
+    auto const place = static_cast<std::uint64_t>(position);
+    std::uint64_t const words[] = {
+        static_cast<std::uint32_t>(row.size) | kept(std::uint32_t{}, 0) << 32,
+        (kept(std::uint64_t{}, 4) & ~is_long) |
+            ((place / view_window | place % view_window << 32) & is_long)};
+    std::memcpy(views++, words, sizeof words);
+    position += row.size & static_cast<std::int64_t>(is_long);
+  }
+}
+
+// Calls `visit` with the narrowest width that serves most rows.
+template <class Visit>
+void with_width_for(std::int64_t sizes, Visit const& visit) {
+  if (sizes < 16) {
+    visit(std::integral_constant<std::int64_t, 16>{});
+  } else if (sizes < 32) {
+    visit(std::integral_constant<std::int64_t, 32>{});
+  } else {
+    visit(std::integral_constant<std::int64_t, slack>{});
   }
 }
 
@@ -103,16 +167,18 @@ void text_output::cut(std::int64_t piece_rows) {
 
 void text_output::append(std::int64_t first, std::span<rt::text const> rows, run_budget& budget) {
   bool const as_views = is_view(spec_->type);
-  std::int64_t more = 0;
-  std::int64_t sizes = 0;
-  for (rt::text const row : rows) {
-    more += as_views && row.size <= longest_inline ? 0 : row.size;
-    sizes |= row.size;
-  }
   piece& part = pieces_[static_cast<std::size_t>(first / piece_rows_)];
-  std::int64_t const needed = part.size + more;
-  check_text_fits(index_, *spec_, needed, sizes);
-  budget.take(more);
+  extent found;
+  if (as_views) {
+    found = extent_as_views(rows);
+  } else if (bit_width(spec_->type) == 32) {
+    found = write_offsets(values_.as<std::int32_t>() + first + 1, rows, part.size);
+  } else {
+    found = write_offsets(values_.as<std::int64_t>() + first + 1, rows, part.size);
+  }
+  std::int64_t const needed = part.size + found.bytes;
+  check_text_fits(index_, *spec_, needed, found.sizes);
+  budget.take(found.bytes);
 
   if (part.bytes.data() == nullptr || std::cmp_greater(needed + slack, part.bytes.size())) {
     // The rows so far say how much the rest will need, so that the bytes seldom move. Pages that
@@ -127,13 +193,15 @@ void text_output::append(std::int64_t first, std::span<rt::text const> rows, run
   }
 
   char* const bytes = part.bytes.as<char>();
-  if (as_views) {
-    write_views(values_.as<view>() + first, rows, bytes, part.size);
-  } else if (bit_width(spec_->type) == 32) {
-    write_offsets(values_.as<std::int32_t>() + first + 1, rows, bytes, part.size);
-  } else {
-    write_offsets(values_.as<std::int64_t>() + first + 1, rows, bytes, part.size);
-  }
+  with_width_for(found.sizes, [&](auto width) {
+    if (as_views) {
+      write_views<width>(values_.as<view>() + first, rows, bytes, part.size);
+    } else if (found.start != nullptr) {
+      copy_stoppably(bytes + part.size, found.start, found.bytes);
+    } else {
+      write_bytes<width>(rows, bytes + part.size);
+    }
+  });
   part.size = needed;
 }
 

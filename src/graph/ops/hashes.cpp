@@ -82,32 +82,35 @@ constexpr operation hash_rows[] = {
 constexpr signature as_hex = "(text: string) -> string; (bytes: binary) -> string";
 constexpr signature as_number = "(text: string) -> uint64; (bytes: binary) -> uint64";
 
-constexpr operation digest(std::string_view name, signature types, std::string_view doc,
+// One with a memo gives text, and works on several rows at once.
+constexpr operation digest(std::string_view name, std::string_view memo, std::string_view doc,
                            std::string_view example) {
   return {.name = name,
           .spellings = name,
-          .signature = types,
+          .signature = memo.empty() ? as_number : as_hex,
+          .memo = memo,
           .is_costly = true,
-          .uses_scratch = types.text == as_hex.text,
+          .uses_scratch = !memo.empty(),
+          .is_deferred = !memo.empty(),
           .needs_host = true,
-          .cost = 120,
+          .cost = memo.empty() ? 100.0 : 30.0,
           .since = 4,
           .doc = doc,
           .example = example};
 }
 
 constexpr operation digest_rows[] = {
-    digest("md5", as_hex, "The MD5 digest, as 32 hexadecimal digits in lower case.",
+    digest("md5", "md5_memo", "The MD5 digest, as 32 hexadecimal digits in lower case.",
            "md5('a') = '0cc175b9c0f1b6a831c399e269772661'"),
-    digest("md5_number_upper", as_number,
+    digest("md5_number_upper", {},
            "The first eight bytes of the MD5 digest, as a little-endian number.",
            "md5_number_upper('a') = 12157170054180749580"),
-    digest("md5_number_lower", as_number,
+    digest("md5_number_lower", {},
            "The last eight bytes of the MD5 digest, as a little-endian number.",
            "md5_number_lower('a') = 7000413967451013937"),
-    digest("sha1", as_hex, "The SHA-1 digest, as 40 hexadecimal digits in lower case.",
+    digest("sha1", "sha1_memo", "The SHA-1 digest, as 40 hexadecimal digits in lower case.",
            "sha1('abc') = 'a9993e364706816aba3e25717850c26c9cd0d89d'"),
-    digest("sha256", as_hex, "The SHA-256 digest, as 64 hexadecimal digits in lower case.",
+    digest("sha256", "sha256_memo", "The SHA-256 digest, as 64 hexadecimal digits in lower case.",
            "left(sha256('abc'), 16) = 'ba7816bf8f01cfea'"),
 };
 

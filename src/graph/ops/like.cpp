@@ -87,6 +87,7 @@ constexpr operation rows[] = {
      .form = "{} LIKE {}",
      .signature = "(text: string, pattern: string, escape: string?) -> boolean",
      .refine = fails_on_bad_escape,
+     .memo = "like_memo",
      .is_costly = true,
      .uses_scratch = true,
      .cost = 20,

@@ -93,9 +93,10 @@ std::optional<expr> replace(operand_list operands, attribute_map const&) {
 }
 
 // It compiles the pattern, so that a bad one is refused at its place in the source.
-void check_pattern(operand_list, attribute_map const& attributes, typed_call&) {
-  graph::current().count_constant_bytes(host::regex_bytes(
-      get_attribute<std::string>(attributes, "pattern"), stored_flags(attributes)));
+void check_pattern(operand_list, attribute_map const& attributes, typed_call& typed) {
+  auto const& pattern = get_attribute<std::string>(attributes, "pattern");
+  graph::current().count_constant_bytes(host::regex_bytes(pattern, stored_flags(attributes)));
+  typed.specifics = host::regex_specifics(pattern, stored_flags(attributes));
 }
 
 void pass_flags(operand_list, attribute_map const& attributes, typed_call& typed) {
@@ -144,56 +145,61 @@ constexpr operation rows[] = {
      .is_costly = true,
      .uses_scratch = true,
      .needs_host = true,
-     .cost = 60},
+     .cost = 15},
     {.name = "regex_extract",
      .form = "regexp_extract({}, {pattern}, {})",
      .signature = "(text: string, group: int32) -> string",
      .attributes = "pattern:text,flags:integer",
      .refine = check_pattern,
      .prepare = compiled,
+     .memo = "match_memo",
      .is_costly = true,
      .uses_scratch = true,
      .needs_host = true,
-     .cost = 150},
+     .cost = 25},
     {.name = "regex_replace",
      .form = "regexp_replace({}, {pattern}, {})",
      .signature = "(text: string, substitute: string) -> string",
      .attributes = "pattern:text,flags:integer",
      .refine = check_pattern,
      .prepare = compiled,
+     .memo = "rewrite_memo",
      .is_costly = true,
      .uses_scratch = true,
      .needs_host = true,
-     .cost = 200},
+     .cost = 40},
     {.name = "varying_regex_matches",
      .form = "regexp_matches({}, {})",
      .signature = "(text: string, pattern: string) -> boolean or error",
      .attributes = "flags:integer",
      .refine = pass_flags,
+     .memo = "pattern_memo",
      .is_costly = true,
      .uses_scratch = true,
      .needs_host = true,
-     .cost = 100,
+     .cost = 50,
      .invalid = "the regular expression is not valid"},
     {.name = "varying_regex_extract",
      .form = "regexp_extract({}, {}, {})",
      .signature = "(text: string, pattern: string, group: int32) -> string or error",
      .attributes = "flags:integer",
      .refine = pass_flags,
+     .memo = "pattern_memo",
      .is_costly = true,
      .uses_scratch = true,
      .needs_host = true,
-     .cost = 200,
+     .cost = 80,
      .invalid = "the regular expression is not valid"},
     {.name = "varying_regex_replace",
      .form = "regexp_replace({}, {}, {})",
      .signature = "(text: string, pattern: string, substitute: string) -> string or error",
      .attributes = "flags:integer",
      .refine = pass_flags,
+     .memo = "pattern_memo",
      .is_costly = true,
      .uses_scratch = true,
      .needs_host = true,
-     .cost = 250,
+     .cost = 100,
      .invalid = "the regular expression is not valid"},
 };
 

@@ -176,6 +176,7 @@ constexpr operation replacing_rows[] = {
     {.name = "translate",
      .spellings = "translate",
      .signature = "(text: string, characters: string, substitutes: string) -> string",
+     .memo = "translation_memo",
      .is_costly = true,
      .uses_scratch = true,
      .cost = 30,

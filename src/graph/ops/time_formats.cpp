@@ -1,5 +1,5 @@
-// strftime and strptime. A format is checked and turned into steps when the program is built, and
-// the steps are data, so that formats share a kernel's code.
+// strftime and strptime. A format is checked and turned into steps when the program is built. The
+// steps are data for the interpreter, and specifics for a compiled kernel.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/time_rules.hpp"
 #include "time/reader.hpp"
@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 
 namespace jitform::ops {
@@ -87,6 +88,15 @@ std::vector<format_step> steps_of(attribute_map const& attributes, dialect const
   return steps;
 }
 
+std::vector<std::int64_t> specifics_of(std::span<format_step const> steps) {
+  constexpr std::size_t most_written_out = 48;
+  std::vector<std::int64_t> words;
+  if (steps.size() > most_written_out) return words;
+  for (format_step const step : steps.first(steps.size() - 1))
+    words.push_back(step.code | static_cast<unsigned char>(step.argument) << 8);
+  return words;
+}
+
 template <dialect const& Rules>
 prepared_data prepare_steps(attribute_map const& attributes) {
   return prepared_array(steps_of(attributes, Rules));
@@ -96,9 +106,11 @@ prepared_data prepare_steps(attribute_map const& attributes) {
 std::optional<typed_call> format_rule(operand_list operands, attribute_map const& attributes) {
   data_type const type = calendar_type(operands[0]);
   if (!is_dated(type) || is_zoned(type)) return std::nullopt;
+  std::vector<format_step> const steps = steps_of(attributes, writing);
   return typed_call{.operands = {type, int64},
                     .results = {string},
-                    .numbers = {ticks_per_day(type), std::ssize(steps_of(attributes, writing))}};
+                    .numbers = {ticks_per_day(type), std::ssize(steps)},
+                    .specifics = specifics_of(steps)};
 }
 
 std::optional<expr> formatted(expr const& given, std::string const& format) {
@@ -149,7 +161,8 @@ std::optional<typed_call> scan_rule(operand_list operands, attribute_map const& 
   return typed_call{.operands = {string},
                     .results = {result},
                     .numbers = {ticks_per_day(result)},
-                    .fails = cast_failure(attributes)};
+                    .fails = cast_failure(attributes),
+                    .specifics = specifics_of(steps)};
 }
 
 template <bool Tries>

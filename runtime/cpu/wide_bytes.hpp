@@ -1,0 +1,103 @@
+// A chunk of 64 bytes. That is more work than a `chunk`, but most rows then fit one, and a branch
+// on a row's size, which would often be mispredicted, costs more than either.
+#pragma once
+
+#include "bytes.hpp"
+
+namespace jitform::rt {
+
+inline constexpr bool has_wide_chunks = true;
+
+/// Its masks have a bit for each byte of the text, the first byte's lowest.
+class wide_chunk {
+ public:
+  static constexpr i64 width = 64;
+  static_assert(width <= scratch_slack);
+  using bytes = u8 __attribute__((ext_vector_type(width)));
+
+  /// The start of `s`, which may be empty. No byte is read that `text` does not allow.
+  JITFORM_INLINE explicit wide_chunk(text s) {
+    u64 const size = u64(s.size) < width ? s.size : width;
+#ifdef __BMI2__
+    present_ = __builtin_ia32_bzhi_di(~u64{0}, size);
+#else
+    present_ = ~(~u64{0} << size % width) | -(size / width);
+#endif
+#ifdef __AVX512BW__
+    using chars = char __attribute__((vector_size(width)));
+    bytes_ =
+        __builtin_bit_cast(bytes, __builtin_ia32_loaddquqi512_mask(
+                                      reinterpret_cast<chars const*>(s.data), chars{}, present_));
+#else
+    if (reinterpret_cast<u64>(s.data) + width <= reinterpret_cast<u64>(s.limit)) [[likely]] {
+      __builtin_memcpy(&bytes_, s.data, width);
+      return;
+    }
+    char copy[width] = {};
+#pragma clang loop unroll(full)
+    for (i64 at = 0; at < width; at += chunk::width) {
+      if (at < s.size) chunk{s.data + at, s.size - at, s.limit}.store(copy + at);
+    }
+    __builtin_memcpy(&bytes_, copy, width);
+#endif
+  }
+
+  template <class Lanes>
+  JITFORM_INLINE static u64 bits_of(Lanes const& lanes) {
+    using flags = bool __attribute__((ext_vector_type(width)));
+    return __builtin_bit_cast(u64, __builtin_convertvector(lanes, flags));
+  }
+
+  /// Those past the text are arbitrary.
+  JITFORM_INLINE bytes const& all() const { return bytes_; }
+  JITFORM_INLINE u64 present() const { return present_; }
+  JITFORM_INLINE u64 equal_to(char wanted) const {
+    return bits_of(bytes_ == u8(wanted)) & present_;
+  }
+  JITFORM_INLINE u64 at_least(u8 least) const { return bits_of(bytes_ >= least) & present_; }
+  JITFORM_INLINE u64 character_starts() const {
+    return bits_of((bytes_ & u8(0xC0)) != u8(0x80)) & present_;
+  }
+
+  JITFORM_INLINE void flip_case(char first) {
+    bytes_ ^= __builtin_bit_cast(bytes, bytes_ - u8(first) < u8(26)) & u8(0x20);
+  }
+  JITFORM_INLINE void exchange(char old, char fresh) {
+    bytes_ ^= __builtin_bit_cast(bytes, bytes_ == u8(old)) & u8(old ^ fresh);
+  }
+  /// Writes `width` bytes, however few were read.
+  JITFORM_INLINE void store(char* to) const { __builtin_memcpy(to, &bytes_, width); }
+  /// The same, but with the first `size` bytes in reverse.
+  JITFORM_INLINE void store_reversed(char* to, i64 size) const {
+    bytes const both[2] = {reversed()};
+    __builtin_memcpy(to, reinterpret_cast<char const*>(both) + width - size, width);
+  }
+  JITFORM_INLINE bytes reversed() const {
+#define JITFORM_DOWN(x) (x) + 7, (x) + 6, (x) + 5, (x) + 4, (x) + 3, (x) + 2, (x) + 1, (x)
+    return __builtin_shufflevector(bytes_, bytes_, JITFORM_DOWN(56), JITFORM_DOWN(48),
+                                   JITFORM_DOWN(40), JITFORM_DOWN(32), JITFORM_DOWN(24),
+                                   JITFORM_DOWN(16), JITFORM_DOWN(8), JITFORM_DOWN(0));
+#undef JITFORM_DOWN
+  }
+
+ private:
+  bytes bytes_;
+  u64 present_;
+};
+
+/// The place of the lowest bit, or 64 if there is none.
+JITFORM_INLINE i64 lowest_in(u64 mask) { return __builtin_ctzg(mask, 64); }
+JITFORM_INLINE i64 ones_in(u64 mask) { return __builtin_popcountg(mask); }
+
+/// The bit that has `earlier` bits below it, which are fewer than 64; or 0.
+JITFORM_INLINE u64 nth_bit(u64 mask, i64 earlier) {
+#ifdef __BMI2__
+  return __builtin_ia32_pdep_di(u64{1} << earlier, mask);
+#else
+  if ((mask & (mask + 1)) == 0) return mask & u64{1} << earlier;  // No gaps, as in ASCII.
+  for (; earlier > 0; --earlier) mask &= mask - 1;
+  return mask & -mask;
+#endif
+}
+
+}  // namespace jitform::rt

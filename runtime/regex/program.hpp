@@ -1,0 +1,59 @@
+// A common regular expression as plain data, which the library makes and kernels run.
+#pragma once
+
+#include "abi.hpp"
+
+namespace jitform::rt::regexes {
+
+/// The whole match, and groups 1 to 9.
+inline constexpr int most_groups = 10;
+inline constexpr int most_steps = 160;
+
+enum class opcode : u8 {
+  byte,      ///< Takes `byte`.
+  one,       ///< Takes a character of the set.
+  optional,  ///< Takes one or none.
+  run,       ///< Takes `number` of them, which is 0 or 1, or more.
+  split,     ///< Goes on, or else to step `number`.
+  jump,      ///< Goes to step `number`.
+  mark,      ///< Notes the position as edge `number` of the groups.
+  text_start,
+  text_end,
+  word_edge,
+};
+
+/// What a set has of ASCII, where that can be tested without `members`.
+enum class set_shape : u8 { any, only_byte, all_but_byte, all };
+
+struct step {
+  opcode is;
+  u8 number;
+  u8 choice;  ///< Of a step that has one: its place among a block's masks.
+  bool is_lazy;
+  bool has_others;  ///< The set has every character beyond ASCII. If not, it has none.
+  set_shape shape;
+  u8 byte;
+  bool starts_loop;  ///< Of a split to which a later step jumps.
+  u8 members[16];    ///< Bit `c / 16` of entry `c % 16` says whether the set has `c`.
+};
+
+struct outline {
+  u8 steps;    ///< 0 for a pattern that is left to RE2.
+  u8 choices;  ///< Counting the first, which is where to start.
+  u8 groups;   ///< Counting the whole match.
+  bool has_loops;
+  bool has_others;
+  bool ignores_case;  ///< As if only ASCII had any, though K and S have a third.
+  bool needs_ascii;   ///< Its sets are right only for that.
+  bool is_global;
+};
+
+template <int Room>
+struct program_with_room {
+  outline is;
+  step steps[Room];
+};
+
+using program = program_with_room<most_steps>;
+
+}  // namespace jitform::rt::regexes

@@ -1,0 +1,92 @@
+// Replaces the matches of a common pattern, as RE2 does.
+#pragma once
+
+#include "regex/matcher.hpp"
+#include "text/utf8.hpp"
+#include "text/writing.hpp"
+
+namespace jitform::rt::regexes {
+
+/// A substitute, cut into plain text and the groups between.
+struct substitute {
+  static constexpr int most_parts = 10;
+  static constexpr i64 longest = 256;
+  struct part {
+    text plain;
+    i64 group;  ///< That comes after it; of the last part, none.
+  };
+
+  text source = nowhere();
+  i64 count;  ///< Of its groups. It is negative for a substitute that is left to RE2.
+  i64 highest_group;
+  part parts[most_parts];
+  char copy[longest + scratch_slack];  ///< Without escapes, and with room to read whole chunks.
+
+  JITFORM_OUTLINE void read(text rewrite) {
+    source = rewrite;
+    count = -1;
+    highest_group = 0;
+    if (u64(rewrite.size) > longest) return;
+    i64 groups = 0;
+    char* out = copy;
+    parts[0].plain = {out, 0, copy + sizeof copy};
+    for (i64 at = 0; at < rewrite.size; ++at) {
+      bool const is_escape = rewrite.data[at] == '\\';
+      if (is_escape && ++at == rewrite.size) return;
+      char const c = rewrite.data[at];
+      if (!is_escape || c == '\\') {
+        *out++ = c;
+        ++parts[groups].plain.size;
+        continue;
+      }
+      i64 const group = u8(c - '0');
+      if (group > 9 || groups + 1 == most_parts) return;
+      highest_group = group > highest_group ? group : highest_group;
+      parts[groups].group = group;
+      parts[++groups].plain = {out, 0, copy + sizeof copy};
+    }
+    count = groups;
+  }
+
+  JITFORM_INLINE char* put(char* out, text s, group_edges const& edges) const {
+    for (i64 i = 0; i < count; ++i)
+      out = put_text(put_text(out, parts[i].plain), edges.group(s, parts[i].group));
+    return put_text(out, parts[count].plain);
+  }
+};
+
+/// Leaves its result in `whole`, unless it returns false for a text that it does not decide.
+template <class Code>
+JITFORM_OUTLINE bool replace_matches(scratch& memory, Code code, substitute const& rewrite,
+                                     text& whole) {
+  text const s = whole;
+  if (rewrite.count < 0) return false;
+  if (rewrite.highest_group >= code.is().groups) return true;
+  matcher<Code, true> search{code, s};
+  if (verdict const found = search.scan(); found != verdict::found) return found == verdict::absent;
+
+  bool const is_global = code.is().is_global;
+  char* out = reserve(memory, (is_global ? search.count_starts() : 1) * rewrite.source.size +
+                                  (rewrite.count > 1 ? rewrite.count : 1) * s.size);
+  if (out == nullptr) return true;
+  i64 copied = 0;
+  i64 last_end = -1;
+  for (i64 at = search.next_start(0); at != search.none; at = search.next_start(at)) {
+    group_edges edges;
+    search.walk(at, edges);
+    if (edges.at[1] == last_end) {
+      // An empty match right after another does not count: try from the next character.
+      ++at;
+      while (at < s.size && continues_character(s.data[at])) ++at;
+      if (at > s.size) break;
+      continue;
+    }
+    out = rewrite.put(put_text(out, from(before(s, at), copied)), s, edges);
+    at = copied = last_end = edges.at[1];
+    if (!is_global) break;
+  }
+  whole = keep_until(memory, put_text(out, from(s, copied)));
+  return true;
+}
+
+}  // namespace jitform::rt::regexes

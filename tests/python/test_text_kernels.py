@@ -1,0 +1,201 @@
+"""The quick ways through text, numbers and times, at the sizes where one gives way to another."""
+
+import datetime as dt
+import hashlib
+import math
+import random
+import struct
+from decimal import ROUND_HALF_UP, Decimal
+
+import duckdb
+import jitform as jf
+import numpy as np
+import pyarrow as pa
+import pytest
+
+pytestmark = pytest.mark.usefixtures("both_tiers")
+SIZES = [*range(10), 15, 16, 17, 31, 32, 33, *range(54, 70), 119, 120, 127, 128, 129, 255, 257, 600]
+
+
+def drawn(*alphabets, each=6):
+    draw = random.Random(1)
+    return [
+        "".join(draw.choices(letters, k=size))
+        for letters in alphabets
+        for size in SIZES
+        for _ in range(each)
+    ]
+
+
+def columns(table, expressions):
+    select = ", ".join(f"{each} AS c{i}" for i, each in enumerate(expressions))
+    result = jf.TransformProgram(table.schema, select).run(table)
+    return [column.to_pylist() for column in result.columns]
+
+
+def assert_as_duckdb(table, expressions):
+    theirs = duckdb.from_arrow(table).select(", ".join(expressions)).to_arrow_table()
+    rows = table.to_pylist()
+    for each, ours, wanted in zip(expressions, columns(table, expressions), theirs, strict=True):
+        pairs = zip(rows, ours, wanted.to_pylist(), strict=True)
+        assert [(each, row, a, b) for row, a, b in pairs if a != b][:1] == []
+
+
+def test_patterns_with_code_of_their_own_match_as_re2_does():
+    texts = drawn("ab", "aab. /1@", "aaaaaaaé語😀 /.k\n", "abK\u212a\u017f ")
+    assert_as_duckdb(
+        pa.table({"s": [*texts, None, "ab" * 40_000 + "1"]}),
+        [
+            r"regexp_matches(s, '\d\s*$|^b{2,3}\.')",
+            r"regexp_full_match(s, '(?:a|b+|.)*b')",
+            r"regexp_matches(s, '\bka?s', 'i')",
+            *(rf"regexp_extract(s, '([^/ ]+)/(.*?)(é|\.)(.)?', {n})" for n in (0, 4, 1, 2, 5)),
+            *(rf"regexp_extract(s, '((a+b)+?)(\B.)', {n})" for n in (0, 3, 2)),
+            r"regexp_extract(s, '((?:a+\.?)+)b$', 1)",
+            r"regexp_replace(s, '(a)(b?)|\s*', '[\2\1]', 'g')",
+            r"regexp_replace(s, '^.{2}([^a]*)a.*$', '\1')",
+        ],
+    )
+
+
+def test_a_pattern_as_a_parameter_gives_what_the_literal_does():
+    table = pa.table({"s": drawn("ab%_", "aabé")})
+    for use, patterns in {
+        "s LIKE {}": ["", "%", "ab", "a%", "%b", "%ab%", "a%b%%a", "%a_b%", "_%é_", "%a" * 12],
+        "regexp_extract(s, {}, 1)": ["(a+)b", r"\B(.)"],
+    }.items():
+        program = jf.TransformProgram(table.schema, use.format("$p"), scalars={"p": pa.string()})
+        for pattern in patterns:
+            wanted = duckdb.from_arrow(table).select(use.format(f"'{pattern}'")).fetchall()
+            assert program.run(table, p=pattern)[0].to_pylist() == [x for (x,) in wanted], pattern
+
+
+@pytest.mark.parametrize("layout", [pa.string(), pa.string_view()], ids=str)
+def test_slices_searches_and_made_text_cross_a_chunks_edge(layout):
+    texts = drawn(
+        "aB/", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaB/", "    a", "aBéЖ語 /", "a\u0131ɐẞⱥ𐐀\uff41\u3000"
+    )
+    assert_as_duckdb(
+        pa.table({"s": pa.array([None, *texts], layout)}),
+        [
+            *["lower(s)", "upper(s)", "length(s)", "trim(s)", "trim(s, 'a é')", "s || '-' || s"],
+            *["left(s, 63)", "right(s, 5)", "substr(s, 3, 60)", "lpad(s, 33, '0')"],
+            *(f"split_part(s, '/', {place})" for place in (1, 3, 30, -1, -3)),
+            *["strpos(s, 'B/')", "contains(s, 'aaaaaaB/')", "translate(s, 'aB/a', 'xy')"],
+            *["replace(s, '/', '|')", "replace(s, 'aa', '<->')", "replace(s, 'a', '')"],
+            *["hex(s)", "base64(encode(s))", "url_encode(s)", "url_decode(url_encode(s) || '%2')"],
+            *["reverse(s)", "parse_filename(s)"],
+        ],
+    )
+
+
+def test_distances_in_one_word_and_beyond():
+    texts = [s for s in drawn("ab", "abcdefgh", each=8) if len(s) < 130]
+    table = pa.table({"a": texts * 2, "b": texts[1:] + texts[::-1] + texts[:1]})
+    assert_as_duckdb(table, ["levenshtein(a, b)", "jaro_winkler_similarity(a, b)"])
+
+
+def test_digests_of_a_batch_are_ready_for_whatever_reads_them():
+    texts = [None, *("é" * (n // 2) + "x" * (n % 2) for n in [*range(140), *range(495, 512)])]
+    random.Random(1).shuffle(texts)
+
+    def digests(name, twice=False):
+        def of(s):
+            return hashlib.new(name, s.encode()).hexdigest()
+
+        return [None if s is None else of(of(s)[:7] if twice else s) for s in texts]
+
+    found = columns(
+        pa.table({"s": texts}), ["md5(s)", "sha1(s)", "sha256(s)", "md5(left(md5(s), 7))"]
+    )
+    assert found == [digests("md5"), digests("sha1"), digests("sha256"), digests("md5", True)]
+
+
+def test_floats_are_printed_as_python_does():
+    draw = random.Random(1)
+    values = [0.0, -0.0, 0.125, 0.375, 2.5, -0.001, 1e22, 5e-324, math.inf]
+    for edge in [*(2.0**n for n in range(-16, 56)), *(10.0**n for n in range(-6, 18))]:
+        values += [edge, math.nextafter(edge, 0), math.nextafter(edge, math.inf)]
+    for _ in range(3000):
+        x = draw.uniform(-1, 1) * 10 ** draw.randint(-5, 17)
+        values += [x, round(x, draw.randint(0, 8)), struct.unpack("f", struct.pack("f", x))[0]]
+    found = columns(pa.table({"x": values}), ["x::TEXT", "printf('%.2f', x)", "printf('%.15f', x)"])
+    assert found == [[form.format(x) for x in values] for form in ("{!r}", "{:.2f}", "{:.15f}")]
+
+
+def test_plain_numbers_of_every_length_are_read_exactly():
+    draw = random.Random(1)
+    texts = ["9007199254740993", "9007199254740995", "16777217", "0.0", "-0", "0" * 31 + "7", "5."]
+    texts += [str(2**63 + n) for n in (-1, 0)] + [str(-(2**63) - n) for n in (0, 1)]
+    for _ in range(4000):
+        digits = "0" * draw.choice([0, 0, 12]) + str(draw.randrange(10 ** draw.randint(1, 21)))
+        at = draw.randint(0, 2 * len(digits))
+        point = "." if at < len(digits) else ""
+        texts.append(draw.choice(["", "-"]) + digits[:at] + point + digits[at:])
+    table = pa.table({"s": [*texts, "", "-", ".", "-.", "1.2.3", "1-", "1:", "/1", "--1"]})
+    kinds = ["DOUBLE", "FLOAT", "BIGINT", "DECIMAL(18, 4)"]
+    doubles, floats, integers, decimals = columns(table, [f"TRY_CAST(s AS {k})" for k in kinds])
+
+    def rounded(s, unit, least, end):
+        x = Decimal(s).quantize(Decimal(unit), ROUND_HALF_UP)
+        return x if least <= x < end else None
+
+    def is_nearest(x, s):
+        others = (np.nextafter(np.float32(x), np.float32(side)) for side in (-np.inf, np.inf))
+        return all(
+            abs(Decimal(x) - Decimal(s)) <= abs(Decimal(float(y)) - Decimal(s)) for y in others
+        )
+
+    bad = [None] * 9
+    assert list(map(repr, doubles)) == list(map(repr, [*map(float, texts), *bad]))
+    assert all(map(is_nearest, floats, texts))
+    assert floats[len(texts) :] == bad
+    assert integers == [rounded(s, 1, -(2**63), 2**63) for s in texts] + bad
+    most = Decimal(10**14)
+    assert decimals == [rounded(s, "1e-4", Decimal("1e-4") - most, most) for s in texts] + bad
+
+
+def test_integers_of_every_length_are_printed():
+    values = [sign * (10**n + k) for n in range(19) for k in (-1, 0, 1) for sign in (1, -1)]
+    values += [2**63 - 1, -(2**63)]
+    assert columns(pa.table({"x": values}), ["x::TEXT"]) == [list(map(str, values))]
+
+
+FORMATS = ["%Y-%m-%d %H:%M:%S", "%d/%b/%Y:%I %p", "%a %y%j %M.%f", "%-d %B %Y, %-H", "%m%d"]
+
+
+def moments():
+    draw = random.Random(1)
+    first = dt.datetime(1, 1, 1)
+    edges = [dt.datetime(y, m, d) for y in (999, 1000, 1900, 2000) for m, d in ((1, 1), (2, 28))]
+    return [dt.datetime.max, dt.datetime(2000, 2, 29), *edges] + [
+        first + dt.timedelta(draw.randrange(3_652_000), draw.randrange(86_400), micros)
+        for micros in [0, 500_000, 120, 999_999] * 100
+    ]
+
+
+def test_formats_with_code_of_their_own_are_written_as_duckdb_does():
+    uses = [f"strftime(t, '{form}')" for form in FORMATS]
+    assert_as_duckdb(pa.table({"t": moments()}), [*uses, "t::TEXT", "t::DATE::TEXT"])
+
+
+def test_a_time_that_leaves_its_usual_layout_is_still_read_by_the_rules():
+    draw = random.Random(1)
+
+    def varied(s):
+        at = draw.randrange(len(s))
+        return s[:at] + draw.choice(["", " ", "  ", "0", "3", "9", ":", "/", "x"]) + s[at + 1 :]
+
+    times = pa.table({"t": moments()})
+    written = columns(times, [f"strftime(t, '{form}')" for form in FORMATS])
+    table = pa.table({f"s{i}": texts + list(map(varied, texts)) for i, texts in enumerate(written)})
+    # The interpreter, which is compared, has only the general reader; so has text after a blank.
+    uses = [f"try_strptime(s{i}, '{form}')::TEXT" for i, form in enumerate(FORMATS)]
+    casts = [
+        f"TRY_CAST({blank} || {s} AS TIMESTAMPTZ)::TEXT"
+        for s in ("s0", "left(s0, 10)", "s0 || '.25+01:30'")
+        for blank in ("''", "' '")
+    ]
+    found = columns(table, uses + casts)
+    assert found[0][: len(times)] == written[0]
+    assert found[len(uses) :: 2] == found[len(uses) + 1 :: 2]
