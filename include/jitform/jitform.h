@@ -382,6 +382,12 @@ int64_t jitform_run_options_result_bytes(jitform_run_options const* options);
 /// After either, the program stays usable. NULL and INFINITY remove them.
 jitform_error* jitform_run_options_set_stop(jitform_run_options* options, jitform_stop const* stop);
 jitform_error* jitform_run_options_set_timeout(jitform_run_options* options, double seconds);
+/// What `now()` gives, in microseconds since 1970. By default, the system's time.
+jitform_error* jitform_run_options_set_now(jitform_run_options* options, int64_t microseconds);
+/// Makes `random()` and `uuid()` give the same rows in every run. They count on from `first_row`,
+/// the number of rows in the batches before this one.
+jitform_error* jitform_run_options_set_seed(jitform_run_options* options, uint64_t seed,
+                                            int64_t first_row);
 void jitform_run_options_free(jitform_run_options* options);
 
 // ---- Running ----

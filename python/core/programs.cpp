@@ -84,6 +84,11 @@ std::optional<time_limit> to_timeout(std::optional<double> seconds) {
   return seconds ? std::optional{time_limit{*seconds}} : std::nullopt;
 }
 
+decltype(run_options::now) to_time(std::optional<std::int64_t> micros) {
+  if (!micros) return std::nullopt;
+  return std::chrono::sys_time<std::chrono::microseconds>{std::chrono::microseconds{*micros}};
+}
+
 struct program {
   transform_program compiled;
 
@@ -91,7 +96,8 @@ struct program {
   nb::object run(nb::handle data, nb::list const& scalars, std::int64_t first_row,
                  std::optional<std::int64_t> rows, nb::handle user_data,
                  nb::tuple const& string_offsets, bool check_contents, std::uintptr_t stream,
-                 std::optional<double> timeout, run_usage* usage) const {
+                 std::optional<double> timeout, run_usage* usage, std::optional<std::int64_t> now,
+                 std::optional<std::uint64_t> seed, std::int64_t rows_before) const {
     // These outlive the release of the GIL, so that the producer's arrays are dropped under it.
     bool const is_resident = nb::isinstance<resident>(data);
     nb::object schema;
@@ -110,7 +116,10 @@ struct program {
         .stream = to_stream(stream),
         .validation = check_contents ? validation::contents : validation::specs,
         .timeout = to_timeout(timeout),
-        .usage = usage};
+        .usage = usage,
+        .now = to_time(now),
+        .seed = seed,
+        .first_row = rows_before};
     table result;
     run_unlocked([&] { result = run_batch(compiled, batch, first_row, values, options); });
     if (is_resident) return nb::cast(resident{std::move(result), compiled.outputs()});
@@ -257,7 +266,8 @@ void bind_programs(nb::module_& module) {
   nb::class_<program>(module, "Program")
       .def("run", &program::run, "batch"_a, "scalars"_a, "first_row"_a, "rows"_a.none(),
            "user_data"_a.none(), "string_offsets"_a, "check_contents"_a, "stream"_a = 0,
-           "timeout"_a = nb::none(), "usage"_a = nb::none())
+           "timeout"_a = nb::none(), "usage"_a = nb::none(), "now"_a = nb::none(),
+           "seed"_a = nb::none(), "rows_before"_a = 0)
       .def("run_arrays", run_arrays)
       .def("passes_an_input", passes_an_input)
       .def("is_compiled", [](program const& self) { return self.compiled.is_compiled(); })

@@ -246,6 +246,9 @@ class Program:
         stream: int = 0,
         timeout: float | None = None,
         usage: Usage | None = None,
+        now: int | None = None,
+        seed: int | None = None,
+        rows_before: int = 0,
     ) -> Any: ...
     def run_arrays(
         self, arrays: list[Any], rows: int, element_bytes: list[int], schema: ArrowSchema, /

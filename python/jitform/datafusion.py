@@ -33,4 +33,5 @@ def udf(program: TransformProgram, name: str, /, **scalars: object) -> "ScalarUD
         return result.to_struct_array() if is_struct else result.column(0)
 
     returned = pa.field(name, pa.struct(outputs)) if is_struct else outputs.field(0)
-    return ScalarUDF(name, compute, list(parameters), returned, "immutable")
+    # A program may call `random()`, whose rows DataFusion must not compute just once.
+    return ScalarUDF(name, compute, list(parameters), returned, "volatile")

@@ -12,6 +12,7 @@ from jitform._data.spark_types import SparkTypes
 from jitform._data.values import natural_type
 from jitform._errors import Error, at_row
 from jitform._expressions.computation import Select, Where
+from jitform._programs.options import RunOptions, with_one_time
 from jitform._programs.program import TransformProgram, load_trusted
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ def transform(
     used = [i for i, name in enumerate(columns.names) if name in names]
     inputs = pa.schema(columns.field(i) for i in used)
     result = types.result_type(program._schema_for(inputs))
-    task = _Task(program.save(), scalars, inputs, types.arrow_schema(result))
+    options = with_one_time(RunOptions())
+    task = _Task(program.save(), options, scalars, inputs, types.arrow_schema(result))
     # Spark sends the workers every column that it is given, and reads a dot in a name as a path.
     numbered = df.toDF(*(f"c{i}" for i in range(len(columns))))
     # A batch without columns would not carry its row count.
@@ -87,6 +89,7 @@ class _Task:
     """What travels to the workers. It holds no machine code, so their CPUs may differ."""
 
     saved: bytes
+    options: RunOptions
     scalars: dict[str, object]
     inputs: pa.Schema
     outputs: pa.Schema
@@ -100,7 +103,8 @@ class _Task:
         try:
             program = _handle(self.saved, context.cpus())
             for batch in batches:
-                result = program.run(self._named(batch) if self.inputs else batch, **self.scalars)
+                named = self._named(batch) if self.inputs else batch
+                result = program.run(named, self.options, **self.scalars)
                 yield pa.record_batch(result.columns, schema=self.outputs)
                 rows_before += batch.num_rows
         except Error as error:

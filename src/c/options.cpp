@@ -211,4 +211,17 @@ jitform_error* jitform_run_options_set_timeout(jitform_run_options* options, dou
   return change(options, [&](auto& self) { self.run.timeout = to_timeout(seconds); });
 }
 
+jitform_error* jitform_run_options_set_now(jitform_run_options* options, int64_t microseconds) {
+  return change(options,
+                [&](auto& self) { self.run.now.emplace(std::chrono::microseconds{microseconds}); });
+}
+
+jitform_error* jitform_run_options_set_seed(jitform_run_options* options, uint64_t seed,
+                                            int64_t first_row) {
+  return change(options, [&](auto& self) {
+    self.run.seed = seed;
+    self.run.first_row = first_row;
+  });
+}
+
 void jitform_run_options_free(jitform_run_options* options) { delete options; }

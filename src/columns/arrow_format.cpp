@@ -48,12 +48,12 @@ constexpr auto flat_formats = std::to_array<std::pair<std::string_view, data_typ
     {"tDm", {type_id::duration, millisecond}},
     {"tDu", {type_id::duration, microsecond}},
     {"tDn", {type_id::duration, nanosecond}},
+    {"tin", {type_id::interval}},
 });
 
 constexpr auto other_formats = std::to_array<std::pair<std::string_view, layout>>({
     {"tiM", {layout_kind::fixed, 4}},
     {"tiD", {layout_kind::fixed, 8}},
-    {"tin", {layout_kind::fixed, 16}},
     {"+l", {layout_kind::list, 4}},
     {"+L", {layout_kind::list, 8}},
     {"+m", {layout_kind::list, 4}},
@@ -122,11 +122,12 @@ std::optional<data_type> flat_type_of_format(std::string_view format) {
 }
 
 std::string flat_extension_name(data_type const& type) {
+  if (is_uuid(type)) return "arrow.uuid";
   return is_narrow_float(type) && type != float16 ? "jitform." + to_string(type) : "";
 }
 
 std::optional<data_type> flat_type_of_extension(std::string_view name, data_type const& storage) {
-  for (data_type const& type : {bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu}) {
+  for (data_type const& type : {bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, uuid}) {
     if (name == flat_extension_name(type) && format_of(storage) == format_of(type)) return type;
   }
   return std::nullopt;

@@ -5,6 +5,7 @@
 #include "columns/arrow_format.hpp"
 #include "columns/bitmap.hpp"
 #include "columns/tensor_metadata.hpp"
+#include "types/decoded_type.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
@@ -37,7 +38,7 @@ std::optional<data_type> as_tensor(type_detail const& imported) {
   if (!is_extension && !imported.format.starts_with("+w:")) return std::nullopt;
   data_type const& inner = imported.fields.front().type;
   data_type const& element = inner.element_type();
-  if (!is_flat(element) || is_bytes(element) || bit_width(element) < 8) return std::nullopt;
+  if (!is_tensor_element(element) || is_boolean(element)) return std::nullopt;
 
   type_detail detail = imported;
   detail.element = element;

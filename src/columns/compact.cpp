@@ -5,11 +5,13 @@
 #include "columns/bitmap.hpp"
 #include "columns/copy.hpp"
 #include "columns/place.hpp"
+#include "columns/runs.hpp"
 #include "columns/selection.hpp"
 #include "columns/storage.hpp"
 
-#include <algorithm>
+#include <cstring>
 #include <utility>
+#include <vector>
 
 namespace jitform {
 namespace {
@@ -52,6 +54,28 @@ column_view select_items(column_view const& source, extent items, buffer const& 
   return may_be_entries ? rebuild(child, rows) : select(child, rows);
 }
 
+// A run that keeps no row is dropped.
+void add_runs(array_builder& builder, column_view const& source, selection rows) {
+  extent const runs = used_runs(source);
+  data_type const& end_type = storage_type(source.type()).fields()[0].type;
+  auto const width = static_cast<std::size_t>(layout_of(end_type).width);
+  buffer ends{static_cast<std::size_t>(runs.size) * width};
+  std::vector<std::uint8_t> mask(bitmap_bytes(runs.size));
+  std::int64_t kept = 0;
+  std::int64_t end = 0;
+  for_each_run(source, runs, [&](std::int64_t run, std::int64_t first, std::int64_t count) {
+    std::int64_t const left = count_set(rows.mask, first, count);
+    if (left == 0) return;
+    end += left;
+    std::memcpy(ends.data() + static_cast<std::size_t>(kept++) * width, &end, width);
+    mask[static_cast<std::size_t>(run / 8)] |= static_cast<std::uint8_t>(1U << (run % 8));
+  });
+  column_parts parts{.type = end_type, .size = kept, .null_count = 0, .values = ends.data()};
+  builder.add_child(own_column({}, std::move(parts), {.values = std::move(ends)}));
+  builder.add_child(
+      select(source.child(1).slice(runs.first, runs.size), {mask.data(), runs.size, kept}));
+}
+
 // Adds what follows the validity and the values.
 void add_other_parts(array_builder& builder, column_view const& source, selection rows,
                      layout shape) {
@@ -77,6 +101,17 @@ void add_other_parts(array_builder& builder, column_view const& source, selectio
         builder.add_child(select(source.child(i), rows));
       }
       break;
+    case layout_kind::sparse_union:
+      for (std::size_t i = 0; i < storage_type(source.type()).fields().size(); ++i)
+        builder.add_child(select(source.child(i).slice(source.offset(), source.size()), rows));
+      break;
+    case layout_kind::dense_union:
+      builder.add_buffer(
+          select_values(rows, element(second_values(source, shape), source.offset(), 4), 4));
+      for (std::size_t i = 0; i < storage_type(source.type()).fields().size(); ++i)
+        builder.add_child(source.child(i));
+      break;
+    case layout_kind::run_ends: add_runs(builder, source, rows); break;
     default: fail(error_code::internal, "{} reached compaction", to_string(source.type()));
   }
 }
@@ -104,7 +139,7 @@ column_view rebuild(column_view const& source, selection rows, std::string_view 
   }
   bool const is_views = shape.kind == layout_kind::views;
   array_builder builder{rows.kept, nulls, 0, is_views ? source.owner() : nullptr};
-  builder.add_buffer(std::move(buffers.validity));
+  if (shape.has_validity()) builder.add_buffer(std::move(buffers.validity));
   if (is_views && !can_share(source)) {
     add_views_with_data(builder, std::move(buffers.values), validity, source);
   } else {
@@ -116,25 +151,9 @@ column_view rebuild(column_view const& source, selection rows, std::string_view 
 
 }  // namespace
 
-bool can_compact(data_type const& type) {
-  switch (layout_of(type).kind) {
-    case layout_kind::sparse_union:
-    case layout_kind::dense_union:
-    case layout_kind::run_ends: return false;
-    case layout_kind::list:
-    case layout_kind::fixed_list:
-    case layout_kind::structure:
-      return std::ranges::all_of(storage_type(type).fields(), can_compact, &field::type);
-    default: return true;
-  }
-}
-
 column_view compact(column_view const& source, std::uint8_t const* mask, std::int64_t kept,
                     std::string_view name, int workers) {
   return in_place("column", name, [&] {
-    if (!can_compact(source.type())) {
-      fail(error_code::unsupported, "a filter cannot carry {}", to_string(source.type()));
-    }
     // The buffers are sized by `kept`, and counting costs little beside the copying.
     if (std::int64_t const set = count_set(mask, 0, source.size()); set != kept) {
       fail(error_code::internal, "the mask keeps {} rows, not {}", set, kept);

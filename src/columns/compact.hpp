@@ -9,12 +9,9 @@
 
 namespace jitform {
 
-/// False for unions and run-end encoded arrays, and for the structs and lists that hold them.
-bool can_compact(data_type const& type);
-
 /// The `kept` rows whose bit is set in `mask`, which starts at bit 0 and covers the source's rows.
-/// The result owns its memory and its name. Dictionaries, the data of views and the items of list
-/// views are shared with the source's owner, if it has one.
+/// The result owns its memory and its name. Dictionaries, the data of views, and the children of
+/// list views and dense unions are shared with the source's owner, if it has one.
 column_view compact(column_view const& source, std::uint8_t const* mask, std::int64_t kept,
                     std::string_view name, int workers = 1);
 

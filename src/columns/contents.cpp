@@ -6,6 +6,7 @@
 #include "columns/long_passes.hpp"
 #include "columns/place.hpp"
 #include "columns/utf8.hpp"
+#include "types/decoded_type.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -48,6 +49,19 @@ void check_decimals(column_view const& column, data_type const& type, std::int64
                                  : value_at(column, row, width))) {
       fail_at(row, fmt::format("the value has too many digits for {}", to_string(type)));
     }
+  });
+}
+
+// Only those that are decoded are computed on.
+void check_arrow_decimals(column_view const& column, arrow_decimal const& given) {
+  if (given.precision > max_decimal_digits) return;
+  count_range const range = range_of(decimal128(given.precision, 0));
+  std::int64_t const width = given.bits / 8;
+  for_each_valid(column, [&](std::int64_t row) {
+    std::byte const* const bytes = element(column.data(), column.offset() + row, width);
+    int128 const count = width < 16 ? load_signed(bytes, 0, width) : load<int128>(bytes);
+    if (!range.holds(count) || (width > 16 && load<int128>(bytes, 1) != count >> 127))
+      fail_at(row, fmt::format("the value has too many digits for {}", to_string(column.type())));
   });
 }
 
@@ -213,6 +227,7 @@ void check_rows(column_view const& column) {
     case layout_kind::bits: return;
     case layout_kind::fixed:
       if (is_decimal(type)) check_decimals(column, type, shape.width);
+      if (auto const decimal = as_arrow_decimal(type)) check_arrow_decimals(column, *decimal);
       return;
     case layout_kind::bytes:
       if (is_text(type)) check_text(column, shape);

@@ -26,6 +26,11 @@ std::string number_literal(machine_type type, std::array<std::uint64_t, 2> bits)
   auto const [low, high] = bits;
   std::string_view const name = name_of(type);
   if (is_narrow(type)) return fmt::format("from_bits<{}>({:#x}U)", name, low);
+  if (type == machine_type::uuid) return fmt::format("uuid{{{:#x}U, {:#x}U}}", low, high);
+  if (type == machine_type::interval) {
+    return fmt::format("interval{{i32({:#x}U), i32({:#x}U), i64({:#x}U)}}",
+                       static_cast<std::uint32_t>(low), low >> 32, high);
+  }
   if (type == machine_type::f32 || type == machine_type::f64) {
     double const real = type == machine_type::f64
                             ? std::bit_cast<double>(low)

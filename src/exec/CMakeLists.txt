@@ -2,7 +2,7 @@ jitform_module(exec
   SOURCES
     category_table.cpp
     check_arguments.cpp check_destinations.cpp error_report.cpp executable.cpp input_slots.cpp
-    relayout.cpp run_budget.cpp used_entries.cpp
+    decode.cpp null_rows.cpp relayout.cpp run_budget.cpp run_values.cpp used_entries.cpp
     cpu/arena.cpp cpu/chunk_runner.cpp cpu/chunk_size.cpp cpu/failed_rows.cpp cpu/kept_rows.cpp cpu/machine.cpp
     cpu/plain_call.cpp cpu/selection.cpp
     cpu/stage_runner.cpp cpu/text_output.cpp

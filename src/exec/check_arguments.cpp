@@ -1,9 +1,11 @@
 #include "exec/contract.hpp"
 
+#include "columns/arrays.hpp"
 #include "columns/bitmap.hpp"
 #include "columns/cells.hpp"
 #include "columns/contents.hpp"
 #include "columns/long_passes.hpp"
+#include "exec/null_rows.hpp"
 #include "exec/relayout.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
@@ -42,12 +44,13 @@ namespace {
 
 std::int64_t first_null(column_view const& column) {
   if (is_null(column.type())) return 0;
-  if (column.type().id() == type_id::dictionary && column.dictionary().null_count() != 0) {
-    std::int64_t row = 0;
-    for (; row < column.size() && !column.at(row).is_null(); ++row) {
-      if (row % rows_between_stop_checks == 0) check_stop();
-    }
-    return row;
+  bool const may_hide_nulls =
+      column.type().id() == type_id::dictionary
+          ? column.dictionary().null_count() != 0
+          : !is_on_gpu(column) && layout_of(column.type()).kind == layout_kind::run_ends;
+  if (may_hide_nulls) {
+    run_budget budget{std::nullopt, {&column, 1}};
+    return first_null(null_rows(column, budget));
   }
   if (column.validity() == nullptr || !column.may_have_nulls()) return column.size();
   return first_unset(column.validity(), column.offset(), column.size());

@@ -5,11 +5,15 @@
 
 #include "columns/bitmap.hpp"
 #include "columns/cells.hpp"
+#include "columns/place.hpp"
 #include "columns/unaligned.hpp"
 #include "exec/category_table.hpp"
 #include "exec/contract.hpp"
+#include "exec/decode.hpp"
 #include "exec/input_slots.hpp"
+#include "exec/relayout.hpp"
 #include "exec/run_state.hpp"
+#include "exec/run_values.hpp"
 #include "exec/used_entries.hpp"
 #include "types/type_traits.hpp"
 
@@ -46,12 +50,16 @@ class driver {
       if (!steps_.outputs[i].passed_input) allocate_output(i, buffers[i]);
     }
     run_last_stage();
-    return machine_.make_table(buffers, rows_);
+    table result = machine_.make_table(buffers, rows_);
+    if (!run_.program.encoded.empty())
+      result = encode_outputs(result, run_.program.encoded, run_.budget);
+    return result;
   }
 
   std::int64_t run_into(std::span<mutable_column_view const> outputs) {
+    std::span const given = run_.arguments;
     check_inputs();
-    check_destinations(run_.program.outputs, outputs, run_.arguments, run_.options, machine_.id());
+    check_destinations(run_.program.outputs, outputs, given, run_.options, machine_.id());
     run_early_stages();
 
     for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -78,6 +86,7 @@ class driver {
   void check_inputs() {
     run_.stop.check();
     rows_ = input_rows_ = machine_.check_arguments();
+    if (!steps_.decoded.empty()) add_decoded_arguments();
     supplied_ = machine_.string_offsets();
     if (steps_.has_supplied_offsets || !supplied_.empty())
       check_supplied_offsets(run_.program.outputs, supplied_, rows_);
@@ -88,13 +97,27 @@ class driver {
     }
   }
 
+  [[gnu::noinline]] void add_decoded_arguments() {
+    arguments_.assign(run_.arguments.begin(), run_.arguments.end());
+    for (decoded_input const& wanted : steps_.decoded) {
+      std::size_t const input = wanted.path.input;
+      in_place(place_name("input", input, run_.program.inputs[input].name), {}, [&] {
+        arguments_.push_back(decoded_argument(wanted, run_.arguments, run_.budget));
+      });
+    }
+    run_.arguments = arguments_;
+  }
+
   void check_tensors(std::size_t input, column_view const& column) {
+    if (std::size_t const own = run_.program.inputs.size(); input >= own)
+      input = steps_.decoded[input - own].path.input;
     if (may_hold_nulls(column)) check_cells(run_.program.inputs, input, machine_.on_host(column));
   }
 
   // All but the last, after which the number of rows in the result is known.
   void run_early_stages() {
     machine_.fill_slots();
+    if (steps_.run_slot) machine_.set_slot(*steps_.run_slot, run_values_for(run_.options));
     for (planned_order const& order : steps_.orders) fill_order(order);
     std::span const early{steps_.stages.data(), steps_.stages.size() - 1};
     std::size_t const observed = early.size() - (!early.empty() && early.back().mask ? 1 : 0);
@@ -280,6 +303,7 @@ class driver {
   plan const& steps_;
   Machine& machine_;
   slot_observer const& observe_;
+  std::vector<column_view> arguments_;     // With the decoded ones, if there are any.
   std::span<column_view const> supplied_;  // The offsets that no output has taken yet.
   std::int64_t input_rows_ = 0;            // Those before the lowest failure so far.
   std::int64_t rows_ = 0;                  // Those of them that the latest mask kept.

@@ -8,6 +8,7 @@
 #include "exec/cpu/kernel_set.hpp"
 #include "exec/cpu/plain_call.hpp"
 #include "exec/error_report.hpp"
+#include "exec/relayout.hpp"
 #include "plan/plan.hpp"
 #include "runtime/abi.hpp"
 
@@ -20,6 +21,8 @@ namespace jitform {
 struct executable {
   std::vector<transform_input_spec> inputs;
   std::vector<transform_output_spec> outputs;
+  /// The outputs that are dictionaries. In `outputs` they are flat, as kernels write them.
+  std::vector<encoded_output> encoded;
   plan steps;
   mutable kernel_set kernels;  ///< On the CPU.
   bool is_on_host = true;

@@ -4,7 +4,9 @@
 #include "columns/arrays.hpp"
 #include "columns/bitmap.hpp"
 #include "columns/long_passes.hpp"
+#include "columns/place.hpp"
 #include "columns/storage.hpp"
+#include "exec/contract.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -332,6 +334,18 @@ column_view relayout(column_view const& column, data_type const& wanted, run_bud
   if (is_flat(wanted)) return to_flat(column, wanted, budget);
   return is_dictionary(wanted) ? to_dictionary(column, wanted, budget)
                                : to_nested(column, wanted, budget);
+}
+
+table encode_outputs(table const& result, std::span<encoded_output const> wanted,
+                     run_budget& budget) {
+  std::vector<column_view> columns{result.columns().begin(), result.columns().end()};
+  for (encoded_output const& each : wanted) {
+    column_view const& flat = result.column(each.index);
+    columns[each.index] = retain(in_place(place_name("output", each.index, flat.name()), {},
+                                          [&] { return relayout(flat, each.type, budget); }),
+                                 flat.name());
+  }
+  return {std::move(columns), result.num_rows()};
 }
 
 }  // namespace jitform

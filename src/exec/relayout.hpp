@@ -1,9 +1,13 @@
-// Copies a column into another layout or encoding of the same type, for `layouts::any`.
+// Copies a column into another layout or encoding of the same type: for `layouts::any`, and for
+// the outputs that are dictionaries.
 #pragma once
 
 #include <jitform/column.hpp>
 
 #include "exec/run_budget.hpp"
+
+#include <cstddef>
+#include <span>
 
 namespace jitform {
 
@@ -14,5 +18,14 @@ bool differ_in_layout_only(data_type const& given, data_type const& wanted);
 
 /// `column` is on the host. It is a `limit` error if `wanted` cannot hold so much.
 column_view relayout(column_view const& column, data_type const& wanted, run_budget& budget);
+
+struct encoded_output {
+  std::size_t index = 0;
+  data_type type;
+};
+
+/// `result`, with those of its columns in these layouts.
+table encode_outputs(table const& result, std::span<encoded_output const> wanted,
+                     run_budget& budget);
 
 }  // namespace jitform

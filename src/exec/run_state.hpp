@@ -65,7 +65,7 @@ struct run_state {
 
   executable const& program;
   plan const& steps;
-  std::span<column_view const> arguments;  ///< As the caller gave them.
+  std::span<column_view const> arguments;  ///< The caller's, and then any decoded ones.
   run_options const& options;
   run_stop own_stop;
   run_memory own_memory;

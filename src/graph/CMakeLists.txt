@@ -24,6 +24,8 @@ jitform_module(graph
     ops/hashes.cpp
     ops/indexing.cpp
     ops/interval.cpp
+    ops/interval_arithmetic.cpp
+    ops/interval_parts.cpp
     ops/json.cpp
     ops/like.cpp
     ops/logic.cpp
@@ -35,6 +37,7 @@ jitform_module(graph
     ops/powers_of_two.cpp
     ops/regex.cpp
     ops/rounding.cpp
+    ops/run_values.cpp
     ops/similarity.cpp
     ops/sources.cpp
     ops/text_casts.cpp
@@ -51,6 +54,7 @@ jitform_module(graph
     ops/time_text.cpp
     ops/time_zones.cpp
     ops/unicode.cpp
+    ops/uuids.cpp
     ops/vector_measures.cpp
   USES host types)
 # Literals are read with the code that kernels use, which includes as the JIT does.

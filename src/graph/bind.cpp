@@ -11,6 +11,7 @@
 #include "graph/typing.hpp"
 #include "graph/unknown_function.hpp"
 #include "graph/vector_literal.hpp"
+#include "types/decoded_type.hpp"
 #include "types/names.hpp"
 #include "types/type_traits.hpp"
 
@@ -43,6 +44,7 @@ void count_texts(operand_list operands) {
 }
 
 expr cast_with(expr const& value, data_type const& type, attribute_map attributes) {
+  if (is_json(type) && !is_json(value.type())) return call("cast to json", {value}, attributes);
   if (auto const vector = vector_literal(value, type)) {
     count_texts({&value, 1});
     return *vector;

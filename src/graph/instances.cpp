@@ -5,6 +5,7 @@
 #include "graph/graph.hpp"
 #include "graph/promotion.hpp"
 #include "graph/typing.hpp"
+#include "types/decoded_type.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -33,6 +34,7 @@ std::vector<data_type> sample_types() {
       null,          boolean,     int8,           int16,   int32,   int64,   uint8,
       uint16,        uint32,      uint64,         float32, float64, float16, bfloat16,
       float8_e4m3fn, float8_e5m2, float8_e8m0fnu, string,  binary,  date32,  date64};
+  types.insert(types.end(), {month_day_nano_interval, uuid});
   for (int const digits : {1, 18, 19, max_decimal_digits}) {
     types.push_back(decimal128(digits, 0));
     types.push_back(decimal128(digits, digits));
@@ -94,7 +96,7 @@ std::shared_ptr<graph> sample_graph(operation const& row) {
   for (data_type const& type : sample_types()) {
     if (row.kind != operation_kind::reduction) {
       inputs.push_back({.type = type});
-    } else if (bit_width(type) != 0 && !is_bytes(type)) {
+    } else if (is_tensor_element(type)) {
       inputs.push_back({.type = tensor(type, {1, 1})});
     }
   }
@@ -112,6 +114,7 @@ class instance_finder {
   }
 
   std::vector<typed_call> run() && {
+    attempt({});
     for (expr const& first : samples_) {
       attempt({first});
       if (row_.signature.operands.max < 2) continue;

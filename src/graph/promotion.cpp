@@ -1,6 +1,7 @@
 #include "graph/promotion.hpp"
 
 #include "graph/attributes.hpp"
+#include "types/decoded_type.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -49,6 +50,8 @@ data_type mixed_decimals(data_type const& a, data_type const& b, purpose why) {
 }
 
 std::optional<data_type> mixed_times(data_type const& a, data_type const& b) {
+  if (is_interval(a) && is_duration(b)) return a;
+  if (is_duration(a) && is_interval(b)) return b;
   if (is_date(a) && is_date(b)) return date32;
   if (is_date(a) && is_timestamp(b)) return b;
   if (is_timestamp(a) && is_date(b)) return a;
@@ -115,8 +118,10 @@ data_type logical_type(data_type const& type) {
   if (is_decimal(type)) return decimal128(type.precision(), type.scale());
   if (is_tensor(type))
     return tensor(logical_type(type.element_type()), {type.shape().begin(), type.shape().end()});
-  bool const is_readable = type.id() == type_id::dictionary && is_flat(type.value_type());
-  return is_readable ? logical_type(type.value_type()) : type;
+  if (type.id() != type_id::dictionary && type.id() != type_id::other) return type;
+  data_type const decoded = decoded_type(type);
+  data_type const& values = decoded.id() == type_id::dictionary ? decoded.value_type() : decoded;
+  return is_flat(values) ? logical_type(values) : type;
 }
 
 data_type widened(data_type const& type) { return is_narrow_float(type) ? float32 : type; }

@@ -52,6 +52,8 @@ class signature_parser {
         concrete("string", string),
         concrete("binary", binary),
         concrete("date32", date32),
+        concrete("interval", type_id::interval),
+        concrete("uuid", type_id::uuid),
         {"integer", int8, uint64},
         {"float", float32, float64},
         {"float", float16, float8_e8m0fnu},

@@ -6,17 +6,11 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 #include <string>
 
 namespace jitform {
 namespace {
 
-constexpr auto clocks = std::to_array<std::string_view>(
-    {"now", "today", "current_date", "current_localtime", "current_localtimestamp",
-     "get_current_time", "get_current_timestamp", "transaction_timestamp"});
-constexpr auto random_values =
-    std::to_array<std::string_view>({"random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid"});
 // Those of DuckDB's aggregates and window functions that people reach for.
 // clang-format off
 constexpr auto aggregates = std::to_array<std::string_view>({
@@ -34,11 +28,6 @@ constexpr auto aggregates = std::to_array<std::string_view>({
 static_assert(std::ranges::is_sorted(aggregates));
 
 std::string way_out(std::string_view name) {
-  auto const is_among = [key = folded(name)](std::span<std::string_view const> names) {
-    return std::ranges::find(names, key) != names.end();
-  };
-  if (is_among(clocks)) return ". A program reads no clock: pass the time as a scalar, like `$now`";
-  if (is_among(random_values)) return ". A program makes no random values: pass them as a column";
   if (is_aggregate(name)) {
     bool const is_extreme = folded(name) == "max" || folded(name) == "min";
     return std::string{". jitform is row-wise, and has no aggregates or window functions: "} +

@@ -160,7 +160,7 @@ void add_moves(step_map& steps) {
 // The steps of one file of runtime/ go together, so that a change to it compiles few shards again.
 std::string shard_source(step_map const& steps, std::string const& level, std::size_t shard,
                          std::size_t shards) {
-  std::set<std::string_view> includes{"narrow_columns.hpp", "text.hpp"};
+  std::set<std::string_view> includes{"narrow_columns.hpp", "text.hpp", "wide_values.hpp"};
   std::string functions;
   for (auto const& [name, source] : steps) {
     std::string_view const file =

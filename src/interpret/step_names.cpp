@@ -17,6 +17,7 @@ std::string_view bits_name(machine_type type) {
     case 2: return "u16";
     case 4: return "u32";
     case 8: return "u64";
+    case 16: return "i128";
     default: return name_of(type);
   }
 }

@@ -1,6 +1,7 @@
 #include "plan/facts.hpp"
 
 #include "graph/attributes.hpp"
+#include "graph/ops/run_values.hpp"
 #include "graph/promotion.hpp"
 #include "types/type_traits.hpp"
 
@@ -102,6 +103,7 @@ node_facts graph_facts::of_operation(node const& made) const {
                                                           made.attributes.contains("place"));
   bool const by_row = !is_deterministic(made) || is_placed || takes_a_size(*graph_, made);
   node_facts facts{.uniform = !by_row, .constant = !by_row, .from_tensors = is_tensor_work(made)};
+  facts.constant &= !ops::reads_run_values(made);
   // A UDF may divide by zero for an entry that no row uses.
   bool one_dictionary = !by_row && !facts.from_tensors && !made.is(operation_kind::udf);
   for (value_id const id : made.operands) {

@@ -24,6 +24,7 @@ constexpr auto descriptions = std::to_array<description>({
     {"u8", 1}, {"u16", 2}, {"u32", 4}, {"u64", 8},
     {"f32", 4}, {"f64", 8},
     {"f16", 2}, {"bf16", 2}, {"e4m3", 1}, {"e5m2", 1}, {"e8m0", 1},
+    {"interval", 16}, {"uuid", 16},
     {"text", sizeof(rt::text)},
     {"u32", 4}});
 // clang-format on
@@ -37,7 +38,7 @@ machine_type after(machine_type first, int places) {
 machine_type stored_type(data_type const& type) {
   if (is_boolean(type) || bit_width(type) == 0) return machine_type::i1;
   if (is_float(type)) return type == float32 ? machine_type::f32 : machine_type::f64;
-  if (is_narrow_float(type)) {  // They are in the order of `type_id`.
+  if (is_between(type, type_id::float16, type_id::uuid)) {  // They are in the order of `type_id`.
     return after(machine_type::f16,
                  static_cast<int>(type.id()) - static_cast<int>(type_id::float16));
   }

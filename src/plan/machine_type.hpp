@@ -27,6 +27,8 @@ enum class machine_type : std::uint8_t {
   e4m3,
   e5m2,
   e8m0,
+  interval,
+  uuid,
   text,
   failure,  ///< An `rt::fault::code`, which is 0 where nothing has failed.
 };
@@ -43,6 +45,11 @@ int bytes_of(machine_type type) noexcept;
 
 inline bool is_narrow(machine_type type) noexcept {
   return type >= machine_type::f16 && type <= machine_type::e8m0;
+}
+
+/// One of the structs of runtime/wide_values.hpp.
+inline bool is_wide_value(machine_type type) noexcept {
+  return type == machine_type::interval || type == machine_type::uuid;
 }
 
 }  // namespace jitform

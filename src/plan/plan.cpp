@@ -37,6 +37,10 @@ bool has_filter(plan const& steps) noexcept {
 std::string describe(plan const& steps) {
   std::string text;
   for (std::string const& choice : steps.choices) text += "  " + choice + "\n";
+  for (decoded_input const& each : steps.decoded) {
+    text += fmt::format("  {}input {} is decoded, as a further input\n",
+                        each.path.fields.empty() ? "" : "a field of ", each.path.input);
+  }
   for (stage const& work : steps.stages) text += stage_line(purpose_of(steps, work), work);
   for (std::size_t i = 0; i < steps.outputs.size(); ++i) {
     if (auto const input = steps.outputs[i].passed_input) {

@@ -112,6 +112,12 @@ struct planned_order {
   std::vector<column_path> columns;
 };
 
+/// A column that kernels cannot read as it is. A run decodes it, and adds it to the arguments.
+struct decoded_input {
+  column_path path;
+  bool only_nulls = false;  ///< It has no decoded type, and becomes booleans with its nulls.
+};
+
 /// What to tell the user when an operation fails.
 struct failure_site {
   std::string expression;
@@ -128,8 +134,10 @@ struct plan {
   std::shared_ptr<void const> source;  ///< The graph, in which instructions have their constants.
   std::vector<planned_output> outputs;
   std::vector<planned_order> orders;
-  std::vector<failure_site> sites;   ///< In the order in which `rt::fault::code` counts them.
-  std::vector<std::string> choices;  ///< How each dot was lowered, for `explain`.
+  std::vector<decoded_input> decoded;   ///< Paths count these on from the program's inputs.
+  std::optional<std::size_t> run_slot;  ///< Of the `rt::run_values`, which each run makes anew.
+  std::vector<failure_site> sites;      ///< In the order in which `rt::fault::code` counts them.
+  std::vector<std::string> choices;     ///< How each dot was lowered, for `explain`.
   std::vector<std::size_t> tensor_columns;  ///< The slots of the tensor columns that are read.
   bool has_supplied_offsets = false;
   /// A chunk of such a plan is never cut short to save memory, which would show the UDF text that

@@ -2,6 +2,7 @@
 
 #include "graph/attributes.hpp"
 #include "graph/ops/categories.hpp"
+#include "graph/ops/run_values.hpp"
 #include "graph/print.hpp"
 #include "plan/category_orders.hpp"
 #include "types/type_traits.hpp"
@@ -62,6 +63,11 @@ std::size_t slot_table::entries(value_id dictionary) {
 }
 
 std::size_t slot_table::prepared(node const& made) {
+  if (ops::reads_run_values(made)) {
+    if (!plan_.run_slot)
+      plan_.run_slot = add({.is = slot::role::prepared, .prepared = made.op->prepare({})});
+    return *plan_.run_slot;
+  }
   if (auto columns =
           ops::is_category_rank(made) ? ordered_columns(made) : std::vector<column_path>{};
       !columns.empty()) {

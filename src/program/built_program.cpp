@@ -4,6 +4,7 @@
 #include "host/symbols.hpp"
 #include "intercept/dispatch_hooks.hpp"
 #include "intercept/stack.hpp"
+#include "plan/decoded_inputs.hpp"
 #include "plan/lowering.hpp"
 #include "plan/planner.hpp"
 #include "plan/reporting.hpp"
@@ -16,6 +17,7 @@
 #include "program/smaller_constants.hpp"
 #include "threads/workers.hpp"
 #include "types/fail.hpp"
+#include "types/type_traits.hpp"
 
 namespace jitform {
 namespace {
@@ -51,6 +53,7 @@ std::shared_ptr<gpu::module const> module_of(std::shared_ptr<compiled_kernels co
 
 built_program::built_program(typed_graph const& built, program_options build, std::string text)
     : source{built.source},
+      own_outputs{built.outputs},
       options{std::move(build)},
       hooks{those_with(&interceptor_traits::hooks_dispatch, options.interceptors)},
       runnable{.inputs = source->inputs(),
@@ -96,10 +99,23 @@ std::vector<transform_output_spec> built_program::check(typed_graph const& built
   return trial.outputs();
 }
 
+// The entries may be short where the rows together are long, so text has 64-bit offsets.
+void built_program::find_encoded_outputs() {
+  for (std::size_t i = 0; i < own_outputs.size(); ++i) {
+    data_type const& type = own_outputs[i].type;
+    if (type.id() != type_id::dictionary || source->type(source->outputs[i].value) == type)
+      continue;
+    runnable.encoded.push_back({i, type});
+    data_type& flat = runnable.outputs[i].type = type.value_type();
+    if (is_bytes(flat)) flat = is_text(flat) ? large_string : large_binary;
+  }
+}
+
 void built_program::plan_steps() {
   check_host_functions(options);
   check_null_tensors(*source);
-  check_gpu_can_run(*source, runnable.outputs, options.target);
+  check_gpu_can_run(*source, own_outputs, options.target);
+  find_encoded_outputs();
 
   if (auto watchers = those_with(&interceptor_traits::needs_values, options.interceptors);
       !watchers.empty()) {
@@ -108,13 +124,16 @@ void built_program::plan_steps() {
     source = with_smaller_constants(source, options);
     lowered_graph plain = lower(*source, options.lowering);
     auto const evaluate = [&](auto const& constants) { return values_of(constants, options); };
+    std::vector decoded = add_decoded_inputs(plain.source, runnable.outputs);
     // A report has a code for each row of one mask.
     filter_abilities const abilities{
         .packs_columns = runnable.is_on_host,
         .has_stages = runnable.is_on_host && options.on_error == on_error::raise};
     runnable.steps = make_plan(fold_tensors(plain.source, evaluate), runnable.outputs, abilities);
+    runnable.steps.decoded = std::move(decoded);
     runnable.steps.choices = std::move(plain.choices);
   }
+  if (!runnable.is_on_host) check_gpu_layouts(runnable, options.target);
   runnable.is_unused.assign(runnable.inputs.size(), true);
   for (std::size_t const index : used_inputs_of(*source)) runnable.is_unused[index] = false;
 
@@ -122,7 +141,7 @@ void built_program::plan_steps() {
   if (!runnable.is_on_host)
     fail(error_code::unsupported, "on_error = report needs a CPU target, got `{}`", options.target);
   store_failures(runnable.steps);
-  runnable.report.emplace(runnable.steps, runnable.outputs,
+  runnable.report.emplace(runnable.steps, own_outputs,
                           options.filter == filter_result::indices ? 1 : 0,
                           runnable.outputs.size() - carried_);
 }
@@ -205,6 +224,8 @@ std::int64_t built_program::run_into(std::span<column_view const> arguments,
                                      std::span<mutable_column_view const> outputs,
                                      run_options const& settings) const {
   if (runnable.report) fail(error_code::unsupported, "run_into cannot write `row_error`. Use run");
+  if (!runnable.encoded.empty())
+    fail(error_code::unsupported, "run_into cannot write a dictionary. Use run");
   if (is_plain()) return jitform::run_into(runnable, arguments, outputs, settings);
   check_can_run();
   slot_observer const observe = observing(arguments, settings);
@@ -223,7 +244,7 @@ void built_program::tell_of_new_code() const {
 }
 
 std::string built_program::explain(explain_options const& wanted) const {
-  std::string text = graph_in_words(*source, runnable.outputs) + "\nplan";
+  std::string text = graph_in_words(*source, own_outputs) + "\nplan";
   if (runnable.steps.kernels.empty()) return text + ":\n" + describe(runnable.steps);
   std::shared_ptr<compiled_kernels const> code = compiled();
   text += fmt::format(" for {}:\n", code ? code->target : options.target);

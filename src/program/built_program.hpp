@@ -27,13 +27,13 @@ class built_program {
   built_program(built_program const&) = delete;
   built_program& operator=(built_program const&) = delete;
 
-  /// Those of `runnable`, and the report of errors if there is one.
+  /// `own_outputs`, and the report of errors if there is one.
   std::vector<transform_output_spec> const& outputs() const noexcept {
-    return runnable.report ? runnable.report->outputs() : runnable.outputs;
+    return runnable.report ? runnable.report->outputs() : own_outputs;
   }
   /// What to build for another graph with the same outputs.
   typed_graph with_graph(std::shared_ptr<graph> other) const {
-    return {std::move(other), runnable.outputs, options.filter, carried_};
+    return {std::move(other), own_outputs, options.filter, carried_};
   }
 
   /// Whether a run is no more than `jitform::run` or `run_into` of `runnable`.
@@ -51,12 +51,14 @@ class built_program {
   std::string explain(explain_options const& wanted) const;
 
   std::shared_ptr<graph const> source;  ///< As it is explained and saved.
-  program_options options;              ///< With a compile mode, and without a stop token.
-  interceptor_list hooks;               ///< Those that hook dispatch.
+  std::vector<transform_output_spec> own_outputs;
+  program_options options;  ///< With a compile mode, and without a stop token.
+  interceptor_list hooks;   ///< Those that hook dispatch.
   executable runnable;
 
  private:
   built_program(typed_graph const& built, program_options build, std::string text);
+  void find_encoded_outputs();
   void plan_steps();
   void make_kernels();
   void load_on_gpu();

@@ -1,6 +1,6 @@
 #include "program/front_end.hpp"
 
-#include "columns/compact.hpp"
+#include "columns/layout.hpp"
 #include "exec/contract.hpp"
 #include "graph/attributes.hpp"
 #include "graph/blame.hpp"
@@ -9,6 +9,8 @@
 #include "program/constant_columns.hpp"
 #include "sql/bind_sql.hpp"
 #include "threads/large_stack.hpp"
+#include "types/decoded_type.hpp"
+#include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -21,6 +23,12 @@ using output_specs = std::span<transform_output_spec const>;
 // Whether kernels read and write it. Booleans in cells would be bits.
 bool is_storable(data_type const& type) {
   return is_tensor(type) ? !is_boolean(type.element_type()) : is_flat(type);
+}
+
+// An ordered dictionary cannot, as nothing says what its order should be.
+bool can_be_computed(data_type const& type) {
+  if (type.id() != type_id::dictionary) return is_storable(type) && !is_null(type);
+  return type.detail()->flags == 0 && is_flat(type.value_type()) && !is_null(type.value_type());
 }
 
 void check_inputs(std::span<transform_input_spec const> inputs) {
@@ -82,7 +90,7 @@ transform_input_spec const* column_input(graph const& source, value_id value) {
 bool is_nested_field(graph const& source, value_id value) {
   data_type const& type = source.type(value);
   return source.maker(source.unannotated(value)).is(operation_kind::field) && !is_flat(type) &&
-         can_compact(type);
+         layout_of(type).has_validity();
 }
 
 transform_output_spec inferred(graph const& source, graph_output const& output) {
@@ -91,7 +99,10 @@ transform_output_spec inferred(graph const& source, graph_output const& output) 
             .type = input->type,
             .nullability = input->nullable ? nullability::preserve : nullability::all_valid};
   }
-  data_type const type = logical_type(source.type(output.value));
+  data_type const& given = source.type(output.value);
+  bool const is_carried = is_nested_field(source, output.value) &&
+                          (given.id() == type_id::other || decoded_type(given) != given);
+  data_type const type = is_carried ? given : logical_type(given);
   return {.name = output.name,
           .type = is_null(type) ? int32 : type};  // As DuckDB gives a bare NULL.
 }
@@ -135,12 +146,7 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   bool const is_passed = source.type(source.unannotated(output.value)) == spec.type &&
                          !needs_check(output.value) &&
                          (input != nullptr || is_nested_field(source, output.value));
-  if (is_passed) {
-    if (source.filter && !can_compact(spec.type)) {
-      fail(error_code::unsupported, "{}: a filter cannot carry {}", place, to_string(spec.type));
-    }
-    return;
-  }
+  if (is_passed) return;
   if (is_tensor(spec.type) && !is_storable(spec.type))
     fail(error_code::unsupported, "{}: a column cannot hold {}. Cast it to TINYINT", place,
          to_string(spec.type));
@@ -148,7 +154,7 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
     fail(error_code::type, "{}: there is no cast from {} to {}", place,
          to_string(source.type(output.value)), to_string(spec.type));
   }
-  if (!is_storable(spec.type) || is_null(spec.type)) {
+  if (!can_be_computed(spec.type)) {
     fail(error_code::unsupported,
          "{}: {} can only be an input column or its field, passed through as it is", place,
          to_string(spec.type));

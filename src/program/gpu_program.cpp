@@ -30,10 +30,27 @@ void check_gpu_can_run(graph const& source, std::span<transform_output_spec cons
   for (std::size_t i = 0; source.filter && i < outputs.size(); ++i) {
     node const& made = source.maker(source.outputs[i].value);
     if (gpu::can_gather(outputs[i].type) ||
+        source.type(source.outputs[i].value) != outputs[i].type ||
         !(made.is(operation_kind::input) || made.is(operation_kind::field)))
       continue;
     fail(error_code::unsupported, "{}: a filter carries {} only on the CPU, and the target is {}",
          place_name("output", i, outputs[i].name), to_string(outputs[i].type), target);
+  }
+}
+
+void check_gpu_layouts(executable const& program, std::string_view target) {
+  if (!program.steps.decoded.empty()) {
+    column_path const& path = program.steps.decoded.front().path;
+    transform_input_spec const& spec = program.inputs[path.input];
+    data_type const* type = &spec.type;
+    for (std::size_t const field : path.fields) type = &type->fields()[field].type;
+    fail(error_code::unsupported, "{}: {} is read only on the CPU, and the target is {}",
+         place_name("input", path.input, spec.name), to_string(*type), target);
+  }
+  if (!program.encoded.empty()) {
+    std::size_t const index = program.encoded.front().index;
+    fail(error_code::unsupported, "{}: a dictionary is made only on the CPU, and the target is {}",
+         place_name("output", index, program.outputs[index].name), target);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <jitform/spec.hpp>
 
+#include "exec/executable.hpp"
 #include "graph/graph.hpp"
 
 #include <span>
@@ -13,5 +14,7 @@ namespace jitform {
 /// An `unsupported` error that names the first thing that the target cannot run, if it is a GPU.
 void check_gpu_can_run(graph const& source, std::span<transform_output_spec const> outputs,
                        std::string_view target);
+/// The same for the layouts that a planned program decodes and encodes.
+void check_gpu_layouts(executable const& program, std::string_view target);
 
 }  // namespace jitform

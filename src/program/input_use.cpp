@@ -1,6 +1,5 @@
 #include "program/input_use.hpp"
 
-#include "columns/compact.hpp"
 #include "graph/attributes.hpp"
 #include "graph/replay.hpp"
 #include "types/fail.hpp"
@@ -57,8 +56,6 @@ std::shared_ptr<graph> with_used_columns(graph const& source) {
 typed_graph with_carried_column(typed_graph const& built, transform_input_spec const& column) {
   if (column.is_scalar || built.filter == filter_result::mask)
     fail(error_code::spec, "only a column can be carried, and not by a program that gives a mask");
-  if (built.source->filter && !can_compact(column.type))
-    fail(error_code::unsupported, "a filter cannot carry {}", to_string(column.type));
   std::vector<transform_input_spec> inputs = built.source->inputs();
   attribute_map const place{{"index", std::ssize(inputs)}};
   inputs.push_back(column);

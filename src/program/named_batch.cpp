@@ -132,6 +132,8 @@ table run_batch(transform_program const& program, table const& batch, std::int64
   std::vector<column_view> const arguments = arguments_of(program, batch, scalars);
   run_options settings = options;
   if (!settings.rows && arguments.size() == scalars.size()) settings.rows = batch.num_rows();
+  settings.first_row = static_cast<std::int64_t>(static_cast<std::uint64_t>(options.first_row) +
+                                                 static_cast<std::uint64_t>(first_row));
   if (first_row == 0) return program.run(arguments, settings);
   table result;
   try {

@@ -2,9 +2,10 @@
 
 #include <jitform/transfer.hpp>
 
-#include "columns/struct_field.hpp"
+#include "exec/decode.hpp"
 #include "graph/replay.hpp"
 #include "intercept/stack.hpp"
+#include "plan/decoded_inputs.hpp"
 #include "plan/facts.hpp"
 #include "plan/lowering.hpp"
 #include "program/buffer_columns.hpp"
@@ -61,13 +62,16 @@ observer::observer(graph const& source, program_options const& options, intercep
          "a UDF that writes at supplied offsets cannot run under an interceptor that needs values");
   }
   // What a program refuses must not depend on who watches it.
-  make_plan(lower(source, options.lowering).source, program.outputs);
+  std::shared_ptr<graph> unwatched = lower(source, options.lowering).source;
+  add_decoded_inputs(unwatched, program.outputs);
+  make_plan(unwatched, program.outputs);
 
   // As outputs, the values can be found again after lowering.
   auto const everything = std::make_shared<graph>(*source_);
   for (value_id value = 0; value < source_->value_count(); ++value)
     everything->outputs.push_back({.value = value});
   lowered_graph lowered = lower(*everything, options.lowering);
+  std::vector decoded = add_decoded_inputs(lowered.source, program.outputs);
   std::vector<value_id> observed;
   for (graph_output const& extra :
        std::span{lowered.source->outputs}.subspan(source.outputs.size()))
@@ -76,6 +80,7 @@ observer::observer(graph const& source, program_options const& options, intercep
 
   observable_plan made = make_observable_plan(lowered.source, program.outputs, std::move(observed));
   program.steps = std::move(made.steps);
+  program.steps.decoded = std::move(decoded);
   program.steps.choices = std::move(lowered.choices);
   locations_ = std::move(made.locations);
 }
@@ -89,8 +94,7 @@ void observer::show(std::span<column_view const> arguments, run_options const& o
   for (value_id value = 0; value < locations_.size(); ++value) {
     check_stop();
     if (auto const* const path = std::get_if<column_path>(&locations_[value])) {
-      column_view& column = values.emplace_back(inputs[path->input]);
-      for (std::size_t const field : path->fields) column = struct_field(column, field);
+      values.push_back(decoded_argument({*path}, inputs, budget));
     } else if (auto const* const kept = std::get_if<kept_buffers>(&locations_[value])) {
       values.push_back(column_of(source_->type(value), *kept, slots, rows, budget));
     } else {

@@ -44,7 +44,7 @@ bool other_layouts::are_among(std::span<column_view const> arguments) const {
   return false;
 }
 
-// Outputs keep their types, and no kernel makes a dictionary.
+// Outputs keep their types, and a dictionary that is passed through keeps its entries.
 std::vector<data_type> other_layouts::types_to_read(std::span<column_view const> arguments) const {
   std::vector<data_type> types;
   for (std::size_t i = 0; i < arguments.size(); ++i) {

@@ -257,9 +257,8 @@ filter_result transform_program::filter() const { return checked_state().options
 
 std::string transform_program::save(save_options const& options) const {
   state const& self = checked_state();
-  return hosted([&] {
-    return save_graph(*self.source, self.runnable.outputs, self.options.filter, options);
-  });
+  return hosted(
+      [&] { return save_graph(*self.source, self.own_outputs, self.options.filter, options); });
 }
 
 std::string transform_program::explain(explain_options const& options) const {

@@ -3,6 +3,7 @@
 
 #include "columns/arrow_struct.hpp"
 #include "columns/copy.hpp"
+#include "exec/run_values.hpp"
 #include "types/fail.hpp"
 #include "types/out_of_memory.hpp"
 #include "types/stop.hpp"
@@ -33,6 +34,7 @@ class result_stream {
                 arrow_struct<ArrowArrayStream> source, list_view<column_view> scalars,
                 run_options options)
       : program_{std::move(program)}, source_{std::move(source)}, options_{std::move(options)} {
+    if (!options_.now) options_.now = system_time();  // All batches have the same.
     for (column_view const& value : scalars) {
       bool const is_on_host = value.device().kind == device_kind::cpu;
       scalars_.push_back(is_on_host ? copy_column(value, {}).as_scalar() : value);

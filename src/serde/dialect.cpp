@@ -82,6 +82,32 @@ struct version_check {
   void operator()(auto const& /*in_every_version*/) const {}
 };
 
+// Before version 4, these could only be carried, and tested for null if they have a bitmap.
+void check_computed_types(document const& stored, int version) {
+  auto const was_carried = [](data_type const& type) {
+    data_type const& values = type.id() == type_id::dictionary ? type.value_type() : type;
+    return is_interval(values) || is_uuid(values) || values.id() == type_id::other;
+  };
+  std::vector<data_type> types;
+  for (stored_node const& made : stored.nodes) {
+    std::string_view const name = std::string_view{made.op}.substr(reading.prefix.size());
+    auto const check = [&](data_type const& type) {
+      if (was_carried(type) && (name != "is_null" || !has_validity_bitmap(type)))
+        version_check{version, shown(name)}.need(4, "computing on " + to_string(type));
+    };
+    if (name != "input" && name != "field" && name != "annotate") {
+      for (stored_value const operand : made.operands) check(types.at(operand));
+      std::ranges::for_each(made.types, check);
+    }
+    types.insert(types.end(), made.types.begin(), made.types.end());
+  }
+  for (auto const& [spec, value] : stored.outputs) {
+    data_type const& given = types.at(value);
+    if (given != spec.type && (was_carried(given) || spec.type.id() == type_id::dictionary))
+      version_check{version, "the output " + shown(spec.name)}.need(4, to_string(spec.type));
+  }
+}
+
 void check_expressible(document const& stored, int version) {
   for (stored_node const& made : stored.nodes) {
     std::string_view const name = std::string_view{made.op}.substr(reading.prefix.size());
@@ -98,6 +124,7 @@ void check_expressible(document const& stored, int version) {
     check(made.types);
     for (auto const& part : made.attributes) std::visit(check, part.second);
   }
+  check_computed_types(stored, version);
 }
 
 void check_known(stored_node const& made) {

@@ -83,6 +83,8 @@ json write_value(scalar const& value) {
   if (value.is_null()) return {};
   if (is_boolean(type)) return value.count() != 0;
   if (is_binary(type) || is_tensor(type)) return to_hex(value.text());
+  if (is_interval(type) || is_uuid(type))
+    return to_hex({reinterpret_cast<char const*>(value.bits().data()), value.bits().size()});
   if (is_float(type) || is_narrow_float(type)) return float_text(value);
   return is_text(type) ? write_text(value.text()) : count_text(value);
 }
@@ -96,7 +98,8 @@ scalar read_value(json const& stored, data_type const& type) {
   if (is_text(type)) return scalar{read_text(stored), type};
   auto const& text = stored.as<std::string>();
   if (is_binary(type)) return scalar{from_hex(text), type};
-  if (is_tensor(type)) return from_bytes(from_hex(text), type);
+  if (is_tensor(type) || is_interval(type) || is_uuid(type))
+    return from_bytes(from_hex(text), type);
   if (is_float(type) || is_narrow_float(type)) return read_float(text, type);
   return read_count(text, type);
 }

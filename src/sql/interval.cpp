@@ -35,19 +35,32 @@ interval_unit const* unit_of(token const& word) {
   return nullptr;
 }
 
+bool is_literal(token const& value) {
+  return value.kind == token_kind::number || value.kind == token_kind::string;
+}
+
+interval_unit const& read_unit(token_stream& tokens) {
+  interval_unit const* const unit = unit_of(tokens.peek());
+  if (unit == nullptr) tokens.unexpected("a unit, such as DAY");
+  tokens.take();
+  if (tokens.at({"to"})) {
+    tokens.fail(tokens.peek(), error_code::unsupported,
+                "ranges of interval units are not supported");
+  }
+  return *unit;
+}
+
 // The count as it was written, with its sign.
 std::string read_count(token_stream& tokens) {
   token const& first = tokens.peek();
   if (first.is("-") || first.is("+")) tokens.unexpected("a count, in parentheses if it has a sign");
+  if (!first.is("(") && !is_literal(first))
+    tokens.unexpected("a count, in parentheses if it is no literal");
   bool const in_parentheses = tokens.accept("(");
   std::string count;
   if (tokens.at({"-"}) || tokens.at({"+"})) count = tokens.take().text;
   token const& value = tokens.take();
-  bool const is_literal = value.kind == token_kind::number || value.kind == token_kind::string;
-  if (!is_literal || (in_parentheses && !tokens.accept(")"))) {
-    tokens.fail(first, error_code::unsupported,
-                "intervals whose count is not a literal are not supported");
-  }
+  if (in_parentheses) tokens.expect(")");
   count += tokens.located(value, [&] { return unquoted(value); });
   if (value.kind == token_kind::number) std::erase(count, '_');
   return count;
@@ -84,26 +97,26 @@ bool at_interval(token_stream const& tokens) {
   return is_operand && unit_of(tokens.peek(2)) != nullptr;
 }
 
+bool at_computed_interval(token_stream const& tokens) {
+  if (!tokens.at({"interval", "("})) return false;
+  std::size_t const count = tokens.peek(2).is("-") || tokens.peek(2).is("+") ? 3 : 2;
+  return !is_literal(tokens.peek(count)) || !tokens.peek(count + 1).is(")");
+}
+
+std::string_view read_interval_unit(token_stream& tokens) { return read_unit(tokens).singular; }
+
 std::string read_interval(token_stream& tokens) {
   tokens.expect("interval");
   token const& first = tokens.peek();
   std::string written = read_count(tokens);
-  interval_unit const* const unit = unit_of(tokens.peek());
-  if (unit == nullptr) {
-    if (first.kind != token_kind::string) tokens.unexpected("a unit, such as DAY");
-    return written;
-  }
-  tokens.take();
-  if (tokens.at({"to"})) {
-    tokens.fail(tokens.peek(), error_code::unsupported,
-                "ranges of interval units are not supported");
-  }
-  std::string const count = plain_count(written, *unit);
+  if (first.kind == token_kind::string && unit_of(tokens.peek()) == nullptr) return written;
+  interval_unit const& unit = read_unit(tokens);
+  std::string const count = plain_count(written, unit);
   if (count.empty()) {
     tokens.fail(first, error_code::syntax, "expected a count of {} in digits, found {}",
-                unit->plural, shown(written));
+                unit.plural, shown(written));
   }
-  return fmt::format("{} {}", count, unit->singular);
+  return fmt::format("{} {}", count, unit.singular);
 }
 
 }  // namespace jitform::parser

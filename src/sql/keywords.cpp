@@ -62,6 +62,11 @@ bool is_reserved(token const& candidate) {
          std::ranges::binary_search(reserved_words, std::string_view{folded(candidate.text)});
 }
 
+bool is_clock_word(token const& candidate) {
+  return candidate.is("current_date") || candidate.is("current_timestamp") ||
+         candidate.is("localtime") || candidate.is("localtimestamp");
+}
+
 std::string_view unsupported_feature(token const& found) {
   for (auto const& [spelling, feature] : features) {
     if (found.is(spelling)) return feature;

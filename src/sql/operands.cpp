@@ -76,6 +76,7 @@ expr expression_parser::read_token_value() {
   return tokens_.located(written, [&] {
     if (written.kind == token_kind::scalar_name) return names_.scalar_input(unquoted(written));
     if (written.kind == token_kind::placeholder) return names_.scalar_input(written.ordinal);
+    if (is_clock_word(written) && !names_.has_value(written.text)) return call(written.text);
     named_value found = names_.value(unquoted(written));
     last_name_ = std::move(found.name);
     return found.value;
@@ -102,6 +103,12 @@ bool expression_parser::at_named_form() const {
 
 expr expression_parser::read_named_form() {
   token const& first = tokens_.peek();
+  if (at_computed_interval(tokens_)) {
+    tokens_.take();
+    expr const count = value_of(read_parenthesized());
+    std::string_view const unit = read_interval_unit(tokens_);
+    return tokens_.located(first, [&] { return call("interval", {count, unit}); });
+  }
   if (at_interval(tokens_)) {
     std::string const text = read_interval(tokens_);
     return tokens_.located(first, [&] { return call("interval", {std::string_view{text}}); });

@@ -3,6 +3,7 @@
 #include <jitform/arrow.hpp>
 
 #include "sql/literals.hpp"
+#include "types/decoded_type.hpp"
 #include "types/made_once.hpp"
 #include "types/names.hpp"
 #include "types/type_detail.hpp"
@@ -23,12 +24,12 @@ constexpr int deepest_type = 64;
 // DuckDB's types and Arrow's that operations do not take.
 // clang-format off
 constexpr auto unsupported_names = std::to_array<std::string_view>({
-    "array", "bignum", "bit", "bitstring", "enum", "geometry", "guid", "hugeint", "int128",
-    "interval", "json", "list", "map", "timetz", "type", "uhugeint", "uint128", "union", "uuid",
+    "array", "bignum", "bit", "bitstring", "enum", "geometry",
+    "list", "map", "timetz", "type", "uhugeint", "uint128", "union",
     "variant", "varint",
     "day_time_interval", "decimal256", "dense_union", "extension", "fixed_size_binary",
     "fixed_size_list", "large_list", "large_list_view", "list_view",
-    "month_day_nano_interval", "month_interval", "run_end_encoded", "sparse_union"});
+    "month_interval", "run_end_encoded", "sparse_union"});
 // clang-format on
 
 class type_reader {
@@ -243,6 +244,10 @@ std::vector<type_reader::spelling> const& type_reader::spellings() {
         {{"timestamp_us"}, timestamp(microsecond)},
         {{"timestamp_ns"}, timestamp(nanosecond)},
         {{"timestamptz"}, timestamp(microsecond, "UTC")},
+        {{"interval", "month_day_nano_interval"}, month_day_nano_interval},
+        {{"hugeint", "int128"}, decimal128(38, 0)},
+        {{"uuid", "guid"}, uuid},
+        {{"json"}, json_type()},
         {{"float"}, {}, &type_reader::read_float},
         {{"double"}, {}, &type_reader::read_double},
         {{"decimal", "dec", "numeric", "decimal32", "decimal64", "decimal128"},

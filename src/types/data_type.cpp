@@ -1,5 +1,6 @@
 #include <jitform/data_type.hpp>
 
+#include "types/decoded_type.hpp"
 #include "types/fail.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
@@ -95,8 +96,9 @@ data_type structure(std::vector<field> fields) {
 
 data_type tensor(data_type const& element, std::vector<std::int64_t> shape) {
   if (shape.empty()) return element;
-  if (!is_flat(element) || is_bytes(element) || is_null(element)) {
-    fail(error_code::type, "a cell's elements have a fixed width, got {}", to_string(element));
+  if (!is_tensor_element(element)) {
+    fail(error_code::type, "a cell's elements are numbers, booleans or times, got {}",
+         to_string(element));
   }
   std::int64_t size = 1;
   for (std::int64_t const extent : shape) {

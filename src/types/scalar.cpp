@@ -3,12 +3,14 @@
 #include "narrow_floats.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
+#include "wide_values.hpp"
 
 #include <fmt/format.h>
 
 #include <bit>
 #include <chrono>
 #include <cmath>
+#include <vector>
 
 namespace jitform {
 namespace {
@@ -73,6 +75,22 @@ std::string temporal_text(data_type const& type, int128 count) {
       clock_text(within_day, type.unit()));
 }
 
+std::string interval_text(rt::interval length) {
+  std::vector<std::string> parts;
+  if (length.months != 0) parts.push_back(fmt::format("{} months", length.months));
+  if (length.days != 0) parts.push_back(fmt::format("{} days", length.days));
+  if (int128 const nanos = length.nanos; nanos != 0 || parts.empty())
+    parts.push_back((nanos < 0 ? "-" : "") +
+                    clock_text(nanos < 0 ? -nanos : nanos, time_unit::nanosecond));
+  return fmt::format("INTERVAL '{}'", fmt::join(parts, " "));
+}
+
+std::string uuid_text(rt::uuid id) {
+  return fmt::format("UUID '{:08x}-{:04x}-{:04x}-{:04x}-{:012x}'", id.high() >> 32,
+                     id.high() >> 16 & 0xFFFF, id.high() & 0xFFFF, id.low() >> 48,
+                     id.low() << 16 >> 16);
+}
+
 }  // namespace
 
 scalar::scalar(std::string_view text, data_type type)
@@ -105,6 +123,9 @@ scalar scalar::from_bytes(std::span<std::byte const> bytes, data_type type) {
 }
 
 int128 scalar::count() const {
+  // Kernels compare and look up these two by such a number.
+  if (is_interval(type_)) return static_cast<int128>(std::bit_cast<rt::interval>(bits_));
+  if (is_uuid(type_)) return static_cast<int128>(std::bit_cast<rt::uuid>(bits_));
   auto const bits = std::bit_cast<uint128>(bits_);
   if (range_of(type_).min == 0) return static_cast<int128>(bits);
   int const unused = 128 - bit_width(type_);
@@ -133,6 +154,8 @@ std::string to_string(scalar const& value) {
   if (is_boolean(type)) return value.count() != 0 ? "true" : "false";
   if (is_float(type) || is_narrow_float(type)) return float_text(value);
   if (is_bytes(type)) return quoted(value.text(), is_binary(type));
+  if (is_interval(type)) return interval_text(std::bit_cast<rt::interval>(value.bits()));
+  if (is_uuid(type)) return uuid_text(std::bit_cast<rt::uuid>(value.bits()));
   if (is_temporal(type)) return temporal_text(type, value.count());
   return decimal_text(value.count(), type.scale());
 }

@@ -32,21 +32,20 @@ static_assert(id_names.size() == static_cast<std::size_t>(type_id::other) + 1);
 constexpr std::array<std::string_view, 4> unit_names{"s", "ms", "us", "ns"};
 
 // Arrow's format strings up to the colon that starts their parameters.
-constexpr auto format_names = std::to_array<std::pair<std::string_view, std::string_view>>(
-    {{"d", "decimal"},
-     {"w", "fixed_size_binary"},
-     {"tiM", "month_interval"},
-     {"tiD", "day_time_interval"},
-     {"tin", "month_day_nano_interval"},
-     {"+l", "list"},
-     {"+L", "large_list"},
-     {"+vl", "list_view"},
-     {"+vL", "large_list_view"},
-     {"+w", "fixed_size_list"},
-     {"+m", "map"},
-     {"+ud", "dense_union"},
-     {"+us", "sparse_union"},
-     {"+r", "run_end_encoded"}});
+constexpr auto format_names =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"d", "decimal"},
+                                                                  {"w", "fixed_size_binary"},
+                                                                  {"tiM", "month_interval"},
+                                                                  {"tiD", "day_time_interval"},
+                                                                  {"+l", "list"},
+                                                                  {"+L", "large_list"},
+                                                                  {"+vl", "list_view"},
+                                                                  {"+vL", "large_list_view"},
+                                                                  {"+w", "fixed_size_list"},
+                                                                  {"+m", "map"},
+                                                                  {"+ud", "dense_union"},
+                                                                  {"+us", "sparse_union"},
+                                                                  {"+r", "run_end_encoded"}});
 
 std::string field_list(std::span<field const> fields) {
   std::string text;

@@ -5,8 +5,6 @@
 #include "columns/producer.hpp"
 #include "support/guarded_memory.hpp"
 
-#include <set>
-
 namespace jitform::testing {
 namespace {
 
@@ -54,17 +52,11 @@ void expect_compacts(array_plan const& plan, int first, int count, bool is_owned
 }
 
 TEST(compact, keeps_the_selected_rows_of_every_layout_and_outlives_its_source) {
-  std::set<std::string> refused;
   for (array_plan const& plan : samples()) {
-    if (!can_compact(imported(plan).type())) {
-      refused.insert(plan.name);
-      continue;
-    }
     expect_compacts(plan, 0, sample_rows, true);
     expect_compacts(plan, 13, 320, false);
     expect_compacts(plan, 7, 0, true);
   }
-  EXPECT_THAT(refused, ::testing::ElementsAre("dense_union", "run_ends", "sparse_union"));
   EXPECT_EQ(live_arrays(), 0);
 }
 
@@ -90,13 +82,11 @@ TEST(compact, shares_dictionaries_and_the_data_of_views) {
   EXPECT_EQ(compact(views, &mask, 2, "").arrow()->buffers[3], views.arrow()->buffers[3]);
 }
 
-TEST(compact, refuses_what_it_cannot_carry_and_what_would_overrun_a_buffer) {
+TEST(compact, refuses_what_would_overrun_a_buffer) {
   std::uint8_t const mask = 0b101;
   auto const failure = [&](array_plan const& plan, int kept) {
     return failure_of([&] { compact(imported(plan).slice(0, 3), &mask, kept, "c"); });
   };
-  EXPECT_THAT(failure({"+s", 3, {std::nullopt}, {sample("run_ends")}}, 2),
-              ::testing::StartsWith("unsupported: column `c`: a filter cannot carry struct<"));
   EXPECT_EQ(failure(sample("int8"), 1), "internal: column `c`: the mask keeps 2 rows, not 1");
   for (auto const& offsets : {int32s({0, 4, 0, 4}), int32s({0, 9, 9, 4}), int32s({0, -1, 2, 4})}) {
     EXPECT_EQ(failure({"u", 3, {std::nullopt, offsets, "abcd"}}, 2),

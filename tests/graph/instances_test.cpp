@@ -39,6 +39,7 @@ std::vector<data_type> varied_types() {
                                uint8,          uint16,  uint32,   uint64,        float32,
                                float64,        float16, bfloat16, float8_e4m3fn, float8_e5m2,
                                float8_e8m0fnu, date32,  date64};
+  types.insert(types.end(), {month_day_nano_interval, uuid});
   for (auto const& [digits, scale] : {std::pair{3, 1}, {9, 0}, {17, 2}, {18, 9}, {25, 24}, {38, 4}})
     types.push_back(decimal128(digits, scale));
   for (time_unit const unit : {time_unit::millisecond, time_unit::microsecond}) {

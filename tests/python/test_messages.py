@@ -9,9 +9,6 @@ import pytest
 @pytest.mark.parametrize(
     ("call", "ending"),
     [
-        ("now()", "pass the time as a scalar, like `$now`"),
-        ("TODAY()", "pass the time as a scalar, like `$now`"),
-        ("random()", "pass them as a column"),
         ("min(a)", "within a row, use `greatest` or `least`"),
         ("count(a)", "compute it first, and pass it as a scalar or a column"),
         ("uper(a)", "Did you mean `upper`?"),

@@ -67,12 +67,6 @@ def test_a_sliced_map_keeps_its_entries_where_only_empty_rows_are_dropped():
     assert kept(batch, [False, True]) == [{"m": [("b", 2), ("c", None)]}]
 
 
-def test_a_column_that_a_filter_cannot_carry_is_refused_by_name():
-    runs = pa.RunEndEncodedArray.from_arrays([2], ["a"])
-    with pytest.raises(jf.Error, match=r"output 0 \(r\): a filter cannot carry run_end_encoded"):
-        jf.transform(pa.table({"r": runs, "keep": [True, False]}), "r", where="keep")
-
-
 @pytest.mark.parametrize("where", [None, "n % 3 <> 0"])
 def test_a_field_of_any_type_is_null_where_a_struct_above_it_is(carried, where):
     def wrapped(columns, names, every):

@@ -79,7 +79,7 @@ TEST(Errors, SqlThatWeDoNotDoIsNamed) {
                                            {"1 + point.*", "`*` after a dot"},
                                            {"* LIKE 'a%'", "patterns"},
                                            {"INTERVAL '1' YEAR TO MONTH", "ranges"},
-                                           {"a::HUGEINT", "HUGEINT"}}) {
+                                           {"a::BIGNUM", "BIGNUM"}}) {
     EXPECT_THAT(select_error(text), StartsWith("unsupported: select, column ")) << text;
     EXPECT_THAT(select_error(text), HasSubstr(feature)) << text;
   }

@@ -91,7 +91,7 @@ TEST(Inputs, MistakesHaveAPlace) {
 }
 
 TEST(Inputs, TypesThatWeLackAreUnsupported) {
-  for (std::string const name : {"HUGEINT", "UUID", "INTERVAL", "TIME WITH TIME ZONE"}) {
+  for (std::string const name : {"UHUGEINT", "BIT", "VARIANT", "TIME WITH TIME ZONE"}) {
     EXPECT_EQ(inputs_error("a " + name),
               "unsupported: inputs, column 3: the type `" + name + "` is not supported");
   }

@@ -31,12 +31,15 @@ TEST(Intervals, OnlySecondsAndMillisecondsKeepAFraction) {
   EXPECT_EQ(interval_text("INTERVAL '.5' SECOND"), "0.5 second");
 }
 
-TEST(Intervals, TheCountIsALiteralNumber) {
-  for (char const* text : {"INTERVAL (a) DAY", "INTERVAL a DAY", "INTERVAL (1 + 1) DAY"}) {
-    EXPECT_EQ(select_error(text),
-              "unsupported: select, column 10: intervals whose count is not a literal are not "
-              "supported");
-  }
+TEST(Intervals, ACountInParenthesesMayBeAnyExpression) {
+  EXPECT_TRUE(
+      reads_as("INTERVAL (a + 1) DAYS", [](auto& in) { return call("to_days", {in["a"] + 1}); }));
+}
+
+TEST(Intervals, AnyOtherCountIsALiteralNumber) {
+  EXPECT_EQ(select_error("INTERVAL a DAY"),
+            "syntax: select, column 10: expected a count, in parentheses if it is no literal, "
+            "found `a`");
   EXPECT_EQ(select_error("INTERVAL '1 year 2' DAY"),
             "syntax: select, column 10: expected a count of days in digits, found `1 year 2`");
   EXPECT_EQ(select_error("INTERVAL -3 DAY"),

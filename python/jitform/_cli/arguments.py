@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NoReturn
 
@@ -100,6 +101,8 @@ def _parser() -> argparse.ArgumentParser:
         type=_text,
         help="types for some columns and scalars: 'zip VARCHAR, $rate DECIMAL(4, 2)'",
     )
+    add("--now", metavar="TIME", type=_instant, help="what now() gives: 2024-02-03T04:05:06Z")
+    add("--seed", metavar="N", type=_count, help="makes random() and uuid() repeatable")
     add("--target", action="append", default=[], help="cpu, or a level such as cpu:x86-64-v3")
     add(
         "--limit",
@@ -215,6 +218,16 @@ def _encoding(word: str) -> str:
     except (LookupError, UnicodeError):
         raise argparse.ArgumentTypeError(f"{word!r} is not a known text encoding") from None
     return word
+
+
+def _instant(word: str) -> datetime:
+    """In UTC, unless it has an offset."""
+    try:
+        time = datetime.fromisoformat(word)
+    except ValueError:
+        message = f"expected a time like 2024-02-03T04:05:06Z, got {word!r}"
+        raise argparse.ArgumentTypeError(message) from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 def _count(word: str) -> int:

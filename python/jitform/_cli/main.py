@@ -8,6 +8,7 @@ import time
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -28,8 +29,8 @@ from jitform._cli.programs import (
 from jitform._cli.progress import printable, tell, tracked
 from jitform._cli.request import Request, Source
 from jitform._errors import at_row
+from jitform._programs.options import with_one_time
 
-_CHECKED = jf.RunOptions(validation="contents")
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -142,6 +143,9 @@ def _stream(
     options: Namespace,
 ) -> dict[str, float]:
     counts = {"rows_in": 0, "rows_out": 0, "compute_ms": 0.0}
+    checked = with_one_time(
+        jf.RunOptions(validation="contents", now=options.now, seed=options.seed)
+    )
     # A bar would be drawn among the rows.
     prints_rows = options.output is None and options.format != "table" and sys.stdout.isatty()
     with open_output(options, program.output_schema) as write:
@@ -149,8 +153,9 @@ def _stream(
             name, batches, rows_before = source.request.name, source.batches(), 0
             for batch in batches if prints_rows else tracked(batches, name, source.rows):
                 before = time.perf_counter()
+                first_row = int(counts["rows_in"]) + rows_before
                 try:
-                    result = program.run(batch, _CHECKED, **scalars)
+                    result = program.run(batch, replace(checked, first_row=first_row), **scalars)
                 except jf.Error as error:
                     if error.row is None:
                         raise

@@ -67,6 +67,8 @@ def spelled(array: pa.Array) -> pa.Array:
     if pa.types.is_duration(kind):
         counts = array.cast(pa.int64()).to_pylist()
         return pa.array([None if n is None else _clock(n, kind.unit) for n in counts], TEXT)
+    if pa.types.is_interval(kind):
+        return transform(pa.record_batch({"x": array}), "x::VARCHAR AS x")["x"].cast(TEXT)
     if pa.types.is_decimal(kind):
         texts = array.cast(TEXT)
         if not pc.any(pc.match_substring(texts, "E")).as_py():

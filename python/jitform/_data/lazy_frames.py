@@ -21,14 +21,14 @@ class LazyResults:
         return to_polars(empty_result)
 
     def then(
-        self, run: Callable[[Any], Any], used: Collection[str], *, needs_all_rows: bool
+        self, run: Callable[[Any, int], Any], used: Collection[str], *, needs_all_rows: bool
     ) -> Any:
-        """The query, followed by `run` on each of its batches. It reads only the `used` columns."""
+        """The query, followed by `run(batch, first_row)`. It reads only the `used` columns."""
         import polars as pl
 
         def step(batch: pl.DataFrame) -> Any:
             try:
-                return run(batch)
+                return run(batch, batch[_ROW_NUMBER][0] if batch.height else 0)
             except Error as error:
                 if error.row is None:
                     raise
@@ -37,7 +37,7 @@ class LazyResults:
         numbered = self.frame.with_row_index(_ROW_NUMBER)
         narrow = numbered.select(pl.selectors.by_name(_ROW_NUMBER, *used, require_all=False))
         # This also refuses a wrong schema now, and not when the query is collected.
-        schema = run(pl.DataFrame(schema=narrow.collect_schema())).schema
+        schema = run(pl.DataFrame(schema=narrow.collect_schema()), 0).schema
         # Later steps speak of the outputs, so none of them may move before this one.
         return narrow.map_batches(
             step,

@@ -3,7 +3,8 @@
 import ctypes
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime, timedelta
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -90,12 +91,37 @@ class RunOptions:
     for each batch of a stream."""
     usage: RunUsage | None = None
     """It is told what the run used."""
+    now: datetime | None = None
+    """What `now()` and `current_date` give, with a time zone. By default, when `run` is called."""
+    seed: int | None = None
+    """With one, `random()` and `uuid()` give the same rows in every run."""
+    first_row: int = 0
+    """The number of rows before this data. Random values count on from there."""
 
     def __post_init__(self) -> None:
         check_seconds("timeout", self.timeout)
+        check_count("first_row", self.first_row)
+        if not (self.now is None or (isinstance(self.now, datetime) and self.now.tzinfo)):
+            raise Error(f"now must be a datetime with a time zone, got {self.now!r}", "spec")
+        if not (self.seed is None or (isinstance(self.seed, Integral) and 0 <= self.seed < 2**64)):
+            raise Error(
+                f"seed must be a whole number from 0 to 2^64 - 1, got {self.seed!r}", "spec"
+            )
         check_choice("validation", self.validation, ["specs", "contents"])
         if not all(hasattr(array, "__arrow_c_array__") for array in self.string_offsets):
             raise TypeError("string_offsets must be a list of Arrow arrays, one for each output")
+
+
+def microseconds_of(now: datetime | None) -> int:
+    """Since 1970. None is the system's time."""
+    if now is None:
+        return time.time_ns() // 1000
+    return (now - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
+
+
+def with_one_time(options: RunOptions) -> RunOptions:
+    """For batches that are run by several calls."""
+    return replace(options, now=options.now or datetime.now(UTC))
 
 
 class Deadline:

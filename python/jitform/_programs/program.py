@@ -37,8 +37,10 @@ from jitform._programs.options import (
     OnError,
     RunOptions,
     check_seconds,
+    microseconds_of,
     program_options,
     to_limits,
+    with_one_time,
 )
 from jitform._programs.records import record_runner
 
@@ -245,6 +247,7 @@ class TransformProgram:
         stream = 0 if options.stream is None else stream_handle(options.stream)
         timeout = options.timeout
         deadline = None if timeout is None else Deadline(timeout)
+        now = microseconds_of(options.now)
         program = self._program
 
         def measured(batch: Any, first_row: int) -> Any:
@@ -268,6 +271,9 @@ class TransformProgram:
                 stream,
                 timeout if deadline is None else deadline.seconds_left(),
                 used,
+                now,
+                options.seed,
+                options.first_row,
             )
 
         run: Callable[[Any, int], Any] = run_batch if options.usage is None else measured
@@ -329,8 +335,15 @@ class TransformProgram:
                 "rows and string_offsets describe one batch, and cannot fit a query", "spec"
             )
         narrow, kept = self._without_unused_columns(), self._scalars_for_later(scalars)
+        options = with_one_time(options)
+
+        def run(batch: Any, first_row: int) -> Any:
+            return narrow.run(
+                batch, replace(options, first_row=options.first_row + first_row), **kept
+            )
+
         return query.then(
-            lambda batch: narrow.run(batch, options, **kept),
+            run,
             narrow._columns.names,
             # Both number the rows of the whole frame.
             needs_all_rows=self._program.gives_indices() or options.user_data is not None,

@@ -24,9 +24,9 @@ data_type const* type_read(run_state const& run, stage const& work, std::size_t 
   slot const& used = run.steps.slots[index];
   bool const is_entries = work.over == domain::dictionary;
   if (is_entries ? index != work.entries : used.is != slot::role::column) return nullptr;
-  transform_input_spec const& input = run.program.inputs[used.path.input];
-  if (input.is_scalar) return nullptr;
-  data_type const* type = &input.type;
+  column_view const& input = run.arguments[used.path.input];
+  if (input.is_scalar()) return nullptr;
+  data_type const* type = &input.type();
   for (std::size_t const field : used.path.fields) type = &storage_type(*type).fields()[field].type;
   return is_entries ? &type->value_type() : type;
 }

@@ -23,11 +23,11 @@ void plain_call::prepare(executable const& program) {
     return !output.passed_input && !output.makes_nulls;
   };
   auto const first_column = std::ranges::find(inputs, false, &transform_input_spec::is_scalar);
-  if (program.report || steps.kernels.size() != 1 || steps.stages.size() != 1 ||
-      steps.stages.back().uses_scratch || steps.stages.back().multiplies ||
-      steps.passes_row_numbers || first_column == inputs.end() || steps.slots.size() > most_slots ||
-      !std::ranges::all_of(inputs, is_fixed) || !std::ranges::all_of(outputs, is_fixed) ||
-      !std::ranges::all_of(steps.slots, is_plain_slot) ||
+  if (program.report || !program.encoded.empty() || steps.kernels.size() != 1 ||
+      steps.stages.size() != 1 || steps.stages.back().uses_scratch ||
+      steps.stages.back().multiplies || steps.passes_row_numbers || first_column == inputs.end() ||
+      steps.slots.size() > most_slots || !std::ranges::all_of(inputs, is_fixed) ||
+      !std::ranges::all_of(outputs, is_fixed) || !std::ranges::all_of(steps.slots, is_plain_slot) ||
       !std::ranges::all_of(steps.outputs, is_plain_output)) {
     return;
   }

@@ -1,6 +1,8 @@
 // What an expression can say of itself: its type, and that a row is wrong.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
+#include "types/decoded_type.hpp"
+#include "types/names.hpp"
 #include "types/type_detail.hpp"
 
 #include <fmt/format.h>
@@ -23,7 +25,8 @@ constexpr auto plain_names = std::to_array<std::pair<type_id, std::string_view>>
     {type_id::float32, "FLOAT"}, {type_id::float64, "DOUBLE"},
     {type_id::string, "VARCHAR"}, {type_id::binary, "BLOB"},
     {type_id::date32, "DATE"}, {type_id::date64, "DATE"},
-    {type_id::time32, "TIME"}, {type_id::duration, "INTERVAL"}});
+    {type_id::time32, "TIME"}, {type_id::duration, "INTERVAL"},
+    {type_id::interval, "INTERVAL"}, {type_id::uuid, "UUID"}});
 // clang-format on
 
 // By `time_unit`.
@@ -42,6 +45,7 @@ std::string field_name(std::string_view name) {
 
 // DuckDB's name for the type that it reads this one as; Arrow's where it has none.
 std::string sql_name(data_type const& given) {
+  if (is_json(given)) return "JSON";
   data_type const type = logical_type(given);
   auto const* const plain =
       std::ranges::find_if(plain_names, [&](auto const& each) { return each.first == type.id(); });
@@ -67,6 +71,12 @@ std::string sql_name(data_type const& given) {
   return fmt::format("MAP({}, {})", sql_name(entry[0].type), sql_name(entry[1].type));
 }
 
+std::optional<expr> cast_to_type(operand_list operands, attribute_map const&) {
+  if (is_null(logical_type(operands[1])))
+    fail(error_code::type, "`cast_to_type` needs a type, and a bare NULL has none. Cast it");
+  return cast(operands[0], operands[1].type());
+}
+
 constexpr operation rows[] = {
     {.name = "raise_error",
      .spellings = "error",
@@ -85,6 +95,21 @@ constexpr operation rows[] = {
          },
      .doc = "The name of its type in SQL. It is not computed, so it cannot fail.",
      .example = "typeof(1.5) = 'DECIMAL(2,1)'"},
+    {.name = "pg_typeof",
+     .spellings = "pg_typeof",
+     .signature = "(x: any) -> string",
+     .expand =
+         [](operand_list x, attribute_map const&) {
+           return std::optional<expr>{scalar{folded(sql_name(x[0].type()))}};
+         },
+     .doc = "`typeof`, in lower case.",
+     .example = "pg_typeof(1) = 'integer'"},
+    {.name = "cast_to_type",
+     .spellings = "cast_to_type",
+     .signature = "(x: any, like: any) -> any",
+     .expand = cast_to_type,
+     .doc = "`x`, cast to the type of `like`, which is not computed.",
+     .example = "cast_to_type('42', NULL::INTEGER) = 42"},
 };
 
 }  // namespace

@@ -244,7 +244,7 @@ constexpr operation field_rows[] = {
             "length.",
      .example = "to_base(35, 36, 3) = '00Z'"},
     {.name = "binary_size",
-     .spellings = "format_bytes,formatreadablesize",
+     .spellings = "format_bytes,formatreadablesize,pg_size_pretty",
      .signature = "(bytes: int64 as int64) -> string",
      .is_costly = true,
      .uses_scratch = true,

@@ -57,6 +57,13 @@ extern operation_group const time_buckets;
 extern operation_group const time_zones;
 extern operation_group const varying_zones;
 extern operation_group const time_formats;
+extern operation_group const clocks;
+extern operation_group const interval_arithmetic;
+extern operation_group const interval_parts;
+extern operation_group const interval_parsing;
+extern operation_group const interval_printing;
+extern operation_group const uuids;
+extern operation_group const random_values;
 extern operation_group const cells;
 extern operation_group const indexing;
 extern operation_group const extremes;
@@ -116,6 +123,13 @@ inline constexpr std::array groups{
     &time_zones,
     &varying_zones,
     &time_formats,
+    &clocks,
+    &interval_arithmetic,
+    &interval_parts,
+    &interval_parsing,
+    &interval_printing,
+    &uuids,
+    &random_values,
     &cells,
     &indexing,
     &extremes,

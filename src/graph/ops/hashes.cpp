@@ -21,12 +21,31 @@ std::optional<typed_call> number_rule(operand_list operands, attribute_map const
 expr hash_number(expr const& value) { return jitform::bind("hash_number", {value})[0]; }
 
 // As DuckDB's interval, in which 24 hours are a day and 30 days a month.
+expr hash_length(expr const& days, expr const& micros) {
+  return call("xor", {call("xor", {hash_number(call("//", {days, 30})), hash_number(days % 30)}),
+                      hash_number(micros)});
+}
+
 expr hash_duration(expr const& value) {
   constexpr auto day = static_cast<std::int64_t>(micros_per_day);
   expr const micros = epoch_count(value, time_unit::microsecond);
-  expr const days = call("//", {micros, day});
-  return call("xor", {call("xor", {hash_number(call("//", {days, 30})), hash_number(days % 30)}),
-                      hash_number(micros % day)});
+  return hash_length(call("//", {micros, day}), micros % day);
+}
+
+// Equal intervals must hash alike, so days and a time of opposite signs are first set off.
+expr hash_interval(expr const& value) {
+  constexpr std::int64_t day = 1000 * micros_per_day;
+  expr const nanos = interval_field(value, times::nanosecond);
+  expr const days = interval_field(value, times::month) * 30 + interval_field(value, times::day) +
+                    call("//", {nanos, day});
+  expr const rest = nanos % day;
+  expr const borrowed = convert(days > 0 && rest < 0, int64) - convert(days < 0 && rest > 0, int64);
+  return hash_length(days - borrowed, call("//", {rest + borrowed * day, 1000}));
+}
+
+expr hash_uuid(expr const& value) {
+  return call("xor", {hash_number(jitform::bind("uuid_word", {value})[0]),
+                      hash_number(jitform::bind("uuid_word", {value}, {{"high", true}})[0])});
 }
 
 // A time is hashed in the type that DuckDB reads it as.
@@ -34,6 +53,8 @@ expr hash_valid(expr const& value) {
   data_type const type = logical_type(value);
   if (is_bytes(type)) return jitform::bind("hash_bytes", {value})[0];
   if (is_duration(type)) return hash_duration(value);
+  if (is_interval(type)) return hash_interval(value);
+  if (is_uuid(type)) return hash_uuid(value);
   if (is_date(type)) return hash_number(convert(value, date32));
   bool const is_in_micros =
       is_zoned(type) || (is_time_of_day(type) && type.unit() != time_unit::nanosecond);

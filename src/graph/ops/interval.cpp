@@ -2,6 +2,9 @@
 
 #include "graph/ops/time_rules.hpp"
 #include "time/intervals.hpp"
+#include "wide_values.hpp"
+
+#include <bit>
 
 namespace jitform::ops {
 
@@ -24,30 +27,37 @@ interval interval_from(std::string_view text) {
        to_string(scalar{text.substr(0, 64)}));
 }
 
+expr interval_constant(interval const& length) {
+  if (!length.fits() || !range_of(int64).holds(1000 * length.micros))
+    fail(error_code::overflow, "the interval is too long");
+  rt::interval const fields{static_cast<std::int32_t>(length.months),
+                            static_cast<std::int32_t>(length.days),
+                            static_cast<std::int64_t>(1000 * length.micros)};
+  return scalar::from_bytes(std::bit_cast<scalar::storage>(fields), month_day_nano_interval);
+}
+
 expr interval_value(interval const& length) {
+  if (length.months != 0) return interval_constant(length);
   if (!length.fits()) fail(error_code::overflow, "the interval is too long");
   scalar const rest{length.days * micros_per_day + length.micros, duration(time_unit::microsecond)};
-  expr fixed = jitform::bind(
-      "constant", {}, {{"value", rest}, {"days", static_cast<std::int64_t>(length.days)}})[0];
-  if (length.months == 0) return fixed;
-  return jitform::bind("with_months", {fixed},
-                       {{"months", static_cast<std::int64_t>(length.months)}})[0];
+  return jitform::bind("constant", {},
+                       {{"value", rest}, {"days", static_cast<std::int64_t>(length.days)}})[0];
 }
 
 std::optional<interval> interval_of(expr const& value) {
-  if (value.primitive() == "with_months") {
-    auto const rest = interval_of(value.operands().front());
-    interval const months{.months = get_attribute<std::int64_t>(value.attributes(), "months")};
-    return rest ? std::optional{*rest + months} : rest;
-  }
   scalar const* const constant = constant_of(value);
-  auto const* const days = find_attribute<std::int64_t>(value.attributes(), "days");
-  if (constant == nullptr || days == nullptr || constant->is_null() ||
-      constant->type() != duration(time_unit::microsecond)) {
-    return std::nullopt;
+  if (constant == nullptr || constant->is_null()) return std::nullopt;
+  interval length;
+  if (is_interval(constant->type())) {
+    auto const fields = std::bit_cast<rt::interval>(constant->bits());
+    if (fields.nanos % 1000 != 0) return std::nullopt;
+    length = {fields.months, fields.days, fields.nanos / 1000};
+  } else {
+    auto const* const days = find_attribute<std::int64_t>(value.attributes(), "days");
+    if (days == nullptr || constant->type() != duration(time_unit::microsecond))
+      return std::nullopt;
+    length = {.days = *days, .micros = constant->count() - int128{*days} * micros_per_day};
   }
-  interval const length{.days = *days,
-                        .micros = constant->count() - int128{*days} * micros_per_day};
   return length.fits() ? std::optional{length} : std::nullopt;
 }
 

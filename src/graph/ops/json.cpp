@@ -19,6 +19,17 @@ std::optional<expr> by_index(std::string_view function, operand_list operands) {
   return call(function, {operands[0], call("||", {call("||", {"$[", operands[1]}), "]"})});
 }
 
+// JSON is a string that has been checked. Numbers and booleans are JSON as they are printed.
+std::optional<expr> cast_to_json(operand_list operands, attribute_map const& attributes) {
+  data_type const type = widened(logical_type(operands[0]));
+  if (!is_text(type) && !is_number(type) && !is_boolean(type) && !is_null(type))
+    fail(error_code::type, "there is no cast from {} to JSON", to_string(operands[0].type()));
+  expr const text = cast(operands[0], string);
+  expr const is_valid =
+      has_flag(attributes, "try") ? call("json_valid", {text}) : call("json_exists", {text, "$"});
+  return call("if", {is_valid, text, std::nullopt});
+}
+
 constexpr operation query(std::string_view spellings, signature types, std::string_view doc,
                           std::string_view example) {
   return {.name = spellings.substr(0, spellings.find(',')),
@@ -81,6 +92,10 @@ constexpr operation rows[] = {
           "Whether it is JSON by RFC 8259, nested at most 256 deep. Unlike in DuckDB, a trailing "
           "comma, NaN and Infinity are not.",
           "NOT json_valid('{a: 1}')"),
+    {.name = "cast_to_json",
+     .spellings = "cast to json",
+     .signature = "(x: any) -> string",
+     .expand = cast_to_json},
     {.name = "json",
      .spellings = "json",
      .signature = "(json: string) -> string",

@@ -102,6 +102,19 @@ constexpr operation rows[] = {
      .expand = ilike,
      .doc = "LIKE, with the text and the pattern in lower case.",
      .example = "'HÉLLO' ILIKE 'hé%'"},
+    {.name = "not_like_escape",
+     .spellings = "not_like_escape",
+     .signature = "(text: string, pattern: string, escape: string) -> boolean",
+     .expand = [](operand_list x, attribute_map const&) { return std::optional{!call("like", x)}; },
+     .doc = "`text NOT LIKE pattern ESCAPE escape`.",
+     .example = "not_like_escape('abc', 'a!%c', '!')"},
+    {.name = "not_ilike_escape",
+     .spellings = "not_ilike_escape",
+     .signature = "(text: string, pattern: string, escape: string) -> boolean",
+     .expand = [](operand_list x,
+                  attribute_map const&) { return std::optional{!call("ilike", x)}; },
+     .doc = "`text NOT ILIKE pattern ESCAPE escape`.",
+     .example = "not_ilike_escape('abc', 'A!%C', '!')"},
 };
 
 }  // namespace

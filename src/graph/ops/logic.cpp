@@ -10,7 +10,6 @@ namespace {
 
 std::optional<typed_call> null_test(operand_list operands, attribute_map const&) {
   data_type const type = logical_type(operands[0]);
-  if (!is_flat(type) && !has_validity_bitmap(type)) return std::nullopt;
   return typed_call{.operands = {type}, .results = {boolean}};
 }
 

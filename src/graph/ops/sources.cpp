@@ -86,11 +86,10 @@ std::optional<typed_call> udf_rule(operand_list operands, attribute_map const& a
 
   auto const logical_types = [](std::vector<data_type> types) {
     for (data_type& type : types) {
-      if (data_type logical = logical_type(type); is_flat(logical) && !is_null(logical)) {
-        type = std::move(logical);
-      } else {
+      data_type const& values = type.id() == type_id::dictionary ? type.value_type() : type;
+      if (!is_flat(values) || is_null(values) || is_interval(values) || is_uuid(values))
         fail(error_code::unsupported, "a UDF cannot take or give {}", to_string(type));
-      }
+      type = logical_type(type);
     }
     return types;
   };

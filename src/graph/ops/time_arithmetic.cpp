@@ -5,6 +5,8 @@
 #include "graph/ops/time_rules.hpp"
 #include "host/zones.hpp"
 
+#include <algorithm>
+
 namespace jitform::ops {
 namespace {
 
@@ -79,13 +81,9 @@ expr plus_micros(expr const& time, int128 micros) {
   return jitform::bind("time_add", {time, scalar{micros, duration(time_unit::microsecond)}})[0];
 }
 
-// Days that end in a repeated hour keep their offset if they can.
-expr plus_days_in_zone(expr const& time, int128 days) {
-  data_type const type = logical_type(time);
-  expr elapsed = plus_micros(time, days * micros_per_day);
-  if (days == 0 || host::fixed_offset(type.zone())) return elapsed;
-  expr const shown = plus_micros(local_time(time), days * micros_per_day);
-  return call("if", {local_time(elapsed) == shown, elapsed, convert(shown, type)});
+expr plus_days(expr const& time, int128 days) {
+  if (days == 0) return time;
+  return plus_whole_days(time, scalar{days * micros_per_day, duration(time_unit::microsecond)});
 }
 
 // Months and then days go by the zone's clocks. The rest is elapsed time, which as in DuckDB comes
@@ -94,11 +92,20 @@ expr plus_in_zone(expr const& time, interval const& by) {
   int128 const first = by.months < 0 || by.days < 0 || by.micros < 0 ? by.micros : 0;
   expr at = plus_micros(time, first);
   if (by.months != 0) at = convert(plus_months(local_time(at), by.months), logical_type(time));
-  return plus_micros(plus_days_in_zone(at, by.days), by.micros - first);
+  return plus_micros(plus_days(at, by.days), by.micros - first);
 }
 
-std::optional<expr> plus(expr const& time, interval const& by) {
-  if (auto const other = interval_of(time)) return interval_value(*other + by);
+// Of constants. The result is typed as a literal would be, unless an operand is an interval that
+// as a literal would be a duration.
+expr worked_out(operand_list operands, interval const& length) {
+  bool const stays = std::ranges::any_of(operands, [](expr const& operand) {
+    return is_interval(operand.type()) && interval_of(operand).value().months == 0;
+  });
+  return stays ? interval_constant(length) : interval_value(length);
+}
+
+std::optional<expr> plus(operand_list operands, expr const& time, interval const& by) {
+  if (auto const other = interval_of(time)) return worked_out(operands, *other + by);
   if (!by.fits()) fail(error_code::overflow, "the interval is too long");
   data_type const type = logical_type(time);
   if (is_time_of_day(type))
@@ -112,10 +119,10 @@ std::optional<expr> plus(expr const& time, interval const& by) {
 std::optional<expr> add_interval(operand_list operands, attribute_map const&) {
   for (std::size_t const at : {1U, 0U}) {
     expr const& other = operands[1 - at];
-    if (auto const by = interval_of(operands[at])) return plus(other, *by);
+    if (auto const by = interval_of(operands[at])) return plus(operands, other, *by);
     if (is_literal(operands[at]) && is_text(operands[at].type()) &&
         is_timestamp(logical_type(other))) {
-      return plus(other, interval_from(constant_of(operands[at])->text()));
+      return plus(operands, other, interval_from(constant_of(operands[at])->text()));
     }
   }
   return std::nullopt;
@@ -123,7 +130,7 @@ std::optional<expr> add_interval(operand_list operands, attribute_map const&) {
 
 std::optional<expr> subtract_interval(operand_list operands, attribute_map const&) {
   auto const by = interval_of(operands[1]);
-  return by ? plus(operands[0], *by * -1) : std::nullopt;
+  return by ? plus(operands, operands[0], *by * -1) : std::nullopt;
 }
 
 std::optional<expr> multiply_interval(operand_list operands, attribute_map const&) {
@@ -131,7 +138,7 @@ std::optional<expr> multiply_interval(operand_list operands, attribute_map const
     auto const length = interval_of(operands[at]);
     scalar const* const factor = constant_of(operands[1 - at]);
     if (length && factor != nullptr && !factor->is_null() && is_signed(factor->type())) {
-      return interval_value(*length * factor->count());
+      return worked_out(operands, *length * factor->count());
     }
   }
   return std::nullopt;
@@ -142,15 +149,15 @@ std::optional<expr> date_at_time(operand_list operands, attribute_map const&) {
     data_type const clock = logical_type(operands[1 - at]);
     if (!is_date(logical_type(operands[at])) || !is_time_of_day(clock)) continue;
     time_unit const unit = working_unit(clock);
-    return operands[at] + jitform::bind("from_epoch", {epoch_count(operands[1 - at], unit)},
-                                        {{"type", duration(unit)}})[0];
+    return operands[at] + duration_of(epoch_count(operands[1 - at], unit), unit);
   }
   return std::nullopt;
 }
 
 std::optional<expr> negate(operand_list operands, attribute_map const&) {
-  if (auto const length = interval_of(operands[0])) return interval_value(*length * -1);
+  if (auto const length = interval_of(operands[0])) return worked_out(operands, *length * -1);
   data_type const type = logical_type(operands[0]);
+  if (is_interval(type)) return operands[0] * -1;
   return is_duration(type) ? std::optional{expr{scalar{0, type}} - operands[0]} : std::nullopt;
 }
 
@@ -158,44 +165,23 @@ std::optional<expr> interval_literal(operand_list operands, attribute_map const&
   return interval_value(interval_from(literal_text(operands[0], "an interval")));
 }
 
-std::optional<typed_call> months_rule(operand_list operands, attribute_map const& attributes) {
-  data_type const type = logical_type(operands[0]);
-  bool const fits = range_of(int32).holds(get_attribute<std::int64_t>(attributes, "months"));
-  return fits && is_duration(type) ? std::optional{all_of_type(operands, type)} : std::nullopt;
-}
-
-// Every use that makes sense takes the interval apart, so this node reaches a kernel by no other.
-prepared_data refuse_months(attribute_map const&) {
-  fail(error_code::type,
-       "an interval of months or years has no fixed length, so it can only be added to or "
-       "subtracted from a date or a timestamp");
-}
-
-constexpr signature duration_times_integer =
-    "(x: duration, factor: integer) -> duration; (factor: integer, y: duration) -> duration";
-
 constexpr operation interval_rows[] = {
     {.name = "interval",
      .spellings = "interval",
      .form = "INTERVAL {}",
-     .signature = "(text: constant string) -> duration",
+     .signature = "(text: constant string) -> duration|interval",
      .expand = interval_literal,
      .doc =
-         "`INTERVAL 3 MONTH` or `INTERVAL '1 year 2 days'`, to add to a time or subtract from it. "
-         "Months clamp to the month's end, and in a zone days follow its clocks. Without months "
-         "it is also a duration.",
+         "`INTERVAL 3 MONTH`, `INTERVAL '1 year 2 days'` or, of any count, `INTERVAL (n) DAY`. "
+         "Added to a time, months clamp to the month's end, and in a zone days follow its clocks. "
+         "A literal without months is a duration.",
      .example = "DATE '2024-01-31' + INTERVAL 1 MONTH = TIMESTAMP '2024-02-29 00:00:00'"},
-    {.name = "with_months",
-     .signature = "(rest: duration) -> duration",
-     .attributes = "months:integer",
-     .rule = months_rule,
-     .prepare = refuse_months},
 };
 
 constexpr operation rows[] = {
     {.name = "add_interval",
      .spellings = "+,add",
-     .signature = "(x: temporal, y: temporal) -> temporal",
+     .signature = "(x: temporal|interval, y: temporal|interval) -> temporal|interval",
      .expand = add_interval},
     {.name = "date_at_time",
      .spellings = "+,add",
@@ -207,15 +193,15 @@ constexpr operation rows[] = {
      .signature = "(x: date, days: integer) -> date32; "
                   "(days: integer, y: date) -> date32; "
                   "(x: date, y: time) -> timestamp; "
-                  "(x: temporal, y: duration) -> temporal; "
-                  "(x: duration, y: temporal) -> temporal",
+                  "(x: temporal, y: duration|interval) -> temporal; "
+                  "(x: duration|interval, y: temporal) -> temporal",
      .rule = sum_rule,
      .doc = "A date plus an integer is a date, and plus anything else a timestamp. A time of day "
             "goes round the clock.",
      .example = "DATE '2024-02-28' + 2 = DATE '2024-03-01'"},
     {.name = "subtract_interval",
      .spellings = "-,subtract",
-     .signature = "(x: temporal, y: temporal) -> temporal",
+     .signature = "(x: temporal|interval, y: temporal|interval) -> temporal|interval",
      .expand = subtract_interval},
     {.name = "time_subtract",
      .spellings = "-,subtract",
@@ -223,25 +209,27 @@ constexpr operation rows[] = {
      .signature = "(x: date, y: date) -> int64; "
                   "(x: date|timestamp, y: date|timestamp) -> duration; "
                   "(x: date, days: integer) -> date32; "
-                  "(x: temporal, y: duration) -> temporal",
+                  "(x: temporal, y: duration|interval) -> temporal",
      .rule = difference_rule,
      .doc = "Dates differ by an int64 of days, and timestamps by a duration in the finer unit.",
      .example = "DATE '2024-03-01' - DATE '2024-02-01' = 29"},
     {.name = "duration_negate",
      .spellings = "-",
      .form = "-{}",
-     .signature = "(x: duration) -> duration",
+     .signature = "(x: duration) -> duration; (x: interval) -> interval",
      .expand = negate,
      .doc = "The opposite.",
      .example = "-INTERVAL 1 HOUR = INTERVAL '-60 minutes'"},
     {.name = "multiply_interval",
      .spellings = "*,multiply",
-     .signature = duration_times_integer,
+     .signature = "(x: interval, factor: integer) -> duration|interval; "
+                  "(factor: integer, y: interval) -> duration|interval",
      .expand = multiply_interval},
     {.name = "duration_multiply",
      .spellings = "*,multiply",
      .form = "{} * {}",
-     .signature = duration_times_integer,
+     .signature = "(x: duration, factor: integer) -> duration; "
+                  "(factor: integer, y: duration) -> duration",
      .rule = scaling_rule<false>,
      .doc = "That many times as long.",
      .example = "INTERVAL 20 MINUTE * 3 = INTERVAL 1 HOUR"},
@@ -257,7 +245,16 @@ constexpr operation rows[] = {
 
 }  // namespace
 
-constinit operation_group const intervals{.title = time_title, .rows = interval_rows};
+// Days that end in a repeated hour keep their offset if they can.
+expr plus_whole_days(expr const& time, expr const& length) {
+  data_type const type = logical_type(time);
+  expr elapsed = jitform::bind("time_add", {time, length})[0];
+  if (!is_zoned(type) || host::fixed_offset(type.zone())) return elapsed;
+  expr const shown = jitform::bind("time_add", {local_time(time), length})[0];
+  return call("if", {local_time(elapsed) == shown, elapsed, convert(shown, type)});
+}
+
+constinit operation_group const intervals{.title = interval_title, .rows = interval_rows};
 constinit operation_group const time_arithmetic{
     .title = time_title, .runtime_file = "ops/time_arithmetic.hpp", .rows = rows};
 

@@ -55,7 +55,7 @@ expr bucket(expr const& given, std::optional<expr> const& origin, interval const
       origin ? epoch_count(*origin, type.unit()) : scalar{first_monday * ticks_per_day(type)};
   expr const past =
       into_bucket(epoch_count(given, type.unit()), first, static_cast<std::int64_t>(ticks));
-  return given - jitform::bind("from_epoch", {past}, {{"type", duration(type.unit())}})[0];
+  return given - duration_of(past, type.unit());
 }
 
 // Days and months follow the zone's clocks. Shorter buckets are elapsed time.
@@ -78,7 +78,8 @@ std::optional<expr> time_bucket(operand_list operands, attribute_map const&) {
   data_type type = logical_type(given);
   if (!is_dated(type)) return std::nullopt;
   std::optional<expr> const third = operands.size() > 2 ? std::optional{operands[2]} : std::nullopt;
-  bool const has_offset = third && is_duration(logical_type(*third));
+  bool const has_offset =
+      third && (is_duration(logical_type(*third)) || is_interval(logical_type(*third)));
   bool const has_zone = third && is_zoned(type) && is_text(logical_type(*third));
   bool const has_origin = third && !has_offset && !has_zone;
   if (has_origin) {
@@ -108,11 +109,11 @@ constexpr operation rows[] = {
     {.name = "time_bucket",
      .spellings = "time_bucket",
      .signature =
-         "(width: constant duration, x: date|timestamp, origin: date|timestamp?) -> "
+         "(width: constant interval, x: date|timestamp, origin: date|timestamp?) -> "
          "date32|timestamp; "
-         "(width: constant duration, x: date|timestamp, offset: duration) -> "
+         "(width: constant interval, x: date|timestamp, offset: duration|interval) -> "
          "date32|timestamp; "
-         "(width: constant duration, x: timestamp, timezone: constant string) -> timestamp",
+         "(width: constant interval, x: timestamp, timezone: constant string) -> timestamp",
      .expand = time_bucket,
      .doc = "The start of the bucket that it falls in. Buckets count from Monday 2000-01-03, or "
             "for months from 2000-01-01, unless an origin or an offset moves them. A zoned time "

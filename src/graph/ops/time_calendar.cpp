@@ -1,6 +1,7 @@
 // Steps on the calendar: truncating, counting boundaries, adding months, and making dates.
 #include "graph/bind.hpp"
 #include "graph/ops/groups.hpp"
+#include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
 #include "host/zones.hpp"
 
@@ -37,8 +38,10 @@ expr truncated(expr const& value, times::part part) {
 
 std::optional<expr> date_trunc(operand_list operands, attribute_map const&) {
   expr const value = null_as_timestamp(operands[1]);
-  if (!is_dated(logical_type(value))) return std::nullopt;
-  return truncated(value, span_named(literal_text(operands[0], "the part"), "date_trunc"));
+  bool const of_time = is_dated(logical_type(value));
+  if (!of_time && !is_interval(logical_type(value))) return std::nullopt;
+  times::part const part = span_named(literal_text(operands[0], "the part"), "date_trunc");
+  return of_time ? truncated(value, part) : truncated_interval(value, part);
 }
 
 int steps_in(times::part part) {
@@ -143,10 +146,12 @@ std::optional<expr> make_timestamp(operand_list operands, attribute_map const&) 
 constexpr operation rows[] = {
     {.name = "date_trunc",
      .spellings = "date_trunc,datetrunc",
-     .signature = "(part: constant string, x: date|timestamp) -> timestamp",
+     .signature = "(part: constant string, x: date|timestamp) -> timestamp; "
+                  "(part: constant string, x: interval) -> interval",
      .expand = date_trunc,
-     .doc = "The timestamp at which that year, month, week, hour or other part began. It is never "
-            "later than the input, also where the clocks change.",
+     .doc =
+         "The timestamp at which that year, month, week, hour or other part began. It is never "
+         "later than the input, also where the clocks change. An interval loses its finer parts.",
      .example = "date_trunc('month', DATE '2024-02-03') = TIMESTAMP '2024-02-01 00:00:00'"},
     {.name = "time_trunc",
      .form = "date_trunc({part}, {})",

@@ -1,6 +1,7 @@
 // Casts among times, and the way between a time and its count since 1970.
 #include "graph/bind.hpp"
 #include "graph/ops/groups.hpp"
+#include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
 
 namespace jitform::ops {
@@ -99,6 +100,7 @@ std::optional<expr> timestamp_of_count(operand_list operands, attribute_map cons
 
 template <time_unit Unit>
 std::optional<expr> either_way(operand_list operands, attribute_map const& attributes) {
+  if (is_interval(logical_type(operands[0]))) return interval_count(operands[0], Unit);
   if (is_temporal(logical_type(operands[0]))) return epoch_count(operands[0], Unit);
   return timestamp_of_count<Unit>(operands, attributes);
 }
@@ -109,7 +111,8 @@ std::optional<expr> to_timestamp(operand_list operands, attribute_map const&) {
   return from_epoch({&micros, 1}, timestamp(microsecond, "UTC"));
 }
 
-constexpr signature time_or_count = "(x: temporal) -> int64; (count: integer) -> timestamp";
+constexpr signature time_or_count =
+    "(x: temporal|interval) -> int64; (count: integer) -> timestamp";
 
 constexpr operation rows[] = {
     {.name = "time_cast",
@@ -149,9 +152,9 @@ constexpr operation rows[] = {
      .spellings = "epoch_ms",
      .signature = time_or_count,
      .expand = either_way<millisecond>,
-     .doc =
-         "The whole milliseconds since 1970, since midnight or in a duration. Of an integer, the "
-         "timestamp that many after 1970.",
+     .doc = "The whole milliseconds since 1970, since midnight, or in a duration or an interval, "
+            "whose "
+            "months have 30 days. Of an integer, the timestamp that many after 1970.",
      .example = "epoch_ms(TIMESTAMP '1970-01-01 00:00:01.5') = 1500"},
     {.name = "epoch_us",
      .spellings = "epoch_us",
@@ -201,6 +204,10 @@ constexpr operation rows[] = {
 
 expr epoch_count(expr const& value, time_unit unit) {
   return jitform::bind("epoch_count", {value}, {{"per_second", ticks_per_second(unit)}})[0];
+}
+
+expr duration_of(expr const& count, time_unit unit) {
+  return jitform::bind("from_epoch", {count}, {{"type", duration(unit)}})[0];
 }
 
 constinit operation_group const time_casts{

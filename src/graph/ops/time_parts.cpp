@@ -1,5 +1,6 @@
 // The parts of a time: date_part, which EXTRACT also becomes, and a shorthand function for each.
 #include "graph/ops/groups.hpp"
+#include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
 
 namespace jitform::ops {
@@ -28,8 +29,9 @@ std::optional<typed_call> part_rule(operand_list operands, attribute_map const& 
 std::optional<expr> part_of(expr const& given, times::part part) {
   expr const value = null_as_timestamp(given);
   data_type const type = logical_type(value);
-  if (!is_temporal(type)) return std::nullopt;
-  if (!has_part(type, part)) {
+  if (!is_temporal(type) && !is_interval(type)) return std::nullopt;
+  if (auto found = is_interval(type) ? interval_part(value, part) : std::nullopt) return found;
+  if (is_interval(type) || !has_part(type, part)) {
     fail(error_code::type, "{} has no part '{}'", to_string(type), name_of(part));
   }
   if (part < times::zone_offset) {
@@ -46,10 +48,12 @@ std::optional<expr> date_part(operand_list operands, attribute_map const&) {
 }
 
 constexpr signature shorthand_signature(times::part part) {
-  if (part == times::epoch) return "(x: temporal) -> float64";
+  if (part == times::epoch) return "(x: temporal|interval) -> float64";
   if (part == times::julian) return "(x: date|timestamp) -> float64";
-  if (part == times::day) return "(x: date|timestamp|duration) -> int64";
-  if (part >= times::hour && part <= times::nanosecond) return "(x: temporal) -> int64";
+  if (part == times::day) return "(x: date|timestamp|duration|interval) -> int64";
+  if (part >= times::hour && part <= times::nanosecond) return "(x: temporal|interval) -> int64";
+  if (part <= times::month && part != times::iso_year)
+    return "(x: date|timestamp|interval) -> int64";
   if (part >= times::zone_offset) return "(x: timestamp) -> int64";
   return "(x: date|timestamp) -> int64";
 }
@@ -70,11 +74,13 @@ using namespace times;
 constexpr operation rows[] = {
     {.name = "date_part",
      .spellings = "date_part,datepart",
-     .signature = "(part: constant string, x: temporal) -> int64|float64",
+     .signature = "(part: constant string, x: temporal|interval) -> int64|float64",
      .expand = date_part,
      .doc = "Also `EXTRACT(part FROM x)`. The parts are named like `year` and the other functions "
             "for one part, with plurals and "
-            "short forms like 'mon', 'dow' and 'ms'. A zoned time is read by its zone's clocks.",
+            "short forms like 'mon', 'dow' and 'ms'. A zoned time is read by its zone's clocks. "
+            "An interval's years and months come from its months, and its hours from its time, "
+            "which may be over 23.",
      .example = "date_part('month', DATE '2024-02-03') = 2"},
     {.name = "time_part",
      .form = "date_part({part}, {})",
@@ -114,7 +120,8 @@ constexpr operation rows[] = {
     shorthand<nanosecond>("nanosecond", "Since the minute began.",
                           "nanosecond(TIME '04:05:06.5') = 6500000000"),
     shorthand<epoch>("epoch",
-                     "The seconds since 1970, since midnight or in a duration, as a float64.",
+                     "The seconds since 1970, since midnight, or in a duration or an interval, as "
+                     "a float64. An interval's years have 365.25 days, and its further months 30.",
                      "epoch(TIMESTAMP '1970-01-01 00:00:01.5') = 1.5"),
     shorthand<julian>("julian", "The Julian day, with a fraction from midnight, as a float64.",
                       "julian(DATE '1970-01-01') = 2440588"),

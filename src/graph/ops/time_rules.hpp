@@ -12,6 +12,7 @@ namespace jitform::ops {
 namespace times = rt::times;
 
 inline constexpr std::string_view time_title = "Dates and times";
+inline constexpr std::string_view interval_title = "Intervals";
 
 inline bool is_zoned(data_type const& type) { return !type.zone().empty(); }
 /// A date or a timestamp.
@@ -56,5 +57,9 @@ expr utc_offset(expr const& value);
 expr month_number(expr const& time);
 /// The whole `unit`s since 1970, since midnight or in a duration.
 expr epoch_count(expr const& value, time_unit unit);
+/// The duration of so many `unit`s.
+expr duration_of(expr const& count, time_unit unit);
+/// A timestamp, moved on its zone's calendar by a duration of whole days.
+expr plus_whole_days(expr const& time, expr const& length);
 
 }  // namespace jitform::ops

@@ -30,10 +30,6 @@ std::int64_t ticks_in(times::part part, data_type const& type) {
   }
 }
 
-expr lasting(expr const& ticks, data_type const& type) {
-  return jitform::bind("from_epoch", {ticks}, {{"type", duration(type.unit())}})[0];
-}
-
 // `steps`, or one nearer to zero if so many from the start have `reached` past the end.
 expr completed(expr const& steps, expr const& reached, expr const& end) {
   expr const forward = convert(steps > 0 && reached > end, int64);
@@ -57,12 +53,8 @@ expr whole_months(expr const& start, expr const& end) {
 expr whole_days_in_zone(expr const& start, expr const& end) {
   data_type const type = logical_type(start);
   expr const steps = convert(end, date32) - convert(start, date32);
-  expr const length = lasting(steps * ticks_per_day(type), type);
-  // Days that end in a repeated hour keep their offset if they can, as in adding an interval.
-  expr const elapsed = start + length;
-  expr const shown = local_time(start) + length;
-  return completed(steps, call("if", {local_time(elapsed) == shown, elapsed, convert(shown, type)}),
-                   end);
+  expr const length = duration_of(steps * ticks_per_day(type), type.unit());
+  return completed(steps, plus_whole_days(start, length), end);
 }
 
 std::optional<expr> date_sub(operand_list operands, attribute_map const&) {
@@ -135,7 +127,7 @@ constexpr operation rows[] = {
     {.name = "date_add",
      .spellings = "date_add",
      .signature = "(date: date, interval: integer) -> date32; "
-                  "(date: temporal, interval: duration) -> temporal",
+                  "(date: temporal|interval, interval: duration|interval) -> temporal",
      .expand = [](operand_list x, attribute_map const&) { return std::optional{x[0] + x[1]}; },
      .doc = "`date + interval`.",
      .example = "date_add(DATE '2024-01-31', INTERVAL 1 MONTH) = DATE '2024-02-29'"},

@@ -34,6 +34,8 @@ TYPES = {
     "day": pa.date32(),
     "clock": pa.time64("us"),
     "span": pa.duration("ms"),
+    "months": pa.month_day_nano_interval(),
+    "id": pa.uuid(),
     "record": samples.RECORD,
 }
 SIDES = "abc"
@@ -108,8 +110,7 @@ def _is_of(row, term):
     primitive = term.expr.primitive
     if primitive == "input":
         return row.name == "unary_plus"
-    # An interval of months is no value that an output could hold.
-    return term.row in (row, None) and primitive != "with_months" and not _needs_cpu(term.expr)
+    return term.row in (row, None) and not _needs_cpu(term.expr)
 
 
 def _candidates(row, columns):
@@ -156,7 +157,7 @@ def _features(row, term):
         return {(term.row, _way(term.operands[0].type), term.family), (term.row, _way(term.type))}
     given = [each.type for each in node.operands]
     if row.group in GENERIC_GROUPS:
-        given = [pa.date32() if types.is_temporal(type) else type for type in given]
+        given = [pa.date32() if type in samples.TIMES else type for type in given]
     return {
         (row.name, count),
         (node.primitive, len(set(given))),

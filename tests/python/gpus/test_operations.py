@@ -11,6 +11,7 @@ import functools
 import itertools
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import jitform as jf
 import pyarrow as pa
@@ -28,6 +29,7 @@ GROUPS = {
     for rows in [catalogue.ROWS[first : first + ROWS_IN_A_GROUP]]
 }
 FAILURES_TRIED = 12
+FIXED = jf.RunOptions(now=datetime(2024, 2, 3, 4, 5, 6, tzinfo=UTC), seed=1)
 # The stand-ins are these: sm_90, gfx942 and gfx1100. Each takes a share of an operation's calls.
 RUN_SHARES = {
     ("cuda", 0): slice(None),
@@ -58,7 +60,7 @@ def build(calls, is_fallible, **options):
 
 def failure(program, batch, index):
     try:
-        program.run(batch, raises=index)
+        program.run(batch, FIXED, raises=index)
     except jf.Error as error:
         return error.code, error.row
     return None
@@ -78,7 +80,7 @@ def first_failures(program, index):
 def on_the_cpu(group):
     calls = [call for call in catalogue.calls() if call.row in GROUPS[group]]
     program = build(calls, [True] * len(calls))
-    result = program.run(catalogue.batch(), raises=-1)
+    result = program.run(catalogue.batch(), FIXED, raises=-1)
     return [Expected(call, result[i], first_failures(program, i)) for i, call in enumerate(calls)]
 
 
@@ -107,7 +109,7 @@ def differences(expected, values, fails_with):
 @pytest.mark.parametrize("group", GROUPS)
 def test_every_operation_gives_the_results_of_the_cpu(gpu, group):
     chosen, program = for_a_gpu(group, RUN_SHARES[gpu.name, gpu.device], **gpu.options)
-    result = program.run(catalogue.batch(), raises=-1)
+    result = program.run(catalogue.batch(), FIXED, raises=-1)
     result.validate(full=True)
     assert result.schema.types == [each.values.type for each in chosen]
     wrong = []

@@ -7,9 +7,17 @@ import duckdb
 import pyarrow as pa
 
 from oracle.terms import sql_type
-from oracle.values import DAY, FAILS, read, rescaled, to_array, toward_zero, types, zone_of
-
-INTERVAL = pa.month_day_nano_interval()
+from oracle.values import (
+    DAY,
+    FAILS,
+    INTERVAL,
+    read,
+    rescaled,
+    to_array,
+    toward_zero,
+    types,
+    zone_of,
+)
 
 
 @functools.cache

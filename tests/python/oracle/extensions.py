@@ -25,7 +25,7 @@ TAKE_A_TYPE = ("bitcast", "pow2_round_down", "pow2_round_up")
 def evaluate(term, rows):
     model = MODELS.get(term.row.name)
     assert model, f"DuckDB has no `{term.row.name}`, so it needs a model in {__file__}"
-    if term.name == "typeof":
+    if term.name in ("typeof", "pg_typeof"):
         return [model(term)] * len(rows)
     if term.name in TAKE_A_TYPE:
         rows = [row[:1] for row in rows]
@@ -91,6 +91,7 @@ MODELS = {
     ),
     "raise_error": lambda term, message: FAILS,  # DuckDB refuses it under TRY.
     "typeof": _type_name,
+    "pg_typeof": lambda term: _type_name(term).lower(),
     "rsqrt": _rsqrt,
     "floor_div": lambda term, a, b: None if b == 0 else fitted(a // b, term.type),
     "floor_mod": lambda term, a, b: None if b == 0 else a % b,

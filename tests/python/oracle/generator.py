@@ -118,7 +118,8 @@ class Generator:
     def is_beyond_duckdb(self, row):
         """Whether DuckDB lacks the row and its types too: no call goes from its types to one."""
         # No column here is a tensor. cells/test_similarity.py holds those rows to DuckDB.
-        return (not row.in_duckdb or row.group == "Tensors") and not self.seeds(row)
+        is_apart = row.group == "Tensors" or departures.times.is_tested_apart(row)
+        return (not row.in_duckdb or is_apart) and not self.seeds(row)
 
     def seeds(self, row):
         """Calls that the row takes, grouped by the number of operands and the result's family."""

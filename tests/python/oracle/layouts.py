@@ -5,6 +5,7 @@ cannot be read, so a kernel that reads one byte too many crashes the test.
 """
 
 import ctypes
+import itertools
 import mmap
 import struct
 
@@ -36,9 +37,20 @@ def random_layout(random, type):
     if types.is_struct(type):
         return pa.struct([(field.name, random_layout(random, field.type)) for field in type])
     layout = random.choice(plain_layouts(type))
-    if types.is_null(type) or random.random() < 0.8:
+    if random.random() < 0.2:
+        layout = _decoded_layout(layout)
+    if types.is_null(type) or random.random() < 0.75:
         return layout
+    if random.random() < 0.3:
+        return pa.run_end_encoded(random.choice([pa.int16(), pa.int32(), pa.int64()]), layout)
     return pa.dictionary(random.choice(INDEX_TYPES), layout)
+
+
+def _decoded_layout(type):
+    """One that kernels do not read as it is, if there is such a one."""
+    if types.is_decimal(type):
+        return pa.decimal256(type.precision, type.scale)
+    return pa.bool8() if types.is_boolean(type) else type
 
 
 def placed(data, place):
@@ -62,6 +74,11 @@ def build(random, values, type, offset=0):
     valid = [random.random() < 0.5 for _ in range(offset)] + [x is not None for x in values]
     if types.is_dictionary(type):
         return _dictionary(random, values, type, offset)
+    if types.is_run_end_encoded(type):
+        return _runs(random, rows, type).slice(offset, len(values))
+    if isinstance(type, pa.Bool8Type):
+        counts = [x and random.choice([1, 2, -128]) for x in values]
+        return pa.ExtensionArray.from_storage(type, build(random, counts, pa.int8(), offset))
     children = None
     if types.is_struct(type):
         # Fields stay valid under a null struct.
@@ -114,6 +131,14 @@ def _text(random, rows, type):
             views += struct.pack("<i4sii", len(row), row[:4], store, len(stores[store]))
             stores[store] += row
     return [views, *stores]
+
+
+def _runs(random, rows, type):
+    """A last run lies beyond the rows."""
+    runs = [list(run) for _, run in itertools.groupby([*rows, None], repr)]
+    ends = pa.array(itertools.accumulate(map(len, runs)), type.run_end_type)
+    values = build(random, [run[0] for run in runs], type.value_type, random.choice([0, 5]))
+    return pa.RunEndEncodedArray.from_arrays(ends, values, type)
 
 
 def _dictionary(random, values, type, offset):

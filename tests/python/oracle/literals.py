@@ -35,8 +35,8 @@ TOPICS = {
     "^json": ['{"a": [1, "x", null], "b": 2.5}', "[[1], {}]", "a", "$.a[1]", "$[#-1]", "/a/0", "$"],
     "timezone": ["UTC", "America/New_York", "Asia/Kolkata", "Australia/Lord_Howe"],
     "interval": [
-        "1 day", "-90 days", "1 month", "-13 months", "1 year", "2 weeks", "36 hours",
-        "-1.5 seconds", "1 microsecond", "1 month 2 days 3 hours",
+        "1 day", "-90 days", "2 weeks", "36 hours", "-1.5 seconds", "1 microsecond",
+        "2 days 3 hours",
     ],
 }
 # fmt: on

@@ -9,6 +9,8 @@ FORMULAS = {
     "days_in_month": ("day", ("last_day", "x")),
     "fdiv": FLOORED,
     "fmod": ("-", "x", ("*", "y", FLOORED)),
+    "not_ilike_escape": ("not", ("ilike", "x", "y", "z")),
+    "not_like_escape": ("not", ("like", "x", "y", "z")),
     "round_even": (
         "if",
         ("=", ("%", SCALED, 10), 5),

@@ -217,4 +217,8 @@ def _failure_counts(name, operands, result):
         return not earlier or result is not True
     if name in ("coalesce", "ifnull"):
         return all(x is None for x in earlier)
-    return operands[0] is FAILS if name in extensions.TAKE_A_TYPE else name not in ("try", "typeof")
+    return (
+        operands[0] is FAILS
+        if name in extensions.TAKE_A_TYPE
+        else name not in ("try", "typeof", "pg_typeof")
+    )

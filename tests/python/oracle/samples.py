@@ -1,12 +1,14 @@
 """The columns that random expressions read: edge values of every flat type, among ordinary ones."""
 
 import math
+import uuid
 from datetime import datetime, timedelta
 
 import pyarrow as pa
 
 from oracle.values import (
     DAY,
+    INTERVAL,
     TICKS,
     counts_of,
     is_bytes,
@@ -108,6 +110,14 @@ def _pools(random, type):
         usual = [random.uniform(-size, size) for size in (1, 10, 1e3, 1e6) for _ in range(6)]
         pools = EDGE_FLOATS + [-x for x in EDGE_FLOATS], [*usual, 0.0, 1.0, 2.0, -3.0, 0.25]
         return [[nearest_float(x, type) for x in pool] for pool in pools]
+    if type == pa.uuid():
+        edges = [0, 1, 255 << 64, 2**127 - 1, 2**127, 2**128 - 1]
+        usual = [
+            random.getrandbits(128) & ~(8 << 76) | random.choice([0, 7 << 76]) for _ in range(30)
+        ]
+        return [[uuid.UUID(int=x) for x in pool] for pool in (edges, usual)]
+    if type == INTERVAL:
+        return _interval_pools(random)
     if types.is_temporal(type):
         return _time_pools(random, type)
     counts = counts_of(type)
@@ -141,3 +151,19 @@ def _time_pools(random, type):
         return (1000 * micros + random.choice([0, 0, 1, 500, 999])) * TICKS[type.unit] // 10**9
 
     return [[x for x in map(count, pool) if x in counts_of(type)] for pool in (edges, usual)]
+
+
+def _interval_pools(random):
+    """In whole microseconds. Some have the same length, and some have parts of either sign."""
+    months, days = [0, 0, 1, 11, 12, 14, 1201], [0, 0, 1, 29, 30, 31, 400]
+    micros = [0, 0, 1, 1500, 59_999_999, 3600 * 10**6, DAY - 1, DAY, 30 * DAY, 49 * DAY // 2 + 7]
+
+    def drawn(signs):
+        counts = [
+            sign * random.choice(x) for sign, x in zip(signs, (months, days, micros), strict=True)
+        ]
+        return (*counts[:2], 1000 * counts[2])
+
+    edges = [(0, 0, 0), (1, 0, 0), (0, 30, 0), (0, 0, 30_000 * DAY), (0, 1, -1000), (-1, 1, 0)]
+    edges += [drawn(random.choices([1, -1], k=3)) for _ in range(30)]
+    return edges, [drawn([sign] * 3) for sign in (1, 1, -1) * 15]

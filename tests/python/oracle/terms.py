@@ -10,7 +10,7 @@ import jitform as jf
 import pyarrow as pa
 
 from oracle.macros import FORMULAS
-from oracle.values import family, logical_type, types
+from oracle.values import INTERVAL, family, logical_type, types
 
 # fmt: off
 SQL_TYPES = {
@@ -21,6 +21,7 @@ SQL_TYPES = {
     pa.date64(): "DATE64",
     pa.time64("us"): "TIME", pa.timestamp("s"): "TIMESTAMP_S", pa.timestamp("ms"): "TIMESTAMP_MS",
     pa.timestamp("us"): "TIMESTAMP", pa.timestamp("ns"): "TIMESTAMP_NS",
+    INTERVAL: "INTERVAL", pa.uuid(): "UUID",
 }
 # fmt: on
 
@@ -59,7 +60,7 @@ class Term:
     is_literal: bool = False
     literal: object = None
     is_interval: bool = False
-    """A constant that keeps its months, days and hours apart."""
+    """A duration that keeps its days and hours apart."""
     meaning: "Term | None" = None
     """For a macro, its formula on these operands."""
 
@@ -149,23 +150,26 @@ def apply(spelling, operands):
     rows = rows_taking("cast" if isinstance(spelling, Cast) else spelling, len(operands))
     # Sugar leaves no node of its own, so it is known by the absence of the other rows.
     rows = [row for row in rows if row.name == expr.primitive] or [r for r in rows if r.is_sugar]
+    meaning = (
+        _filled(FORMULAS[rows[0].name], operands) if rows and rows[0].name in FORMULAS else None
+    )
+    if spelling == "cast_to_type":
+        meaning = apply(Cast(operands[1].type), operands[:1])
     return bound(
         sql,
         expr,
         spelling=spelling,
         operands=tuple(operands),
         row=next(iter(rows), None),
-        is_interval=types.is_duration(expr.type) and expr.primitive in ("constant", "with_months"),
-        meaning=_filled(FORMULAS[rows[0].name], operands)
-        if rows and rows[0].name in FORMULAS
-        else None,
+        is_interval=types.is_duration(expr.type) and expr.primitive == "constant",
+        meaning=meaning,
     )
 
 
 def _filled(formula, operands):
     if isinstance(formula, tuple):
         return apply(formula[0], [_filled(part, operands) for part in formula[1:]])
-    return operands["xy".index(formula)] if isinstance(formula, str) else literal(formula)
+    return operands["xyz".index(formula)] if isinstance(formula, str) else literal(formula)
 
 
 def implicit_cast(operand, to):
@@ -196,6 +200,8 @@ def written(spelling, operands):
         return (
             f"({KEYWORD_FORMS[spelling].format(*operands, rest=', '.join(operands[1:]))}{escape})"
         )
+    if spelling == "->":
+        return f"({operands[0]} -> ({operands[1]}))"  # Or a column would start a lambda.
     if spelling.startswith("is "):
         return f"({' '.join([operands[0], spelling.upper(), *operands[1:]])})"
     if re.fullmatch(r"\w+", spelling):

@@ -6,6 +6,7 @@ A row holds a value, None for a null, or FAILS where computing it fails.
 import enum
 import math
 import operator
+import struct
 from fractions import Fraction
 
 import numpy as np
@@ -15,6 +16,7 @@ types = pa.types
 TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 DAY = 86_400 * 10**6
 """In microseconds."""
+INTERVAL = pa.month_day_nano_interval()
 
 
 class Outcome(enum.Enum):
@@ -51,8 +53,10 @@ def family(type):
 
 def logical_type(type):
     """The type that an operation sees, whatever the layout."""
-    if types.is_dictionary(type):
+    if types.is_dictionary(type) or types.is_run_end_encoded(type):
         return logical_type(type.value_type)
+    if isinstance(type, pa.Bool8Type | pa.JsonType):
+        return pa.bool_() if type == pa.bool8() else pa.string()
     if types.is_struct(type):
         return pa.struct([(field.name, logical_type(field.type)) for field in type])
     if types.is_decimal(type):
@@ -144,6 +148,10 @@ def read(array):
     if types.is_dictionary(type):
         entries = read(array.dictionary)
         return [None if index is None else entries[index] for index in array.indices.to_pylist()]
+    if types.is_run_end_encoded(type):
+        runs = read(array.values)
+        rows = range(array.offset, array.offset + len(array))
+        return [runs[i] for i in np.searchsorted(array.run_ends.to_numpy(), rows, side="right")]
     if types.is_interval(type) or not (types.is_decimal(type) or types.is_temporal(type)):
         return array.to_pylist()
     cells = array.view(pa.binary(type.byte_width)).to_pylist()
@@ -151,6 +159,8 @@ def read(array):
 
 
 def to_bytes(value, type):
+    if type in (INTERVAL, pa.uuid()):
+        return struct.pack("<iiq", *value) if type == INTERVAL else value.bytes
     if types.is_floating(type):
         return np.array(value, f"f{type.byte_width}").tobytes()
     return value.to_bytes(type.byte_width, "little", signed=value < 0)
@@ -159,7 +169,7 @@ def to_bytes(value, type):
 def to_array(values, type):
     """A plain Arrow array, with nulls in the rows that fail."""
     values = [None if value is FAILS else value for value in values]
-    if not (types.is_decimal(type) or types.is_temporal(type)):
+    if type == INTERVAL or not (types.is_decimal(type) or types.is_temporal(type)):
         return pa.array(values, type)
     cells = [None if value is None else to_bytes(value, type) for value in values]
     return pa.array(cells, pa.binary(type.byte_width)).view(type)

@@ -7,15 +7,18 @@ as `NAME.json`, with what they gave in `NAME.results`.
 import json
 import math
 import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
 
+import jitform as jf
 import pyarrow as pa
 
 FOLDER = Path(__file__).resolve().parents[2] / "serde" / "frozen"
 SCALARS = {"k": 2}
+OPTIONS = jf.RunOptions(now=datetime(2024, 2, 3, 4, 5, 6, tzinfo=UTC), seed=1)
 # Leads the name of an output that is only within 1 ULP, so that machines may differ by 2.
 INEXACT = "~"
-# These live only while a graph is built.
+# These live only while a graph is built. The second is in the tables of versions 1 to 3 alone.
 NEVER_STORED = {"named_results", "with_months"}
 
 
@@ -40,7 +43,7 @@ def operations_in(saved):
 def results_of(program, folder):
     """A line for each output: its name, its type and its values."""
     rows = pa.ipc.open_stream((folder / "inputs.arrows").read_bytes()).read_next_batch()
-    result = program.run(rows, **SCALARS)
+    result = program.run(rows, OPTIONS, **SCALARS)
     return [
         [field.name, str(field.type), [_plain(value) for value in _counts(column).to_pylist()]]
         for field, column in zip(result.schema, result.columns, strict=True)
@@ -52,7 +55,7 @@ def differences(found, wanted):
 
 
 def _counts(column):
-    is_time = pa.types.is_temporal(column.type)
+    is_time = pa.types.is_temporal(column.type) and not pa.types.is_interval(column.type)
     return column.view(pa.type_for_alias(f"int{column.type.bit_width}")) if is_time else column
 
 

@@ -12,6 +12,8 @@ from oracle.values import is_exact, types
 
 def float_conversion(term):
     """The float type that the operands meet in, if they do."""
+    if term.name == "hash":
+        return None
     met = [type for place, type in enumerate(term.operand_types) if is_value(term, place)]
     for candidates in ([] if term.name == "cast" else met), [term.type]:
         for type in (pa.float64(), pa.float32()):

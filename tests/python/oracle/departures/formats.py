@@ -74,3 +74,9 @@ def json_has_no_words_for_floats(term, text, *path):
     if not re.fullmatch(r"(?i)-?(nan|inf|infinity)", text):
         return NotImplemented
     return False if term.name == "json_valid" else FAILS
+
+
+@exclusion
+def a_null_separator_is_the_default(term):
+    """In DuckDB it makes a null, unless the first row's is null too."""
+    return term.name.startswith("parse_dir") and not all(x.is_literal for x in term.operands[1:])

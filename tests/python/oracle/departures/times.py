@@ -7,6 +7,7 @@ import pyarrow as pa
 from oracle.departures.rules import departure, exclusion
 from oracle.values import (
     FAILS,
+    INTERVAL,
     TICKS,
     fitted,
     rescaled,
@@ -18,6 +19,7 @@ from oracle.values import (
 
 # Well inside DuckDB's timestamps, whose extremes stand for the infinities.
 MOST_DAYS = 50_000_000
+OF_THE_RUN = ("Current time", "Random values")
 UNITS = {"epoch_ms": "ms", "epoch_us": "us", "epoch_ns": "ns", "make_timestamp_ms": "ms"}
 UNITS |= {"make_timestamp": "us", "make_timestamp_ns": "ns"}
 
@@ -37,20 +39,15 @@ def zone_for(term):
     return next(filter(None, map(zone_of, [*term.operand_types, term.type])), "UTC")
 
 
-def _parts(term):
-    return "".join(part.literal for part in term.walk() if isinstance(part.literal, str))
-
-
-def has_months(term):
-    return term.is_interval and any(unit in _parts(term) for unit in ("month", "year"))
+def is_tested_apart(row):
+    """By test_intervals_and_uuids.py, or if the run decides the value by test_run_values.py."""
+    return row.name != "interval" and row.group in ("Intervals", "UUIDs", *OF_THE_RUN)
 
 
 @exclusion
-def months_have_no_length(term):
-    """They can only move a time, and are refused elsewhere when the program is compiled."""
-    moves_a_time = term.name in ("+", "-") and term.family in ("timestamp", "time")
-    moves_a_time |= term.name == "time_bucket"
-    return has_months(term) or (any(map(has_months, term.operands)) and not moves_a_time)
+def left_to_other_tests(term):
+    is_wide = any(type in (INTERVAL, pa.uuid()) for type in [term.type, *term.operand_types])
+    return is_wide or (term.row is not None and is_tested_apart(term.row))
 
 
 @exclusion
@@ -97,7 +94,9 @@ def a_duration_keeps_its_unit(term, a, b):
         return NotImplemented
     if term.type.unit == "us" and term.name == "/":
         a = rescaled(a, term.operand_types[0], term.type)
-    if term.type.unit == "us" and (term.name == "*" or max(abs(a), abs(b)) < 2**50):
+    factor = a if types.is_duration(term.operand_types[1]) else b  # DuckDB takes 32 bits of it.
+    is_small = abs(factor) < 2**31 if term.name == "*" else max(abs(a), abs(b)) < 2**50
+    if term.type.unit == "us" and is_small:
         return NotImplemented
     if term.name == "*":
         return fitted(a * b, term.type)

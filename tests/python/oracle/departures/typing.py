@@ -9,6 +9,7 @@ from oracle.departures.floats import stays_float32
 from oracle.departures.meeting import compares_only
 from oracle.values import (
     FAILS,
+    INTERVAL,
     counts_of,
     is_exact,
     nearest_float,
@@ -47,7 +48,7 @@ def _stands_for(theirs, term):
     """Whether DuckDB's type is the term's, as far as it has such a type."""
     ours = term.type
     if types.is_duration(ours):
-        return theirs in (duck.INTERVAL, pa.duration("us"))
+        return theirs in (INTERVAL, pa.duration("us"))
     if zone_of(ours):
         return zone_of(theirs) is not None
     if theirs == duck.nearest_type(ours) and not _has_plain_unit(term):

@@ -1,0 +1,11 @@
+// The operations that read what a run fixes: its time, and the key of its random values.
+#pragma once
+
+#include "graph/graph.hpp"
+
+namespace jitform::ops {
+
+/// Its prepared data is an `rt::run_values`, which each run makes anew.
+bool reads_run_values(node const& made) noexcept;
+
+}  // namespace jitform::ops
