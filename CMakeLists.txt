@@ -44,6 +44,7 @@ else()
 endif()
 
 add_subdirectory(src/compiler)
+add_subdirectory(src/linker)
 add_subdirectory(src/types)
 add_subdirectory(src/graph)
 add_subdirectory(src/sql)
@@ -85,7 +86,7 @@ if(JITFORM_BUILD_PYTHON)
   add_subdirectory(extensions/duckdb)
 endif()
 
-install(TARGETS jitform_compiler DESTINATION "${JITFORM_COMPILER_FOLDER}")
+install(TARGETS jitform_compiler jitform_linker DESTINATION "${JITFORM_COMPILER_FOLDER}")
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
   # A wheel holds no links, so there the library has one name.
   set_target_properties(jitform_python PROPERTIES INSTALL_RPATH "$ORIGIN")

@@ -109,6 +109,7 @@ std::optional<entry> disk::visit::read(tier& where, key const& wanted, digest co
       disk_.say(level::warning, fmt::format("the cache layer {} does not exist", where.path));
   } catch (std::exception const& failure) {
     if (is_shortage(failure)) throw;
+    check_stop();
     folder_fault(where, failure.what());
   }
   return std::nullopt;
@@ -120,11 +121,15 @@ std::optional<entry> disk::visit::read(tier& where, folder const& place, key con
     auto found = place.read(id, where.writable ? reading::use : reading::inspect);
     if (!found) return std::nullopt;
     if (found->key != wanted) fail(error_code::format, "it holds another key of the same digest");
+    if (is_outdated_ && is_outdated_(*found)) {
+      if (where.writable) place.remove(entry_name(id));
+      return std::nullopt;
+    }
     if (auto const reason = object_(*found))
       fail(error_code::format, "its code does not link: {}", *reason);
     return found;
   } catch (error const& failure) {
-    if (is_shortage(failure)) throw;
+    if (is_shortage(failure) || failure.code() == error_code::cancelled) throw;
     auto const name = entry_name(id);
     if (auto const path = place.path_of(name); is_new(path))
       disk_.count_fault(level::warning,

@@ -45,7 +45,8 @@ class disk {
 /// One thread's fetch of one kernel. A fault is counted once, however often the fetch meets it.
 class disk::visit {
  public:
-  visit(disk& owner, objection object) : disk_{owner}, object_{std::move(object)} {}
+  visit(disk& owner, objection object, std::function<bool(entry const&)> is_outdated = {})
+      : disk_{owner}, object_{std::move(object)}, is_outdated_{std::move(is_outdated)} {}
 
   /// The first usable entry of this key in any tier.
   std::optional<entry> find(key const& wanted, digest const& id);
@@ -63,6 +64,7 @@ class disk::visit {
 
   disk& disk_;
   objection object_;
+  std::function<bool(entry const&)> is_outdated_;
   std::vector<std::string> faulted_;
   std::optional<key_lock> lock_;
 };

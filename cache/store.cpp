@@ -94,7 +94,8 @@ class store::state {
   }
 
   fetched from_disk_or_compiler(request const& wanted, std::span<digest const> ids) {
-    disk::visit visit{disk_, [&](entry const& cached) { return link_failure(wanted, cached); }};
+    disk::visit visit{disk_, [&](entry const& cached) { return link_failure(wanted, cached); },
+                      settings().strict ? nullptr : wanted.is_outdated};
     for (std::size_t i = 0; i < ids.size(); ++i)
       if (auto found = visit.find(wanted.candidates[i], ids[i]))
         return remember(std::move(*found), ids, i, origin::disk);

@@ -30,6 +30,9 @@ struct request {
   /// A `limit` error or std::bad_alloc always reaches the caller, and a cached entry stays.
   /// The last call is for the entry that `fetch` returns.
   std::function<void(entry const&)> link;
+  /// Optional: whether an entry on disk, though sound, should be made again. Not asked under
+  /// `strict`.
+  std::function<bool(entry const&)> is_outdated;
   /// Optional: the description that `make` would give, with which a strict miss is explained.
   std::function<std::vector<field>()> describe;
 };

@@ -32,6 +32,18 @@ struct slot_list {
   argument near[near_count];
 };
 
+/// How many terms of a product a thread packs at once. Rows of packed matrices, and of their sums,
+/// are padded to a multiple of this.
+inline constexpr int packed_strip = 8;
+
+/// What a matrix kernel does around the vendor's GEMM, if that multiplies for it.
+struct library_product {
+  enum class step : u8 { none, pack_lhs, pack_rhs, finish };
+
+  step next = step::none;
+  void* matrices = nullptr;  ///< Those that the step writes or reads.
+};
+
 /// For the generated kernels.
 struct rows_job {
   i64 begin;
@@ -40,6 +52,7 @@ struct rows_job {
   void* user_data;
   u64* fault;  ///< Null where no row can fail.
   scratch_pool pool;
+  library_product product;
   slot_list slots;
 };
 
@@ -97,6 +110,7 @@ struct tile_job {
   item_kind kind;
   i64* tiles;  ///< A sum for each tile; after the scan, the sum of all before it.
   i64 tile_count;
+  u64* total;    ///< If not null, the scan leaves the sum of all items there.
   u64* largest;  ///< Of text: rises to any size that is negative, or too long for a view.
   void* to;
   char* bytes;

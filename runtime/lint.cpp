@@ -56,4 +56,5 @@
 #include "steps/logic.hpp"
 #include "steps/memory.hpp"
 #include "steps/reductions.hpp"
-#include "udf/call.hpp"
+#include "udf/linked.hpp"
+#include "udf/utf8_check.hpp"

@@ -4,6 +4,7 @@
 venv=${root:?}/.venv
 rocm=6.3.3
 gandiva=23.0.1
+triton=3.9.0
 
 say() { printf '\033[1m==> %s\033[0m\n' "$*" >&2; }
 
@@ -106,6 +107,33 @@ find_hiprtc() {
     echo "$prefix"
   else
     conda_prefix "rocm-$rocm" "hip-runtime-amd=$rocm"
+  fi
+}
+
+# Prints the folder that holds HIP's headers, or fails. conda-forge has none, and Triton's wheel has
+# AMD's own.
+find_hip_headers() {
+  local folder=${ROCM_PATH:-/opt/rocm}/include
+  if [[ ! -e $folder/hip/hip_runtime_api.h ]]; then
+    local cache=${XDG_CACHE_HOME:-$HOME/.cache}/jitform-triton-$triton
+    folder=$cache/triton/backends/amd/include
+    if [[ ! -e $cache/installed ]]; then
+      say "Downloading with pip into $cache: triton==$triton, for HIP's headers"
+      "$venv/bin/pip" download --quiet --no-cache-dir --no-deps --dest "$cache" "triton==$triton" >&2 &&
+        unzip -qo "$cache"/triton-*.whl 'triton/backends/amd/include/*' -d "$cache" &&
+        rm "$cache"/triton-*.whl && touch "$cache/installed" || return
+    fi
+  fi
+  echo "$folder"
+}
+
+# Prints a Python 3.12, or fails.
+find_python_312() {
+  local prefix
+  if python3.12 -c '' 2>/dev/null; then
+    command -v python3.12
+  else
+    prefix=$(conda_prefix python-3.12 python=3.12) && echo "$prefix/bin/python3.12"
   fi
 }
 

@@ -211,6 +211,9 @@ void jitform_options_free(jitform_options* options);
 typedef struct jitform_udf jitform_udf;
 
 jitform_error* jitform_udf_new(char const* source, jitform_udf** out);
+/// A compiled function, for CUDA only. `language` is "ptx" or "ltoir".
+jitform_error* jitform_udf_new_compiled(char const* language, void const* code, size_t bytes,
+                                        jitform_udf** out);
 /// The function to call. By default `transform`, or else the first that the source defines.
 jitform_error* jitform_udf_set_entry(jitform_udf* udf, char const* name);
 /// Arguments are `optional<T>`, outputs `optional<T>*`, and rows with nulls are passed too.

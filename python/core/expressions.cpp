@@ -31,9 +31,23 @@ struct lent_builder {
 
 void bind_sources(nb::module_& module) {
   using header_map = std::map<std::string, std::string>;
+  nb::enum_<udf_language>(module, "UdfLanguage")
+      .value("cpp", udf_language::cpp)
+      .value("ptx", udf_language::ptx)
+      .value("ltoir", udf_language::ltoir);
   nb::class_<udf>(module, "Udf")
-      .def(nb::init<std::string, std::string, bool, bool, header_map>(), "source"_a, "entry"_a,
-           "null_aware"_a, "has_user_data"_a, "headers"_a);
+      .def(
+          "__init__",
+          [](udf* self, nb::bytes const& source, std::string entry, bool null_aware,
+             bool has_user_data, header_map headers, udf_language language) {
+            std::construct_at(self, udf{{source.c_str(), source.size()},
+                                        std::move(entry),
+                                        null_aware,
+                                        has_user_data,
+                                        std::move(headers),
+                                        language});
+          },
+          "source"_a, "entry"_a, "null_aware"_a, "has_user_data"_a, "headers"_a, "language"_a);
   nb::class_<named_udf>(module, "NamedUdf")
       .def(
           "__init__",

@@ -38,14 +38,20 @@ class Resident:
     def column_capsule(self) -> object: ...
     def tensor_capsule(self) -> object: ...
 
+class UdfLanguage(Enum):
+    cpp = 0
+    ptx = 1
+    ltoir = 2
+
 class Udf:
     def __init__(
         self,
-        source: str,
+        source: bytes,
         entry: str,
         null_aware: bool,
         has_user_data: bool,
         headers: Mapping[str, str],
+        language: UdfLanguage,
     ) -> None: ...
 
 class NamedUdf:
@@ -177,9 +183,9 @@ class Filter(Enum):
     mask = 2
 
 class Lowering(Enum):
-    library = ...
     native = 0
     fallback = 1
+    library = 2
 
 class CompileMode(Enum):
     eager = 0

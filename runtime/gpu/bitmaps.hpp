@@ -32,11 +32,4 @@ class bit_writer {
   bool bit_ = false;
 };
 
-/// A GPU hides the wait for memory behind other threads.
-template <i64 Width>
-struct read_ahead {
-  JITFORM_INLINE explicit read_ahead(argument const& /*column*/) {}
-  JITFORM_INLINE void end_wave(i64 /*first*/, i64 /*end*/) const {}
-};
-
 }  // namespace jitform::rt

@@ -9,6 +9,7 @@ namespace jitform::rt {
 
 struct row {
   i64 index;
+  int place = 0;  ///< In its thread's strip (strip_loop.hpp).
 };
 
 /// What a kernel's body sees: the members of `launch`, and what the loop needs besides.
@@ -28,6 +29,7 @@ struct thread_launch {
   void* user_data;
   i64 threads;
   i64 stop;  ///< An input row that is known to have failed. No row from it on need be computed.
+  library_product product;
 };
 
 /// Calls `compute(row, code)` for this thread's rows, and returns the first that failed. A thread
@@ -59,7 +61,8 @@ JITFORM_INLINE void run_thread(rows_job const& job, i64 threads) {
   u64 const earlier = job.fault != nullptr ? *job.fault : no_fault;
   thread_scratch memory{{}, job.pool, nullptr};
   thread_launch const run{{job.slots},   job.selection, &memory,
-                          job.user_data, threads,       i64(earlier >> fault_code_bits)};
+                          job.user_data, threads,       i64(earlier >> fault_code_bits),
+                          job.product};
   if (fault const found = Rows(run, job.begin, job.end); found.code != 0)
     native::atomic_min(job.fault, u64(found.row) << fault_code_bits | found.code);
 }

@@ -87,10 +87,29 @@ JITFORM_GLOBAL gather_text(gather_job const job, i64 threads) {
 JITFORM_INLINE i64 item_at(tile_job const& job, i64 index) {
   if (index >= job.count) return 0;
   if (job.kind == item_kind::numbers) return static_cast<i64 const*>(job.items)[index];
-  if (job.kind == item_kind::bits) return bit_lookup{job.items, 0}[index];
   i64 const size = static_cast<text const*>(job.items)[index].size;
   if (u64(size) >= u64(view_window)) native::atomic_max(job.largest, size);
   return job.kind == item_kind::view_sizes && size <= longest_inline_view ? 0 : size;
+}
+
+/// One of a mask's words of 64 rows, without the bits past its last row.
+JITFORM_INLINE u64 mask_word(tile_job const& job, i64 index) {
+  i64 const left = job.count - 64 * index;
+  if (left <= 0) return 0;
+  return static_cast<u64 const*>(job.items)[index] & (left < 64 ? (u64{1} << left) - 1 : ~u64{0});
+}
+
+inline constexpr int tile_words = tile_items / 64;
+
+/// As `sum_tiles`, for a mask. A tile is only a few words, so it takes one thread.
+JITFORM_GLOBAL count_tiles(tile_job const job, i64 threads) {
+  for (i64 tile = thread_in_grid(); tile < job.tile_count; tile += threads) {
+    int kept = 0;
+#pragma unroll
+    for (int i = 0; i < tile_words; ++i)
+      kept += native::count_ones(mask_word(job, tile * tile_words + i));
+    job.tiles[tile] = kept;
+  }
 }
 
 JITFORM_GLOBAL sum_tiles(tile_job const job, i64 threads) {
@@ -121,17 +140,29 @@ JITFORM_INLINE void scan_items(tile_job const& job, i64 threads, Visit const& vi
   }
 }
 
-/// Replaces each number by the sum of those before it.
+/// Replaces each number by the sum of those before it. The last number is 0.
 JITFORM_GLOBAL scan_tiles(tile_job const job, i64 threads) {
   scan_items(job, threads, [&](i64 index, i64 before, i64 /*item*/) JITFORM_LAMBDA {
     if (index < job.count) static_cast<i64*>(job.items)[index] = before;
+    if (index == job.count - 1 && job.total != nullptr) *job.total = before;
   });
 }
 
 JITFORM_GLOBAL fill_selection(tile_job const job, i64 threads) {
-  scan_items(job, threads, [&](i64 index, i64 before, i64 is_kept) JITFORM_LAMBDA {
-    if (is_kept != 0) static_cast<i64*>(job.to)[before] = index;
-  });
+  for (i64 tile = wave_start() / wave_lanes; tile < job.tile_count; tile += threads / wave_lanes) {
+    i64* next = static_cast<i64*>(job.to) + job.tiles[tile];
+#pragma unroll 1
+    for (i64 index = tile * tile_words; index < (tile + 1) * tile_words; ++index) {
+      u64 const word = mask_word(job, index);
+#pragma unroll
+      for (int first = 0; first < 64; first += wave_lanes) {
+        u64 const bit = u64{1} << (first + lane());
+        if ((word & bit) != 0)
+          next[native::count_ones(word & (bit - 1))] = 64 * index + first + lane();
+      }
+      next += native::count_ones(word);
+    }
+  }
 }
 
 JITFORM_INLINE u128 view_of(text row, i64 position) {

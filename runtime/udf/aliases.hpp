@@ -8,6 +8,12 @@
 #define __device__
 #define __host__
 #define __forceinline__ inline __attribute__((always_inline))
+#ifdef __HIP__
+#define __constant__ __attribute__((constant))
+#else
+#define __constant__
+#define __noinline__ __attribute__((noinline))
+#endif
 #endif
 
 namespace cudf {

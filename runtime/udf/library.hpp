@@ -2,9 +2,13 @@
 #pragma once
 
 #include "narrow_floats.hpp"
+#include "udf/chrono.hpp"
+#include "udf/fixed_point.hpp"
+#include "udf/intrinsics.hpp"
 #include "udf/math.hpp"
 #include "udf/optional.hpp"
 #include "udf/span.hpp"
+#include "udf/status.hpp"
 #include "udf/string_view.hpp"
 
 #ifndef INT32_MAX
@@ -21,6 +25,18 @@
 #define UINT32_MAX 4294967295U
 #define UINT64_MAX 18446744073709551615UL
 #endif
+
+#define INT_MAX INT32_MAX
+#define INT_MIN INT32_MIN
+#define UINT_MAX UINT32_MAX
+#define LLONG_MAX 9223372036854775807LL
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define FLT_MAX 0x1.FFFFFEp127F
+#define FLT_MIN 0x1p-126F
+#define FLT_EPSILON 0x1p-23F
+#define DBL_MAX 0x1.FFFFFFFFFFFFFp1023
+#define DBL_MIN 0x1p-1022
+#define DBL_EPSILON 0x1p-52
 
 namespace jitform::udf_library {
 
@@ -43,9 +59,6 @@ using bfloat16 = rt::bf16;
 using float8_e4m3fn = rt::e4m3;
 using float8_e5m2 = rt::e5m2;
 using float8_e8m0fnu = rt::e8m0;
-
-/// What a UDF may return. Ours are `overflow` and `invalid_value`.
-enum class errc : int8_t { SUCCESS, ARITHMETIC_OVERFLOW, DIVISION_BY_ZERO };
 
 // NVRTC declares two of these itself, and where a call could mean either, a template gives way.
 template <class = void>
@@ -73,16 +86,16 @@ template <class T>
 struct numeric_limits {
   static constexpr T max() {
     if constexpr (rt::floating<T>) {
-      return sizeof(T) == 4 ? T(0x1.FFFFFEp127) : T(0x1.FFFFFFFFFFFFFp1023);
+      return sizeof(T) == 4 ? T(FLT_MAX) : T(DBL_MAX);
     } else {
       return rt::max_of<T>;
     }
   }
   static constexpr T lowest() { return rt::floating<T> ? -max() : T(-max() - 1); }
   static constexpr T min() {
-    return rt::floating<T> ? T(sizeof(T) == 4 ? 0x1p-126 : 0x1p-1022) : lowest();
+    return rt::floating<T> ? T(sizeof(T) == 4 ? FLT_MIN : DBL_MIN) : lowest();
   }
-  static constexpr T epsilon() { return T(sizeof(T) == 4 ? 0x1p-23 : 0x1p-52); }
+  static constexpr T epsilon() { return T(sizeof(T) == 4 ? FLT_EPSILON : DBL_EPSILON); }
   static constexpr T infinity() { return rt::infinity<T>; }
   static constexpr T quiet_NaN() { return rt::quiet_nan<T>; }  // NOLINT(*-identifier-naming)
 };

@@ -71,6 +71,15 @@ template <class T> JITFORM_INLINE bool signbit(T x) { return copysign(real<T>(1)
 template <class T> JITFORM_INLINE long lround(T x) { return long(round(x)); }
 template <class T> JITFORM_INLINE long long llround(T x) { return lround(x); }
 template <class T> JITFORM_INLINE long lrint(T x) { return long(rint(x)); }
+template <class T> JITFORM_INLINE long long llrint(T x) { return lrint(x); }
+template <class T> JITFORM_INLINE long lroundf(T x) { return lround(float(x)); }
+template <class T> JITFORM_INLINE long long llroundf(T x) { return lround(float(x)); }
+template <class T> JITFORM_INLINE long lrintf(T x) { return lrint(float(x)); }
+template <class T> JITFORM_INLINE long long llrintf(T x) { return lrint(float(x)); }
+template <class T> JITFORM_INLINE float ldexpf(T x, int n) { return rt::native::ldexp(float(x), n); }
+template <class T> JITFORM_INLINE float frexpf(T x, int* n) { return rt::native::frexp(float(x), n); }
+template <class T, class R> JITFORM_INLINE void sincos(T x, R* s, R* c) { *s = sin(R(x)), *c = cos(R(x)); }
+template <class T> JITFORM_INLINE void sincosf(T x, float* s, float* c) { sincos(x, s, c); }
 template <class T> JITFORM_INLINE real<T> ldexp(T x, int n) { return rt::native::ldexp(x, n); }
 template <class T> JITFORM_INLINE real<T> frexp(T x, int* n) { return rt::native::frexp(x, n); }
 template <class A, class B> constexpr auto min(A a, B b) { return b < a ? b : a; }

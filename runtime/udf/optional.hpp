@@ -20,8 +20,11 @@ class optional {
   template <class From = T>
     requires requires(From const& from, void (&take)(T)) { take(from); }
   constexpr optional(From const& from) : value_(from), has_value_{true} {}
+  /// Not from a decimal to a number, which would drop its fraction unasked.
   template <class From>
-    requires requires(From const& from) { static_cast<T>(from); }
+    requires(requires(From const& from, void (&take)(T)) { take(from); } ||
+             (!requires { From::has_unit; } &&
+              requires(From const& from) { static_cast<T>(from); }))
   constexpr optional(optional<From> const& other) : value_(*other), has_value_{other.has_value()} {}
 
   constexpr bool has_value() const { return has_value_; }

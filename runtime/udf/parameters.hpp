@@ -9,14 +9,16 @@
 /// Declares the ways to try a call of `function`. Braces keep a template from deducing its
 /// parameter from the stand-in, and so from having its body compiled for one.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define JITFORM_UDF_CALLS(name, function)                                                   \
-  struct name {                                                                             \
-    template <class... Before, class Argument, class... After>                              \
-    static auto braced(type_list<Before...>, Argument* argument, type_list<After...>)       \
-        -> decltype(void(function(some<Before>()..., {*argument}, some<After>()...)));      \
-    template <class... Before, class Argument, class... After>                              \
-    static auto plain(type_list<Before...>, Argument*, type_list<After...>)                 \
-        -> decltype(void(function(some<Before>()..., some<Argument>(), some<After>()...))); \
+#define JITFORM_UDF_CALLS(name, function)                                                         \
+  struct name {                                                                                   \
+    template <class... Before, class Argument, class... After>                                    \
+    static auto braced(type_list<Before...>, Argument* argument, type_list<After...>)             \
+        -> decltype(void(function(some<Before>()..., {*argument}, some<After>()...)));            \
+    template <class... Before, class Argument, class... After>                                    \
+    static auto plain(type_list<Before...>, Argument*, type_list<After...>)                       \
+        -> decltype(void(function(some<Before>()..., some<Argument>(), some<After>()...)));       \
+    template <class... Arguments>                                                                 \
+    static auto whole(type_list<Arguments...>) -> decltype(void(function(some<Arguments>()...))); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -100,6 +102,29 @@ struct to_nothing {
   Value value;
 };
 
+/// Only a parameter that is declared to take a `Count` takes it. No two places have the same type,
+/// so no template parameter can be deduced from several of them.
+template <class Count, int Place>
+struct declared_count {
+  operator Count() const;
+};
+
+template <class Calls, class Arguments>
+inline constexpr bool is_callable = requires { Calls::whole(Arguments{}); };
+
+/// Which decimals and times a UDF gets with their units, as a set of bits: all that it can take so.
+/// `Arguments<Set>` has a `declared_count` for each of the others. If no set will do, `Otherwise`.
+template <class Calls, template <u32> class Arguments, u32 Set, u32 Otherwise>
+constexpr u32 typed_arguments() {
+  if constexpr (is_callable<Calls, Arguments<Set>>) {
+    return Set;
+  } else if constexpr (Set == 0) {
+    return Otherwise;
+  } else {
+    return typed_arguments<Calls, Arguments, Set - 1, Otherwise>();
+  }
+}
+
 /// One place in the call, between arguments of the types `Before` and `After`.
 template <class Calls, class Before, class After, bool IsOptional = false>
 struct udf_parameter {
@@ -127,7 +152,9 @@ struct udf_parameter {
 
   template <class Value, int Digits>
   static constexpr bool holds_all() {
-    if constexpr (converts<to_any_narrower<Value, Digits>>) {
+    if constexpr (!number<Value>) {
+      return true;
+    } else if constexpr (converts<to_any_narrower<Value, Digits>>) {
       // Some overload would narrow, which does no harm if the call goes to another.
       if constexpr (!chooses_among<Value, Digits, Value, i16, i32, i64, long long, i128, u16, u32,
                                    u64, unsigned long long, u128, f32, f64>()) {

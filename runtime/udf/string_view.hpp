@@ -43,28 +43,62 @@ class string_view {
   /// Steps over characters.
   class const_iterator {
    public:
-    const_iterator(rt::text whole, rt::i64 byte) : whole_{whole}, byte_{byte} {}
-    char_utf8 operator*() const { return rest()[0]; }
-    const_iterator& operator++() {
-      byte_ += rest().byte_offset(1);
+    using value_type = char_utf8;
+    using difference_type = rt::i64;
+
+    const_iterator(string_view const& whole, size_type position)
+        : whole_{whole.text_}, byte_{whole.advanced(0, position)} {}
+
+    char_utf8 operator*() const { return string_view{whole_.data + byte_, whole_.size - byte_}[0]; }
+    size_type position() const { return string_view{whole_}.characters_before(byte_); }
+    size_type byte_offset() const { return size_type(byte_); }
+
+    /// It stops at either end.
+    const_iterator& operator+=(difference_type characters) {
+      string_view const whole{whole_};
+      byte_ = whole.advanced(byte_, size_type(characters));
+      for (; characters < 0 && byte_ > 0; ++characters) {
+        --byte_;
+        while (byte_ > 0 && whole.continues(byte_)) --byte_;
+      }
       return *this;
     }
-    const_iterator operator++(int) {
-      const_iterator const before = *this;
-      ++*this;
-      return before;
+    const_iterator& operator-=(difference_type characters) { return *this += -characters; }
+    const_iterator& operator++() { return *this += 1; }
+    const_iterator& operator--() { return *this -= 1; }
+    const_iterator operator++(int) { return step_after(1); }
+    const_iterator operator--(int) { return step_after(-1); }
+    const_iterator& move_to(size_type place) { return *this = {string_view{whole_}, place}; }
+
+    friend const_iterator operator+(const_iterator a, difference_type n) { return a += n; }
+    friend const_iterator operator-(const_iterator a, difference_type n) { return a -= n; }
+    friend difference_type operator-(const_iterator a, const_iterator b) {
+      return a.position() - b.position();
     }
-    size_type byte_offset() const { return size_type(byte_); }
     friend bool operator==(const_iterator a, const_iterator b) { return a.byte_ == b.byte_; }
+    friend bool operator<(const_iterator a, const_iterator b) { return a.byte_ < b.byte_; }
+    friend bool operator>(const_iterator a, const_iterator b) { return b < a; }
+    friend bool operator<=(const_iterator a, const_iterator b) { return !(b < a); }
+    friend bool operator>=(const_iterator a, const_iterator b) { return !(a < b); }
 
    private:
-    string_view rest() const { return {whole_.data + byte_, whole_.size - byte_}; }
+    friend string_view;
+
+    const_iterator step_after(difference_type characters) {
+      const_iterator const before = *this;
+      *this += characters;
+      return before;
+    }
 
     rt::text whole_;
     rt::i64 byte_;
   };
-  const_iterator begin() const { return {text_, 0}; }
-  const_iterator end() const { return {text_, text_.size}; }
+  const_iterator begin() const { return {*this, 0}; }
+  const_iterator end() const {
+    const_iterator last = begin();
+    last.byte_ = text_.size;
+    return last;
+  }
 
   /// A negative count goes to the end.
   string_view substr(size_type position, size_type count = npos) const {

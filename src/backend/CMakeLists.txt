@@ -9,12 +9,13 @@ jitform_module(backend
     backend.cpp runtime_files.cpp
     cpu/compiler_identity.cpp "${CMAKE_CURRENT_BINARY_DIR}/built_with.inc"
     cpu/cpu_backend.cpp cpu/linker.cpp cpu/machine.cpp
-    cuda/cuda_vendor.cpp
-    gpu/device.cpp gpu/gpu_backend.cpp gpu/shared_library.cpp gpu/trace_range.cpp gpu/vendor.cpp
+    cuda/cuda_vendor.cpp cuda/linked_udfs.cpp cuda/ptx_text.cpp
+    gpu/device.cpp gpu/gemm_library.cpp gpu/gpu_backend.cpp gpu/shared_library.cpp gpu/trace_range.cpp gpu/vendor.cpp
     hip/hip_vendor.cpp
     process/compiler_process.cpp process/keeper.cpp process/location.cpp process/pool.cpp
     process/socket_pair.cpp
   USES host protocol runtime threads types)
+add_dependencies(jitform_backend jitform_linker)
 target_include_directories(jitform_backend PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(jitform_backend PRIVATE LLVM::loader ${CMAKE_DL_LIBS})
 # It only calls into LLVM, and optimising those headers doubles the time that it takes to build.

@@ -42,8 +42,10 @@ class backend {
   virtual std::string_view runtime_folder() const noexcept = 0;
   /// All that shapes the code but the source, as named parts of a cache key.
   virtual std::vector<std::pair<std::string_view, std::string>> identity() const = 0;
-  /// The compiler, where `identity` leaves it out. It is recorded with the code, and not compared.
+  /// The compiler, where `identity` leaves it out. It is recorded with the code.
   virtual std::string unkeyed_compiler() const { return {}; }
+  /// Whether this machine has a later release than the one so recorded, which may mend its faults.
+  virtual bool has_newer_compiler(std::string_view /*recorded*/) const { return false; }
 
   /// Waits for the compiler process. The errors are `compile`, with the compiler's own words if the
   /// source is wrong; `limit`; and `cancelled`, once `current_stop()` is met.

@@ -57,6 +57,17 @@ jitform_error* jitform_udf_new(char const* source, jitform_udf** out) {
   return create(out, [&] { return udf{.source = std::string{required_text(source, "source")}}; });
 }
 
+jitform_error* jitform_udf_new_compiled(char const* language, void const* code, size_t bytes,
+                                        jitform_udf** out) {
+  return create(out, [&] {
+    std::string_view const name = required_text(language, "language");
+    if (name != "ptx" && name != "ltoir")
+      refuse(fmt::format("`language` must be ptx or ltoir, got `{}`", name));
+    return udf{.source = {&required(static_cast<char const*>(code), "code"), bytes},
+               .language = name == "ptx" ? udf_language::ptx : udf_language::ltoir};
+  });
+}
+
 jitform_error* jitform_udf_set_entry(jitform_udf* udf, char const* name) {
   return guarded([&] { required(udf, "udf").code.entry = required_text(name, "name"); });
 }

@@ -18,6 +18,8 @@ struct kernel_source {
 };
 
 kernel_source emit(plan const& steps);
+/// The same, with the loops that only a GPU has (plan/gpu_loops.hpp).
+kernel_source emit_for_gpu(plan const& steps);
 /// Only these kernels of the plan, numbered afresh.
 kernel_source emit(plan const& steps, std::span<std::size_t const> chosen);
 

@@ -46,6 +46,10 @@ std::string kernel_printer::position() const {
 }
 
 loop_call kernel_printer::loop_of(loops::rows const& loop) {
+  if (strip_size_ > 1) {
+    unit_.include("strip_loop.hpp");
+    return {.call = fmt::format("for_each_strip<{}>", strip_size_)};
+  }
   constexpr std::array paces{"by_row", "vectors", "wide"};
   return {.call = fmt::format("for_each_row<pace::{}>",
                               paces.at(static_cast<std::size_t>(loop.speed)))};
@@ -89,11 +93,15 @@ loop_call kernel_printer::loop_of(loops::product const& loop) {
     arguments += fmt::format(",\n  factor<{}, {}, {}>{{{}, {}}}", values.first, scales.first,
                              factor.block, values.second, scales.second);
   }
-  return {
-      .call = fmt::format("for_each_product<product_shape<{}, {}, {}, {}, {}, {}, {}>>", loop.batch,
-                          loop.m, loop.n, loop.k, loop.panel, loop.rounds, name_of(loop.sum)),
-      .parameters = fmt::format(", i64 outer, i64 inner, {} sum", name_of(loop.sum)),
-      .arguments = std::move(arguments)};
+  std::string const shape =
+      fmt::format("product_shape<{}, {}, {}, {}, {}, {}, {}>", loop.batch, loop.m, loop.n, loop.k,
+                  loop.panel, loop.rounds, name_of(loop.sum));
+  auto const terms = is_for_gpu_ ? library_terms(loop) : std::nullopt;
+  if (terms) unit_.include("product/library.hpp");
+  return {.call = terms ? fmt::format("for_each_library_product<{}, {}>", shape, name_of(*terms))
+                        : fmt::format("for_each_product<{}>", shape),
+          .parameters = fmt::format(", i64 outer, i64 inner, {} sum", name_of(loop.sum)),
+          .arguments = std::move(arguments)};
 }
 
 }  // namespace jitform

@@ -3,6 +3,7 @@
 
 #include "emit/kernel_text.hpp"
 #include "emit/unit.hpp"
+#include "plan/gpu_loops.hpp"
 #include "plan/kernel.hpp"
 
 #include <string>
@@ -12,8 +13,12 @@ namespace jitform {
 
 class kernel_printer {
  public:
-  kernel_printer(kernel const& code, translation_unit& unit)
-      : kernel_{code}, unit_{unit}, spelled_(code.registers.size()) {}
+  kernel_printer(kernel const& code, translation_unit& unit, bool is_for_gpu)
+      : kernel_{code},
+        unit_{unit},
+        is_for_gpu_{is_for_gpu},
+        strip_size_{is_for_gpu ? strip_size(code) : 1},
+        spelled_(code.registers.size()) {}
 
   std::string print() &&;
 
@@ -41,17 +46,22 @@ class kernel_printer {
   void print(instructions::store const& next);
   std::string reader(array_access const& array);
   std::string writer(array_access const& array);
+  std::string bit_follower(std::string_view kind) const;
   std::string bit_at(array_access const& array, register_id index);
 
   // print_calls.cpp
   void print(instructions::call const& next);
-  void print(instructions::call_udf const& next);
   std::string call_text(instructions::call const& next);
   /// `held` names an `rt::result` for each of the call's results.
   void name_results(instructions::invocation const& call, std::vector<std::string> const& held);
 
+  // print_udf.cpp
+  void print(instructions::call_udf const& next);
+  std::string udf_result(instructions::call_udf const& next, std::size_t index,
+                         std::string const& status_and_output, bool is_built);
+
   // kernel_printer.cpp
-  static loop_call loop_of(loops::rows const& loop);
+  loop_call loop_of(loops::rows const& loop);
   loop_call loop_of(loops::elements const& loop);
   loop_call loop_of(loops::reduction const& loop);
   loop_call loop_of(loops::product const& loop);
@@ -70,6 +80,8 @@ class kernel_printer {
 
   kernel const& kernel_;
   translation_unit& unit_;
+  bool is_for_gpu_;
+  int strip_size_;
   kernel_text text_;
   std::vector<spelling> spelled_;  // By register.
   register_id row_ = no_register;

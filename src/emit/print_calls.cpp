@@ -1,32 +1,13 @@
-// Prints calls: of the runtime's functions, and of UDFs in libcudf's convention.
+// Prints calls of the runtime's functions.
 #include "emit/kernel_printer.hpp"
 
 #include "emit/sharing.hpp"
-#include "emit/udf_source.hpp"
 #include "graph/operation.hpp"
-#include "graph/promotion.hpp"
-#include "types/type_traits.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace jitform {
 namespace {
-
-// A decimal reaches a UDF as the integer that its column stores, not the one that a kernel holds.
-std::string_view udf_type_name(data_type const& declared) {
-  data_type const& type = declared.id() == type_id::dictionary ? declared.value_type() : declared;
-  return is_bytes(type) ? "lib::string_view" : name_of(stored_type(type));
-}
-
-bool takes_builder(udf const& code, std::size_t place) {
-  return std::ranges::any_of(
-      declared_parameters(code), [&](std::vector<std::string> const& parameters) {
-        return place < parameters.size() &&
-               parameters[place].find("string_builder*") != std::string::npos;
-      });
-}
 
 std::vector<std::string> words_of(std::span<std::int64_t const> numbers) {
   std::vector<std::string> words;
@@ -98,59 +79,6 @@ void kernel_printer::print(instructions::call const& next) {
   for (; names.size() < types.size(); rest += ".rest")
     names.push_back(types.size() == 1 ? rest : rest + ".first");
   name_results(next, names);
-}
-
-// The arguments are the user data, then the outputs, then the inputs.
-void kernel_printer::print(instructions::call_udf const& next) {
-  udf const& code = *next.code;
-  bool const hoisted = is_uniform(next.results.front().value);
-  std::vector<std::string> arguments;
-  std::vector<udf_argument> types;
-  if (code.has_user_data) {
-    arguments = {"run.user_data", fmt::format("i32({})", value(next.input_row))};
-    types = {{"void*"}, {"i32", int32}};
-  }
-
-  std::vector<std::string> outputs;
-  std::vector<bool> is_built;
-  for (auto const& [declared, offsets] : next.outputs) {
-    is_built.push_back(is_bytes(declared) && !offsets && takes_builder(code, arguments.size()));
-    std::string held{offsets ? "lib::span<char>" : udf_type_name(declared)};
-    if (code.null_aware) held = "lib::optional<" + held + ">";
-    std::string place = offsets ? fmt::format("room_of({}[at.index])", reader(*offsets)) : "";
-    if (is_built.back()) {
-      held = "string_builder";
-      place = "*run.memory";
-    }
-    outputs.push_back(text_.fresh_name('o'));
-    text_.statement(hoisted, fmt::format("{} {}{{{}}};", held, outputs.back(), place));
-    arguments.push_back("&" + outputs.back());
-    types.push_back({held + "*"});
-  }
-  for (std::size_t i = 0; i < next.parameters.size(); ++i) {
-    std::string passed =
-        fmt::format("{}({})", udf_type_name(next.parameters[i]), value(next.operands[i].value));
-    if (code.null_aware)
-      passed = fmt::format("optional_if({}, {})", value(next.operands[i].valid), passed);
-    arguments.push_back(std::move(passed));
-    types.push_back({std::string{udf_type_name(next.parameters[i])}, next.parameters[i]});
-  }
-
-  std::string call = fmt::format("status_of([&]() JITFORM_FLATTEN {{ return {}({}); }})",
-                                 unit_.add_udf(code, types), fmt::join(arguments, ", "));
-  if (next.guard != no_register)
-    call = fmt::format("{} ? {} : lib::errc::SUCCESS", value(next.guard), call);
-  std::string const status = text_.declare(hoisted, "lib::errc", 's', call);
-
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    data_type const& declared = next.outputs[i].type;
-    outputs[i] = text_.declare(
-        hoisted, "auto", 'r',
-        is_built[i] ? fmt::format("from_builder<{}>({}, {})", code.null_aware, status, outputs[i])
-                    : fmt::format("from_udf<{}, {}>({}, {})", name_of(type(next.results[i].value)),
-                                  logical_type(declared).precision(), status, outputs[i]));
-  }
-  name_results(next, outputs);
 }
 
 }  // namespace jitform

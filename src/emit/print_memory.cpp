@@ -47,10 +47,15 @@ std::string kernel_printer::writer(array_access const& array) {
                         array.slot, elements_of(array));
 }
 
+std::string kernel_printer::bit_follower(std::string_view kind) const {
+  return strip_size_ > 1 ? fmt::format("strip_bit_{}<{}>", kind, strip_size_)
+                         : fmt::format("bit_{}", kind);
+}
+
 std::string kernel_printer::bit_at(array_access const& array, register_id index) {
   std::string const arguments = fmt::format("{}, $.offset", bitmap_of(array));
   if (index != no_register && index == row_ && std::holds_alternative<loops::rows>(kernel_.loop))
-    return text_.follower("bit_reader", array.slot, arguments) + "[at]";
+    return text_.follower(bit_follower("reader"), array.slot, arguments) + "[at]";
   return fmt::format("{}[{}]", text_.accessor("bit_lookup", array.slot, arguments),
                      value(index, "0"));
 }
@@ -69,15 +74,20 @@ void kernel_printer::print(instructions::load const& next) {
     return;
   }
   auto const* const loop = std::get_if<loops::rows>(&kernel_.loop);
-  if (loop != nullptr && loop->prefetches && next.is_from_input && next.index != no_register &&
-      next.index == row_) {
+  if (!is_for_gpu_ && loop != nullptr && loop->prefetches && next.is_from_input &&
+      next.index != no_register && next.index == row_) {
     text_.follower(fmt::format("read_ahead<{}>", bytes_of(from.stored)), from.slot);
   }
   std::string const row = value(next.index, "0");
-  define(next.result, 'v',
-         from.as == encoding::views
-             ? fmt::format("{}({}, {})", reader(from), row, value(next.valid, "true"))
-             : fmt::format("{}[{}]", reader(from), row));
+  if (strip_size_ > 1 && next.index != no_register && next.index == row_ && from.elements == 1) {
+    std::string const strip = fmt::format("strip_reader<{}, {}>", element_name(from), strip_size_);
+    define(next.result, 'v', text_.follower(strip, from.slot) + "[at]");
+  } else if (from.as == encoding::views) {
+    define(next.result, 'v',
+           fmt::format("{}({}, {})", reader(from), row, value(next.valid, "true")));
+  } else {
+    define(next.result, 'v', fmt::format("{}[{}]", reader(from), row));
+  }
   if (spelling& loaded = spelled_[next.result]; type(next.result) == machine_type::failure)
     loaded = {text_.declare(is_uniform(next.result), "bool", 'f', loaded.value + " != 0"),
               loaded.value};
@@ -88,13 +98,21 @@ void kernel_printer::print(instructions::store const& next) {
   if (is_bits(next.to)) {
     text_.statement(
         false, fmt::format("{}.put(at, {});",
-                           text_.follower("bit_writer", next.to.slot, bitmap_of(next.to)), stored));
+                           text_.follower(bit_follower("writer"), next.to.slot, bitmap_of(next.to)),
+                           stored));
     return;
   }
   if (type(next.source.value) == machine_type::failure) {
     stored += " ? " + spelled_[next.source.value].code + " : 0";
   } else if (next.source.valid != no_register) {
     stored = fmt::format("{} ? {} : text{{}}", value(next.source.valid), stored);
+  }
+  if (strip_size_ > 1) {
+    std::string const strip =
+        fmt::format("strip_writer<{}, {}>", element_name(next.to), strip_size_);
+    text_.statement(false,
+                    fmt::format("{}.put(at, {});", text_.follower(strip, next.to.slot), stored));
+    return;
   }
   std::string const place = next.index != no_register ? value(next.index) : position();
   text_.statement(false, fmt::format("{}.put({}, {});", writer(next.to), place, stored));

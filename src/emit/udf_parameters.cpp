@@ -1,6 +1,6 @@
 #include "emit/udf_parameters.hpp"
 
-#include "emit/udf_source.hpp"
+#include "graph/udf_source.hpp"
 #include "types/type_traits.hpp"
 
 #include <fmt/format.h>
@@ -41,33 +41,29 @@ std::string type_for_users(data_type const& type) {
 
 std::string parameter_checks(udf const& code, std::string_view function,
                              std::span<udf_argument const> arguments) {
-  // The row's number comes plain, also to a null-aware function.
-  auto const is_optional = [&](std::size_t i) {
-    return code.null_aware && arguments[i].input && (!code.has_user_data || i != 1);
-  };
   std::vector<std::string> types;
   for (std::size_t i = 0; i < arguments.size(); ++i)
-    types.push_back(is_optional(i) ? "lib::optional<" + arguments[i].type + ">"
-                                   : arguments[i].type);
+    types.push_back(arguments[i].passed_as(fmt::format("type_{}", i)));
 
   signatures const declared = declared_parameters(code);
-  std::string text = fmt::format("JITFORM_UDF_CALLS(calls, {});\n", function);
+  std::string text =
+      fmt::format("JITFORM_UDF_CALLS(calls, {});\n", function) + chosen_types(code, arguments);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    std::optional<data_type> input = arguments[i].input;
-    if (input && input->id() == type_id::dictionary) input = data_type{input->value_type()};
+    std::optional<data_type> const input =
+        arguments[i].is == udf_argument::role::output ? std::nullopt : arguments[i].data;
     if (input && is_bytes(*input)) continue;
     // Named, since a failed assertion repeats its condition in the message.
     text += fmt::format(
         "constexpr bool fits_{} = udf_parameter<calls, type_list<{}>, type_list<{}>, {}>::", i,
         fmt::join(std::span{types}.first(i), ", "),
-        fmt::join(std::span{types}.subspan(i + 1), ", "), is_optional(i));
+        fmt::join(std::span{types}.subspan(i + 1), ", "), input && arguments[i].is_optional);
     std::string const name = describe(declared, i, arguments.size());
     if (input) {
       text += fmt::format(
-          "holds_all<{}, {}>();\n"
+          "holds_all<type_{}, {}>();\n"
           "static_assert(fits_{}, \"{} cannot hold every {}, the type of its argument. Use "
           "{}\");\n",
-          arguments[i].type, input->precision(), i, name, describe(*input), type_for_users(*input));
+          i, input->precision(), i, name, describe(*input), type_for_users(*input));
     } else {
       text += fmt::format(
           "is_pointer<{}>();\n"

@@ -3,7 +3,7 @@
 
 #include <jitform/udf.hpp>
 
-#include "emit/udf_parameters.hpp"
+#include "emit/udf_types.hpp"
 
 #include <cstdint>
 #include <map>
@@ -15,11 +15,15 @@
 
 namespace jitform {
 
+struct udf_names {
+  std::string function;
+  std::string types;  ///< The namespace that has `type_0`, `type_1` and so on for its arguments.
+};
+
 class translation_unit {
  public:
   void include(std::string_view runtime_file) { includes_.emplace(runtime_file); }
-  /// Brings the UDF in, and returns the name by which a kernel calls it.
-  std::string add_udf(udf const& code, std::span<udf_argument const> arguments);
+  udf_names add_udf(udf const& code, std::span<udf_argument const> arguments);
   void add_kernel(std::string body) { kernels_.push_back(std::move(body)); }
   /// Whether calls with these may have code of their own. It is quick to run, but slow to compile.
   bool may_specialise(std::span<std::int64_t const> specifics);
@@ -28,10 +32,13 @@ class translation_unit {
   std::map<std::string, std::string> const& headers() const noexcept { return headers_; }
 
  private:
+  void add_source(std::string const& name, udf const& code);
+  std::string add_namespace(std::string const& text);
+
   std::set<std::string, std::less<>> includes_;
   std::vector<udf const*> udfs_;
   std::string udf_text_;
-  std::set<std::string> udf_checks_;
+  std::map<std::string, std::string> namespaces_;  // By their text.
   std::vector<std::string> kernels_;
   std::map<std::string, std::string> headers_;
   std::set<std::vector<std::int64_t>> specialised_;

@@ -7,5 +7,5 @@ jitform_module(exec
     cpu/plain_call.cpp cpu/selection.cpp
     cpu/stage_runner.cpp cpu/text_output.cpp
     gpu/arguments.cpp gpu/arrow_device.cpp gpu/copy_to.cpp gpu/in_flight.cpp gpu/loaded_plan.cpp gpu/machine.cpp
-    gpu/outputs.cpp gpu/queue.cpp gpu/stage_runner.cpp gpu/support.cpp gpu/transfer.cpp
+    gpu/library_product.cpp gpu/outputs.cpp gpu/queue.cpp gpu/stage_runner.cpp gpu/support.cpp gpu/transfer.cpp
   USES backend columns plan runtime threads)

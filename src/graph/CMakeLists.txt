@@ -3,7 +3,7 @@ jitform_module(graph
     bind.cpp blame.cpp builder.cpp categories.cpp
     cell_builder.cpp cells.cpp declared_attributes.cpp dot_shape.cpp graph.cpp
     instances.cpp metadata.cpp operation_table.cpp print.cpp promotion.cpp replay.cpp
-    signature_text.cpp typing.cpp unknown_function.cpp vector_literal.cpp
+    signature_text.cpp typing.cpp udf_source.cpp unknown_function.cpp vector_literal.cpp
     ops/arithmetic.cpp
     ops/bits.cpp
     ops/blocks.cpp

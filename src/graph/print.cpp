@@ -2,6 +2,7 @@
 
 #include "graph/attributes.hpp"
 #include "graph/replay.hpp"
+#include "graph/udf_source.hpp"
 #include "types/type_traits.hpp"
 
 #include <fmt/format.h>
@@ -57,7 +58,7 @@ struct attribute_printer {
   std::string operator()(data_type const& type) const { return to_string(type); }
   std::string operator()(scalar const& constant) const { return to_string(constant); }
   std::string operator()(udf const& code) const {
-    return fmt::format("<{} bytes of C++>", code.source.size());
+    return fmt::format("<{} bytes of {}>", code.source.size(), name_of(code.language));
   }
   template <class T>
   std::string operator()(std::vector<T> const& items) const {

@@ -1,6 +1,6 @@
 jitform_module(plan
   SOURCES
-    calls.cpp category_orders.cpp facts.cpp filter_stages.cpp fusion.cpp guards.cpp kernel_builder.cpp loads.cpp lower_product.cpp
+    calls.cpp category_orders.cpp facts.cpp filter_stages.cpp fusion.cpp gpu_loops.cpp guards.cpp kernel_builder.cpp loads.cpp lower_product.cpp
     decoded_inputs.cpp
     lowering.cpp machine_type.cpp outputs.cpp plan.cpp planner.cpp regions.cpp reporting.cpp
     row_kernel.cpp

@@ -123,6 +123,7 @@ class call_planner {
     instructions::call_udf made{called};
     made.code = &get_attribute<udf>(made_.attributes, "code");
     made.parameters = get_attribute<std::vector<data_type>>(made_.attributes, "parameters");
+    made.takes_counts = has_flag(made_.attributes, "counts");
     value_id id = made_.first_result;
     for (data_type const& type : get_attribute<std::vector<data_type>>(made_.attributes, "results"))
       made.outputs.push_back({type, supplied_offsets(context_, id++)});

@@ -147,6 +147,11 @@ std::uint32_t slot_table::failure_code(node const& made) {
   std::string invalid{made.op->invalid};
   if (made.typed.adds_nulls && is_tensor(made.typed.results.front()))
     invalid += invalid.empty() ? "an element of the tensor would be null" : ", or it would be null";
+  if (made.is(operation_kind::udf)) {
+    if (std::ranges::any_of(made.typed.results, is_decimal)) invalid += ", or divided by zero";
+    if (std::ranges::any_of(made.typed.results, is_text))
+      invalid += ", or gave a string that is not UTF-8";
+  }
   plan_.sites.push_back({.expression = as_sql(graph_, made.first_result),
                          .overflow = overflow_advice(made),
                          .invalid = std::move(invalid)});

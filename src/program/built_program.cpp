@@ -1,6 +1,7 @@
 #include "program/built_program.hpp"
 
 #include "backend/gpu/gpu_backend.hpp"
+#include "exec/gpu/library_product.hpp"
 #include "host/symbols.hpp"
 #include "intercept/dispatch_hooks.hpp"
 #include "intercept/stack.hpp"
@@ -41,7 +42,11 @@ std::string text_of(computation const* what) {
   if (auto const* const text = std::get_if<sql>(what))
     return text->where.empty() ? text->select : text->select + " WHERE " + text->where;
   auto const* const code = std::get_if<udf>(what);
-  return code != nullptr ? code->source : "";
+  return code != nullptr && code->language == udf_language::cpp ? code->source : "";
+}
+
+kernel_source source_of(executable const& program) {
+  return program.is_on_host ? emit(program.steps) : emit_for_gpu(program.steps);
 }
 
 std::shared_ptr<gpu::module const> module_of(std::shared_ptr<compiled_kernels const> const& code) {
@@ -156,7 +161,7 @@ void built_program::make_kernels() {
     // A strict cache promises that all code is there, or that the build fails.
     if (is_gpu || options.compile_only ||
         (options.compile != compile_mode::never && process_cache()->settings().strict)) {
-      code_ = obtain(request_for(emit(runnable.steps)));
+      code_ = obtain(request_for(source_of(runnable)));
       if (code_->loaded) runnable.use_compiled(code_->loaded->kernels());
     } else {
       // A plan that keeps every value gains little from being compiled.
@@ -178,7 +183,7 @@ void built_program::load_on_gpu() {
   if (options.compile_only) return;
   on_gpu_ = std::make_shared<gpu::loaded_plan>(
       gpu::device::open({gpu::kind_of(options.target), options.device}), runnable.steps,
-      module_of(code_), module_of(support));
+      module_of(code_), module_of(support), options.lowering);
 }
 
 code_request built_program::request_for(kernel_source code) const {
@@ -250,9 +255,11 @@ std::string built_program::explain(explain_options const& wanted) const {
   text += fmt::format(" for {}:\n", code ? code->target : options.target);
   if (observer_) text += fmt::format("  every value is kept, for {}\n", observer_->name());
   text += describe(runnable.steps);
-  if (wanted.source) text += "\nsource:\n" + emit(runnable.steps).text;
+  if (on_gpu_ && options.lowering == lowering::library)
+    text += gpu::describe_library_products(runnable.steps, on_gpu_->gemm, on_gpu_->on.id().kind);
+  if (wanted.source) text += "\nsource:\n" + source_of(runnable).text;
   if (wanted.assembly) {
-    if (!code) code = obtain(request_for(emit(runnable.steps)));
+    if (!code) code = obtain(request_for(source_of(runnable)));
     text += "\nassembly:\n" + disassemble(code->target, code->entry->code);
   }
   return text;

@@ -3,8 +3,10 @@
 #include "backend/gpu/gpu_backend.hpp"
 #include "exec/contract.hpp"
 #include "exec/gpu/loaded_plan.hpp"
+#include "graph/attributes.hpp"
 #include "graph/print.hpp"
 #include "graph/replay.hpp"
+#include "graph/udf_source.hpp"
 #include "types/fail.hpp"
 
 #include <ranges>
@@ -21,10 +23,21 @@ void refuse_host_operations(graph const& source, std::string_view target) {
   }
 }
 
+void refuse_linked_udfs(graph const& source, std::string_view target) {
+  for (node const& made : source.nodes()) {
+    udf const* const code = udf_of(made);
+    if (code == nullptr || code->language == udf_language::cpp) continue;
+    fail(error_code::unsupported,
+         "a UDF in {} runs only on CUDA, and the target is {}. Give it as C++ source",
+         name_of(code->language), target);
+  }
+}
+
 }  // namespace
 
 void check_gpu_can_run(graph const& source, std::span<transform_output_spec const> outputs,
                        std::string_view target) {
+  if (gpu::kind_of(target) != device_kind::cuda) refuse_linked_udfs(source, target);
   if (gpu::kind_of(target) == device_kind::cpu) return;
   refuse_host_operations(source, target);
   for (std::size_t i = 0; source.filter && i < outputs.size(); ++i) {

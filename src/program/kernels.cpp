@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -123,6 +124,10 @@ obtained_code obtain_kernels(code_request const& wanted) {
         return compiled;
       }};
   request.describe = wanted.describe;
+  request.is_outdated = [&](cache::entry const& entry) {
+    auto const recorded = std::ranges::find(entry.description, "compiler", &cache::field::name);
+    return recorded != entry.description.end() && compiler.has_newer_compiler(recorded->value);
+  };
   if (!wanted.compile_only) {
     request.link = [&](cache::entry const& entry) {
       made.loaded = compiler.load_calling(entry.code, code.kernels, wanted.host_functions);

@@ -8,6 +8,7 @@
 #include "serde/downgrade_pow2.hpp"
 #include "serde/downgrade_times.hpp"
 #include "serde/json.hpp"
+#include "serde/udf_versions.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
@@ -32,7 +33,7 @@ std::vector<stored_value> drop_cast(stored_node made, rewriter& /*step*/) {
 
 // An operation that a version alters needs an entry in both. One that a version adds needs only its
 // row's `since`, unless older operations can stand for it.
-rule_map upgrades() { return {}; }
+rule_map upgrades() { return {{"udf", upgrade_udf}}; }
 rule_map downgrades() {
   return {{"annotate", drop_metadata},
           {"category_cast", drop_cast},
@@ -42,7 +43,8 @@ rule_map downgrades() {
           {"pow2_decompose", downgrade_pow2_decompose},
           {"quantize_blocks", downgrade_blocks},
           {"scaled_dot", downgrade_blocks},
-          {"scan_time", downgrade_scan_time}};
+          {"scan_time", downgrade_scan_time},
+          {"udf", downgrade_udf}};
 }
 
 int first_version(data_type const& type) {

@@ -4,9 +4,14 @@
 #include "types/fail.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 
 namespace jitform::serde {
 namespace {
+
+// In the order of `udf_language`.
+constexpr auto languages = std::to_array<std::string_view>({"cpp", "ptx", "ltoir"});
 
 json one_key(std::string key, json value) {
   json::object stored;
@@ -48,6 +53,10 @@ struct attribute_writer {
 
   json operator()(udf const& code) const {
     json::object stored{{"source", write_text(code.source)}};
+    if (code.language != udf_language::cpp) {
+      stored.emplace_back("language",
+                          std::string{languages.at(static_cast<std::size_t>(code.language))});
+    }
     if (!code.entry.empty()) stored.emplace_back("entry", write_text(code.entry));
     if (code.null_aware) stored.emplace_back("null_aware", true);
     if (code.has_user_data) stored.emplace_back("has_user_data", true);
@@ -77,6 +86,12 @@ udf read_udf(members& parts) {
            .null_aware = parts.flag("null_aware"),
            .has_user_data = parts.flag("has_user_data")};
   if (json const* const entry = parts.find("entry")) code.entry = read_text(*entry);
+  if (json const* const language = parts.find("language")) {
+    auto const* const known = std::ranges::find(languages, language->as<std::string>());
+    if (known == languages.end())
+      fail(error_code::format, "unknown language {}", shown(language->as<std::string>()));
+    code.language = static_cast<udf_language>(known - languages.begin());
+  }
   for (json const& stored : parts.items("headers")) {
     members header{stored};
     std::string const name = read_text(header["name"]);

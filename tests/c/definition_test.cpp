@@ -100,6 +100,21 @@ TEST(c_definition, a_udf_has_its_entry_headers_nulls_and_user_data) {
   EXPECT_THAT(run(loaded, {column_of<int>("a", {3})}, nullptr, options).rows(), ElementsAre("30"));
 }
 
+TEST(c_definition, a_compiled_udf_has_a_language_and_is_refused_on_the_cpu) {
+  std::string const ptx = ".func f(.param .b64 out, .param .b32 a) { ret; }";
+  jitform_udf* unused = nullptr;
+  EXPECT_THAT(outcome(jitform_udf_new_compiled("sass", ptx.data(), ptx.size(), &unused)),
+              HasSubstr("`language` must be ptx or ltoir, got `sass`"));
+  auto const code = make<jitform_udf*>(jitform_udf_new_compiled, "ptx", ptx.data(), ptx.size());
+  auto const definition = make_once<jitform_definition*>(jitform_definition_parse, "a INTEGER");
+  change(jitform_definition_set_udf, definition, code);
+  change(jitform_definition_set_output_schema, definition,
+         schema_of(structure({{"w", int32}})).get());
+  jitform_program* program = nullptr;
+  EXPECT_THAT(outcome(jitform_program_build(definition, nullptr, &program)),
+              HasSubstr("a UDF in PTX runs only on CUDA"));
+}
+
 TEST(c_definition, sql_and_expressions_call_a_named_function) {
   auto const code = make_once<jitform_udf*>(jitform_udf_new,
                                             "__device__ void f(long* x, long a) { *x = 2 * a; }");

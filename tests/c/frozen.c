@@ -65,6 +65,7 @@ jitform_error* jitform_options_set_stop(jitform_options*, jitform_stop const*);
 jitform_error* jitform_options_set_timeout(jitform_options*, double);
 void jitform_options_free(jitform_options*);
 jitform_error* jitform_udf_new(char const*, jitform_udf**);
+jitform_error* jitform_udf_new_compiled(char const*, void const*, size_t, jitform_udf**);
 jitform_error* jitform_udf_set_entry(jitform_udf*, char const*);
 jitform_error* jitform_udf_set_null_aware(jitform_udf*, bool);
 jitform_error* jitform_udf_set_has_user_data(jitform_udf*, bool);

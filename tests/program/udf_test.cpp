@@ -71,7 +71,8 @@ TEST(udf, division_by_zero_is_an_invalid_value) {
   divisors[70] = 0;
   EXPECT_EQ(
       error_of([&] { apply(code, {divisors}, int32); }),
-      "invalid_value: invalid value in `udf(c0)` at row 70: the UDF returned DIVISION_BY_ZERO");
+      "invalid_value: invalid value in `udf(c0)` at row 70: the UDF returned DIVISION_BY_ZERO "
+      "or another failing status");
 }
 
 TEST(udf, the_entry_is_the_one_named_else_transform_else_the_first) {
@@ -127,7 +128,7 @@ TEST(udf, a_compile_error_shows_the_users_own_line) {
 
 TEST(udf, what_could_not_run_is_refused_when_it_is_built) {
   EXPECT_THAT(refusal({.source = "int x = 1;"}), HasSubstr("compile: the UDF defines no function"));
-  EXPECT_THAT(refusal({.source = "int f(int*, int) { return 1; }"}),
+  EXPECT_THAT(refusal({.source = "float f(int*, int) { return 1; }"}),
               HasSubstr("a UDF returns void or cudf::errc"));
   EXPECT_EQ(
       refusal({.source = "extern \"C\" int getpid(); void f(int* out, int) { *out = getpid(); }"}),

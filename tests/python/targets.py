@@ -28,6 +28,7 @@ APPROXIMATE_ULPS = 5
 AMD_DEVICES = ["gfx942", "gfx1100"]
 GPUS = {"cuda": ("cuda", 0), "hip-wave64": ("hip", 0), "hip-wave32": ("hip", 1)}
 DRIVERS = {"cuda": "libcuda.so.1", "hip": "libamdhip64.so.6"}
+GEMM_LIBRARIES = {"cuda": "libcublasLt.so.13", "hip": "libhipblaslt.so.1"}
 
 
 class StandIn:
@@ -35,6 +36,7 @@ class StandIn:
 
     def __init__(self, kind):
         self._library = ctypes.CDLL(str(stand_in_folder(kind) / DRIVERS[kind]))
+        ctypes.CDLL(str(stand_in_folder(kind) / GEMM_LIBRARIES[kind]))
         self._library.stand_in_count.restype = ctypes.c_int64
         self._library.stand_in_last_violation.restype = ctypes.c_char_p
         if kind == "hip":
@@ -86,7 +88,7 @@ def _machine():
 _stand_in = functools.cache(StandIn)
 
 
-def _lacking(kind, why):
+def lacking(kind, why):
     """CI has both compilers, so there a skip would hide that these tests no longer run."""
     if os.environ.get("CI") == "true" and (kind == "cuda" or platform.machine() == "x86_64"):
         pytest.fail(why)
@@ -99,10 +101,10 @@ def use_compiler(kind, monkeypatch):
         # It is the real compiler, and also keeps the bitcode that the stand-in driver runs.
         wrapper = stand_in_folder(kind) / "libhiprtc.so.6"
         if not wrapper.exists():
-            _lacking(kind, "the HIP stand-in is not built: `tools/dev help` says what it needs")
+            lacking(kind, "the HIP stand-in is not built: `tools/dev help` says what it needs")
         monkeypatch.setenv("JITFORM_HIPRTC", str(wrapper))
     elif problem := _machine()[kind]["compiler_problem"]:
-        _lacking(kind, problem)
+        lacking(kind, problem)
 
 
 def _open(name, monkeypatch):
@@ -115,7 +117,7 @@ def _open(name, monkeypatch):
         yield Target(kind, min(device, len(real) - 1))
         return
     if not (stand_in_folder(kind) / DRIVERS[kind]).exists():
-        _lacking(kind, f"the target {kind}_stand_in is not built")
+        lacking(kind, f"the target {kind}_stand_in is not built")
     stand_in = _stand_in(kind)
     yield Target(kind, device, stand_in)
     violations, last = stand_in.count("violations"), stand_in.last_violation()

@@ -18,6 +18,7 @@ from jitform._data.values import MAX_DIGITS, natural_type, one_row
 from jitform._errors import Error
 from jitform._expressions.metadata import Attributes, Metadata, from_metadata, to_metadata
 from jitform._expressions.subscripts import Subscript, bounds_of, one_for_each_axis
+from jitform._expressions.udfs import UdfLanguage, to_udf
 from jitform._types.narrow import NARROW_BY_NAME
 from jitform._types.tensors import DTypeLike, split_cell, tensor, to_element_type
 
@@ -295,13 +296,14 @@ class Expr:
 
 @dataclass(frozen=True)
 class Function:
-    """A C++ UDF with a signature. SQL calls it by `name`; a lambda may call the object itself."""
+    """A UDF with a signature. SQL calls it by `name`; a lambda may call the object itself."""
 
     name: str
     parameters: Sequence[ArrowSchema]
     result: ArrowSchema
-    source: str
+    source: str | bytes
     _: KW_ONLY
+    language: UdfLanguage = "cpp"
     entry: str = ""
     null_aware: bool = False
     has_user_data: bool = False
@@ -361,12 +363,13 @@ def to_integer(value: Any, role: str = "an axis") -> int:
 
 
 def to_named_udf(function: Function) -> _core.NamedUdf:
-    code = _core.Udf(
+    code = to_udf(
         function.source,
-        function.entry,
-        function.null_aware,
-        function.has_user_data,
-        dict(function.headers),
+        language=function.language,
+        entry=function.entry,
+        null_aware=function.null_aware,
+        has_user_data=function.has_user_data,
+        headers=function.headers,
     )
     parameters = [to_type(parameter) for parameter in function.parameters]
     return _core.NamedUdf(function.name, parameters, to_type(function.result), code)

@@ -15,7 +15,7 @@ from jitform._data.arrow import ArrowArray
 from jitform._errors import Error
 
 Filter: TypeAlias = Literal["rows", "indices", "mask"]
-Lowering: TypeAlias = Literal["native", "fallback"]
+Lowering: TypeAlias = Literal["library", "native", "fallback"]
 Compile: TypeAlias = Literal["eager", "adaptive", "never"]
 OnError: TypeAlias = Literal["raise", "report"]
 Layouts: TypeAlias = Literal["exact", "any"]
@@ -142,7 +142,7 @@ def program_options(
     device: int = 0,
     threads: int | None = None,
     filter: Filter = "rows",
-    lowering: Lowering = "native",
+    lowering: Lowering = "library",
     limits: Limits | Mapping[str, float] | None = None,
     compile_only: bool = False,
     compile: Compile | None = None,

@@ -20,6 +20,7 @@ from jitform._errors import Error
 from jitform._expressions.computation import Select, Where, to_computation
 from jitform._expressions.expr import Function
 from jitform._expressions.metadata import Metadata, to_metadata
+from jitform._expressions.udfs import UdfLanguage, to_udf
 from jitform._gpu.devices import made_on, resident_data
 from jitform._gpu.stream_handles import stream_handle
 from jitform._interception.hook_dispatch import Stack, announcing
@@ -76,6 +77,7 @@ class TransformProgram:
         outputs: The result's schema. A UDF needs it; expressions are cast to it, in order. A null
             in a field that is not nullable is an `invalid_value` error.
         udf: In place of `select`, the source of `__device__ void f(Out*..., In...)`.
+        udf_language: "cpp", or for CUDA "ptx" or "ltoir".
         entry: The UDF's function; by default `transform`, or else the first.
         null_aware: The UDF takes `optional<T>`, and is called for rows with nulls too.
         has_user_data: The UDF's arguments are led by `(void* user_data, cudf::size_type row)`.
@@ -89,7 +91,8 @@ class TransformProgram:
         device: Which GPU, for a target that is one.
         threads: The most that one run may use; by default JITFORM_THREADS, or every core.
         interceptors: Hooks that change or watch the program, after those of any `with` around it.
-        lowering: "fallback" computes `scaled_dot` as the operations that define it.
+        lowering: "fallback" computes `scaled_dot` as the operations that define it, and
+            "native" keeps a GPU from using its vendor's GEMM.
         limits: Bounds on the program's size and on the memory that a run takes.
         compile_only: Fills the cache and loads nothing, so `target` may be another machine's.
         compile: When the program gets machine code; until then it is interpreted, with the same
@@ -111,7 +114,8 @@ class TransformProgram:
         *,
         scalars: SchemaLike | None = None,
         outputs: SchemaLike | None = None,
-        udf: str | None = None,
+        udf: str | bytes | None = None,
+        udf_language: UdfLanguage = "cpp",
         entry: str = "",
         null_aware: bool = False,
         has_user_data: bool = False,
@@ -123,7 +127,7 @@ class TransformProgram:
         device: int = 0,
         threads: int | None = None,
         interceptors: Sequence[Interceptor] = (),
-        lowering: Lowering = "native",
+        lowering: Lowering = "library",
         limits: Limits | Mapping[str, float] | None = None,
         compile_only: bool = False,
         compile: Compile | None = None,
@@ -147,9 +151,18 @@ class TransformProgram:
                     "make it a jf.Function",
                     "spec",
                 )
-            what = _core.Udf(udf, entry or "", null_aware, has_user_data, dict(headers or {}))
-        elif entry or null_aware or has_user_data or headers:
-            raise Error("entry, null_aware, has_user_data and headers go with udf", "spec")
+            what = to_udf(
+                udf,
+                language=udf_language,
+                entry=entry or "",
+                null_aware=null_aware,
+                has_user_data=has_user_data,
+                headers=headers or {},
+            )
+        elif entry or null_aware or has_user_data or headers or udf_language != "cpp":
+            raise Error(
+                "udf_language, entry, null_aware, has_user_data and headers go with udf", "spec"
+            )
         else:
             what = to_computation(select, where, functions, columns.names)
         build = _Build(
@@ -454,7 +467,7 @@ def load(
     device: int = 0,
     threads: int | None = None,
     interceptors: Sequence[Interceptor] = (),
-    lowering: Lowering = "native",
+    lowering: Lowering = "library",
     limits: Limits | Mapping[str, float] | None = None,
     compile_only: bool = False,
     compile: Compile | None = None,
@@ -509,7 +522,7 @@ def infer_schema(
     limits: Limits | Mapping[str, float] | None = None,
     timeout: float | None = None,
     target: str = "cpu",
-    lowering: Lowering = "native",
+    lowering: Lowering = "library",
     on_error: OnError = "raise",
     host_functions: Mapping[str, object] | None = None,
 ) -> pa.Schema:

@@ -30,6 +30,39 @@ JITFORM_INLINE u32 word_of_lane(u32 word, int lane) { return __shfl_sync(~0U, wo
 /// Waits for every thread of the block, and for what they wrote to shared memory.
 JITFORM_INLINE void barrier() { __syncthreads(); }
 
+// These two move 1, 2 or 4 words of global memory in one instruction, so the address must be
+// aligned to them all. Written in C++, the compiler would split them to share code with narrower
+// moves.
+
+template <int Count>
+JITFORM_INLINE void load_words(u32* to, u32 const* from) {
+  u64 const at = __cvta_generic_to_global(from);
+  if constexpr (Count == 4) {
+    asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3])
+                 : "l"(at));
+  } else if constexpr (Count == 2) {
+    asm volatile("ld.global.v2.u32 {%0, %1}, [%2];" : "=r"(to[0]), "=r"(to[1]) : "l"(at));
+  } else {
+    *to = *from;
+  }
+}
+
+template <int Count>
+JITFORM_INLINE void store_words(u32* to, u32 const* from) {
+  u64 const at = __cvta_generic_to_global(to);
+  if constexpr (Count == 4) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(at), "r"(from[0]), "r"(from[1]),
+                 "r"(from[2]), "r"(from[3])
+                 : "memory");
+  } else if constexpr (Count == 2) {
+    asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(at), "r"(from[0]), "r"(from[1])
+                 : "memory");
+  } else {
+    *to = *from;
+  }
+}
+
 using atomic_word = unsigned long long;
 JITFORM_INLINE u64 atomic_add(u64* at, u64 x) {
   return atomicAdd(reinterpret_cast<atomic_word*>(at), atomic_word{x});

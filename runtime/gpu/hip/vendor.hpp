@@ -47,6 +47,26 @@ JITFORM_INLINE void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+// These two move 1, 2 or 4 words in one instruction, so the address must be aligned to them all.
+
+template <int Count>
+using words __attribute__((ext_vector_type(Count), may_alias)) = u32;
+
+template <int Count>
+JITFORM_INLINE void load_words(u32* to, u32 const* from) {
+  words<Count> const all = *reinterpret_cast<words<Count> const*>(from);
+#pragma unroll
+  for (int i = 0; i < Count; ++i) to[i] = all[i];
+}
+
+template <int Count>
+JITFORM_INLINE void store_words(u32* to, u32 const* from) {
+  words<Count> all;
+#pragma unroll
+  for (int i = 0; i < Count; ++i) all[i] = from[i];
+  *reinterpret_cast<words<Count>*>(to) = all;
+}
+
 JITFORM_INLINE u64 atomic_add(u64* at, u64 x) {
   return __hip_atomic_fetch_add(at, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 }

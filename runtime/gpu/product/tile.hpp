@@ -1,6 +1,6 @@
 // One tile of a product's sums, made by a block of threads from terms in shared memory.
 //
-// This file is the seam for a vendor's library or matrix instructions. A `product/tile.hpp` in
+// This file is the seam for a vendor's matrix instructions. A `product/tile.hpp` in
 // gpu/cuda or gpu/hip is found before it, and need only define the same three names.
 #pragma once
 

@@ -8,6 +8,7 @@
 #define JITFORM_CUDA_CALLS(row)                                    \
   row(error_name, cuGetErrorName, (int, char const**))             \
   row(error_string, cuGetErrorString, (int, char const**))         \
+  row(driver_version, cuDriverGetVersion, (int*))                  \
   row(get_device, cuDeviceGet, (int*, int))                        \
   row(device_name, cuDeviceGetName, (char*, int, int))             \
   row(device_attribute, cuDeviceGetAttribute, (int*, int, int))    \

@@ -11,6 +11,9 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <memory>
+#include <utility>
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define JITFORM_MEMBER(name, symbol, parameters) int(*name) parameters = nullptr;
@@ -53,6 +56,25 @@ class cuda_driver final : public gpu::driver {
             .memory_bytes = memory};
   }
 
+  // A cubin runs on any driver of its compiler's major release, or a later one. It carries its PTX,
+  // whose version 8 is CUDA 12's.
+  void check_can_load(std::span<std::byte const> code) const override {
+    std::string_view const bytes{reinterpret_cast<char const*>(code.data()), code.size()};
+    constexpr std::string_view mark = ".version ";
+    int needed = 0;
+    for (auto at = bytes.find(mark); at != std::string_view::npos; at = bytes.find(mark, at + 1)) {
+      if (bytes.substr(at, 32).find(".target sm_") != std::string_view::npos)
+        needed = std::max(needed, gpu::release_in(bytes.substr(at, 16))[0] + 4);
+    }
+    int version = 0;
+    check(driver_version(&version), "asking for the driver's version");
+    if (version / 1000 >= needed) return;
+    fail(error_code::device,
+         "NVIDIA's driver is too old: it is for CUDA {0}.{1}, and the code is from NVRTC {2}. "
+         "Install a driver for CUDA {2}{3}, or set JITFORM_NVRTC to an NVRTC {0}",
+         version / 1000, version % 1000 / 10, needed, needed == 13 ? " (580 or later)" : "");
+  }
+
   void* context_of(int index) const override {
     void* context = nullptr;
     check(retain_context(&context, handle_of(index)), "making a CUDA context");
@@ -80,17 +102,51 @@ class cuda_driver final : public gpu::driver {
   }
 };
 
-// One that the host has loaded comes first: PyTorch and CuPy bring theirs in folders of their own.
-std::vector<std::string> compiler_libraries() {
-  std::vector<std::string> const names{"libnvrtc.so.13", "libnvrtc.so.12"};
-  for (std::string const& name : names) {
-    std::unique_ptr<void, int (*)(void*)> const library{
-        dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose};
-    link_map* loaded = nullptr;
-    if (library && dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0)
-      return {loaded->l_name};
+// Earlier ones cannot read the runtime's C++20.
+constexpr gpu::release oldest_compiler{12, 3};
+
+// A library that the host has loaded, or null.
+std::unique_ptr<void, int (*)(void*)> if_loaded(std::string const& name) {
+  return {dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose};
+}
+
+// The major releases of CUDA to look for, the best for the driver first. This starts no driver.
+std::array<int, 2> majors() {
+  int version = 0;
+  if (auto const driver = if_loaded("libcuda.so.1")) {
+    if (void* const ask = dlsym(driver.get(), "cuDriverGetVersion"))
+      reinterpret_cast<int (*)(int*)>(ask)(&version);
   }
-  return gpu::library_candidates(names, "CUDA_HOME", "/usr/local/cuda", "lib64");
+  return version / 1000 == 12 ? std::array{12, 13} : std::array{13, 12};
+}
+
+std::vector<std::string> in_toolkit(std::string_view library) {
+  std::vector<std::string> all;
+  for (int const major : majors()) {
+    std::ranges::move(gpu::library_candidates({fmt::format("{}.{}", library, major)}, "CUDA_HOME",
+                                              "/usr/local/cuda", "lib64"),
+                      std::back_inserter(all));
+  }
+  return all;
+}
+
+// PyTorch and CuPy bring theirs in folders of their own. So one that the host has loaded comes
+// first, if it will do; and otherwise last, so that an error can say what is wrong with it.
+std::vector<std::string> compiler_libraries() {
+  std::vector<std::string> all = in_toolkit("libnvrtc.so");
+  std::array const wanted = majors();
+  for (int const major : wanted) {
+    auto const library = if_loaded(fmt::format("libnvrtc.so.{}", major));
+    link_map* file = nullptr;
+    if (!library || dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&file)) != 0)
+      continue;
+    gpu::release found{};
+    if (void* const ask = dlsym(library.get(), "nvrtcVersion"))
+      reinterpret_cast<int (*)(int*, int*)>(ask)(found.data(), &found[1]);
+    if (found >= oldest_compiler && major <= wanted.front()) return {file->l_name};
+    all.emplace_back(file->l_name);
+  }
+  return all;
 }
 
 bool is_architecture(std::string_view text) {
@@ -125,12 +181,15 @@ jitform::gpu::vendor const& jitform::gpu::cuda_vendor() {
                                .compiler_is_missing =
                                    "NVRTC, the CUDA compiler, was not found. Install the CUDA "
                                    "toolkit, or set JITFORM_NVRTC to the path of libnvrtc.so",
+                               .oldest_compiler = cuda::oldest_compiler,
+                               .gemm = cublas_lt,
                                .open_driver = []() -> std::unique_ptr<driver> {
                                  return std::make_unique<cuda::cuda_driver>();
                                },
                                .is_architecture = cuda::is_architecture,
                                .runs_code_for = cuda::runs_code_for,
                                .compile_options = cuda::compile_options,
-                               .compiler_libraries = cuda::compiler_libraries};
+                               .compiler_libraries = cuda::compiler_libraries,
+                               .gemm_libraries = [] { return cuda::in_toolkit("libcublasLt.so"); }};
   return only;
 }

@@ -4,6 +4,8 @@
 #include "threads/fork_guard.hpp"
 #include "types/fail.hpp"
 
+#include <atomic>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -21,6 +23,10 @@ registry& the_registry() {
   static auto* const only = new registry;
   return *only;
 }
+
+// Exit handlers run in reverse, so this is set before those of an open driver take it apart. A
+// global program or column is destroyed after that, and must leave the driver alone.
+constinit std::atomic<bool> is_exiting{false};
 
 template <class Use>
 decltype(auto) with_registry(Use use) {
@@ -57,16 +63,19 @@ device& device::open(device_id id) {
     if (id.index < 0 || id.index >= count)
       fail(error_code::device, "there is no {}: the driver finds {}", to_string(id), count);
     std::unique_ptr<device> made{new device{calls, id}};
+    std::atexit([] { is_exiting = true; });
     return *(known.devices[key] = std::move(made));
   });
 }
 
 device::scope::scope(device const& entered) : driver_{entered.driver_} {
+  if (is_exiting) fail(error_code::device, "a GPU cannot start work while the process exits");
   entered.check(driver_.enter(entered.id_.index, entered.context_, previous_), "starting work");
 }
 
 template <class Function, class... Arguments>
 int device::attempt(Function driver_calls::* function, Arguments... arguments) const noexcept {
+  if (is_exiting) return status_deinitialised;
   int previous = 0;
   if (int const status = driver_.enter(id_.index, context_, previous); status != 0) return status;
   int const status = (driver_.*function)(arguments...);
@@ -153,6 +162,7 @@ void device::synchronise(device_stream stream) const {
 module::module(device const& owner, std::span<std::byte const> code,
                std::size_t launches) :device_{owner},
     image_{code.begin(), code.end()} {
+  owner.driver_.check_can_load(code);
   void* loaded = nullptr;
   owner.check(owner.attempt(&driver::load_module, &loaded, image_.data()), "loading code");
   handle_ = {loaded, [&owner](void* made) { owner.attempt(&driver::unload_module, made); }};

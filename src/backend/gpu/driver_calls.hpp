@@ -39,6 +39,7 @@ namespace jitform::gpu {
 
 // Both vendors use these numbers.
 inline constexpr int status_out_of_memory = 2;
+inline constexpr int status_deinitialised = 4;
 inline constexpr int status_no_device = 100;
 inline constexpr int status_not_ready = 600;
 inline constexpr unsigned event_without_timing = 2;

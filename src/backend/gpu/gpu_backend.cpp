@@ -1,5 +1,6 @@
 #include "backend/gpu/gpu_backend.hpp"
 
+#include "backend/cuda/linked_udfs.hpp"
 #include "backend/gpu/device.hpp"
 #include "backend/gpu/trace_range.hpp"
 #include "backend/process/pool.hpp"
@@ -54,7 +55,7 @@ class gpu_backend final : public backend {
   std::string_view target() const noexcept override { return target_; }
   std::string_view runtime_folder() const noexcept override { return vendor_.runtime_folder; }
 
-  // The compiler is no part of it, so that a machine without one finds the same entries.
+  // The compiler is only recorded, so that a machine without one finds the same entries.
   std::vector<std::pair<std::string_view, std::string>> identity() const override {
     return {{"options", fmt::format("{}", fmt::join(vendor_.compile_options(architecture_), " "))},
             {"target", target_}};
@@ -62,16 +63,30 @@ class gpu_backend final : public backend {
 
   std::string unkeyed_compiler() const override { return compiler_version(vendor_); }
 
+  bool has_newer_compiler(std::string_view recorded) const override {
+    try {
+      return release_in(compiler_version(vendor_)) > release_in(recorded);
+    } catch (error const& problem) {
+      if (problem.code() == error_code::cancelled) throw;
+      return false;
+    }
+  }
+
   std::vector<std::byte> compile(std::string_view source, header_map const& headers,
                                  limits const& bounds) const override {
     using compiler::outcome;
     trace_range const range{vendor_.kind, "jitform compile"};
     compiler::request wanted = request_for(source, runtime_folder());
     wanted.options = vendor_.compile_options(architecture_);
-    for (auto const& [name, text] : headers)
-      wanted.headers.push_back({name, with_whole_names(name, text, headers)});
+    for (auto const& [name, text] : headers) {
+      if (!cuda::is_linked_udf(name))
+        wanted.headers.push_back({name, with_whole_names(name, text, headers)});
+    }
 
-    compiler::reply reply = ask(vendor_, std::move(wanted), bounds);
+    compiler_version(vendor_);  // One that is too old would blame the source.
+    compiler::reply reply = wanted.headers.size() == headers.size()
+                                ? ask(vendor_, std::move(wanted), bounds)
+                                : cuda::compile_and_link(std::move(wanted), headers, bounds);
     if (reply.result != outcome::rejected && reply.result != outcome::ended)
       return code_of(std::move(reply));
     reply.text.erase(reply.text.find_last_not_of("\n ") + 1);
@@ -144,18 +159,24 @@ std::vector<backend const*> backends_for(std::string_view target, int device_ind
 }
 
 std::string disassemble(std::span<std::byte const> code) {
-  // The text is stored with a zero byte for each line's end, and is followed by binary data.
+  // The text of each module is stored with a zero byte for each line's end, among binary data.
   std::string_view const bytes{reinterpret_cast<char const*>(code.data()), code.size()};
-  std::size_t const start = bytes.find(".version ");
-  if (start == std::string_view::npos || bytes.find(".target sm_", start) == std::string_view::npos)
-    fail(error_code::format, "the cubin carries no PTX");
-  std::string text;
-  for (char const c : bytes.substr(start)) {
-    if (c != 0 && c != '\t' && (c < ' ' || c > '~')) break;
-    if (c != 0 || !text.ends_with("\n\n")) text += c == 0 ? '\n' : c;
+  constexpr std::string_view mark = ".version ";
+  std::string all;
+  for (std::size_t start = bytes.find(mark); start != std::string_view::npos;) {
+    std::size_t const next = bytes.find(mark, start + 1);
+    std::string text;
+    for (char const c : bytes.substr(start, next - start)) {
+      if (c != 0 && c != '\t' && (c < ' ' || c > '~')) break;
+      if (c != 0 || !text.ends_with("\n\n")) text += c == 0 ? '\n' : c;
+    }
+    // Sections of debugging data follow the last function.
+    if (text.find(".target sm_") != std::string::npos)
+      all += text.substr(0, text.rfind("\n}", text.find(".section")) + 2) + "\n";
+    start = next;
   }
-  // Sections of debugging data follow the last function.
-  return text.substr(0, text.rfind("\n}", text.find(".section")) + 2) + "\n";
+  if (all.empty()) fail(error_code::format, "the cubin carries no PTX");
+  return all;
 }
 
 }  // namespace jitform::gpu

@@ -6,14 +6,22 @@
 #include <jitform/options.hpp>
 
 #include "backend/gpu/driver_calls.hpp"
+#include "backend/gpu/gemm_calls.hpp"
 #include "compiler/protocol/messages.hpp"
 
+#include <array>
+#include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace jitform::gpu {
+
+/// The numbers in a text like "NVRTC 13.0.88". Those that it lacks are 0.
+using release = std::array<int, 3>;
+release release_in(std::string_view text) noexcept;
 
 struct device_facts {
   std::string name;
@@ -29,6 +37,8 @@ class driver : public driver_calls {
 
   virtual std::string status_text(int status) const = 0;
   virtual device_facts facts_of(int index) const = 0;
+  /// A `device` error if the code is from a compiler that needs a newer driver.
+  virtual void check_can_load(std::span<std::byte const> /*code*/) const {}
   /// What `enter` takes. It is held until the process ends.
   virtual void* context_of(int index) const = 0;
   /// Makes a device current for this thread, and notes what `leave` needs to undo that.
@@ -47,6 +57,8 @@ struct vendor {
   compiler::toolchain tool;
   char const* compiler_variable;
   std::string_view compiler_is_missing;  ///< The message, with what to do about it.
+  release oldest_compiler;
+  gemm_dialect gemm;
 
   /// A `device` error that says what is missing, if the driver is.
   std::unique_ptr<driver> (*open_driver)();
@@ -57,6 +69,7 @@ struct vendor {
   std::vector<std::string> (*compile_options)(std::string const& architecture);
   /// Where to look for the compiler, unless the user has said.
   std::vector<std::string> (*compiler_libraries)();
+  std::vector<std::string> (*gemm_libraries)();
 };
 
 vendor const& cuda_vendor();
@@ -64,9 +77,11 @@ vendor const& hip_vendor();
 /// A `spec` error for the CPU.
 vendor const& vendor_of(device_kind kind);
 
-/// As `ask_compiler`, of the one that `set_gpu_compiler` or the environment chose. A `device` error
-/// if it is missing.
+/// The one that `set_gpu_compiler` or the environment chose, or else where to look.
+std::vector<std::string> compiler_libraries(vendor const& maker);
+/// As `ask_compiler`, of the first of those. A `device` error if it is missing.
 compiler::reply ask(vendor const& maker, compiler::request wanted, limits const& bounds);
+/// Its name and release. A `device` error if it is missing or too old.
 std::string compiler_version(vendor const& maker);
 
 }  // namespace jitform::gpu

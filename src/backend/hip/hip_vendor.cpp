@@ -1,4 +1,4 @@
-// AMD's GPUs: HIP's runtime, from ROCm 6 on, and code objects from hiprtc.
+// AMD's GPUs: HIP's runtime, from ROCm 6.3 on, and code objects from hiprtc.
 #include "backend/gpu/vendor.hpp"
 
 #include "backend/gpu/shared_library.hpp"
@@ -110,12 +110,20 @@ jitform::gpu::vendor const& jitform::gpu::hip_vendor() {
                                .compiler_is_missing =
                                    "hiprtc, the HIP compiler, was not found. Install ROCm, or set "
                                    "JITFORM_HIPRTC to the path of libhiprtc.so",
+                               .oldest_compiler = {6, 3},  // For --hiprtc-no-builtin-header.
+                               .gemm = hipblas_lt,
                                .open_driver = []() -> std::unique_ptr<driver> {
                                  return std::make_unique<hip::hip_driver>();
                                },
                                .is_architecture = hip::is_architecture,
                                .runs_code_for = hip::runs_code_for,
                                .compile_options = hip::compile_options,
-                               .compiler_libraries = [] { return hip::in_rocm("libhiprtc.so"); }};
+                               .compiler_libraries = [] { return hip::in_rocm("libhiprtc.so"); },
+                               .gemm_libraries =
+                                   [] {
+                                     return library_candidates(
+                                         {"libhipblaslt.so.1", "libhipblaslt.so.0"}, "ROCM_PATH",
+                                         "/opt/rocm", "lib");
+                                   }};
   return only;
 }

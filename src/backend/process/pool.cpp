@@ -127,6 +127,16 @@ class loan {
   bool is_sound_ = false;
 };
 
+compiler::reply ask(std::string executable, compiler::request wanted, limits const& bounds) {
+  wanted.memory_bytes = bounds.compile_bytes;
+  std::string const request = encode(wanted);
+  purpose const needed{std::move(executable), wanted.tool, std::move(wanted.libraries)};
+  // This ends, since a process that is new always gives a reply or an error.
+  while (true) {
+    if (auto reply = loan{needed}.ask(request, bounds)) return std::move(*reply);
+  }
+}
+
 error_code code_for(outcome failed) {
   switch (failed) {
     case outcome::rejected:
@@ -150,13 +160,12 @@ std::size_t most_compiler_processes() noexcept {
 }
 
 compiler::reply ask_compiler(compiler::request wanted, limits const& bounds) {
-  wanted.memory_bytes = bounds.compile_bytes;
-  std::string const request = encode(wanted);
-  purpose const needed{compiler_executable(), wanted.tool, std::move(wanted.libraries)};
-  // This ends, since a process that is new always gives a reply or an error.
-  while (true) {
-    if (auto reply = loan{needed}.ask(request, bounds)) return std::move(*reply);
-  }
+  return ask(compiler_executable(), std::move(wanted), bounds);
+}
+
+compiler::reply ask_linker(compiler::request wanted, limits const& bounds) {
+  std::string const beside = compiler_executable();
+  return ask(beside.substr(0, beside.rfind('/') + 1) + "jitform-linker", std::move(wanted), bounds);
 }
 
 std::string result_of(compiler::reply given) {

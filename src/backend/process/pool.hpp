@@ -18,6 +18,8 @@ std::size_t most_compiler_processes() noexcept;
 /// `cancelled` once `current_stop()` is met, `limit` at either of the compiler's limits or where
 /// the system refuses something, and `compile` if the process cannot be run.
 compiler::reply ask_compiler(compiler::request wanted, limits const& bounds);
+/// The same of jitform-linker, which lies beside jitform-compiler.
+compiler::reply ask_linker(compiler::request wanted, limits const& bounds);
 
 /// Its text, or the error that its outcome stands for.
 std::string result_of(compiler::reply given);

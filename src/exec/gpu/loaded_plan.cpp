@@ -1,17 +1,19 @@
 #include "exec/gpu/loaded_plan.hpp"
 
 #include "columns/layout.hpp"
+#include "exec/gpu/library_product.hpp"
 
 #include <map>
 
 namespace jitform::gpu {
 
 loaded_plan::loaded_plan(device& target, plan const& steps, std::shared_ptr<module const> launches,
-                         std::shared_ptr<module const> shared)
+                         std::shared_ptr<module const> shared, lowering wanted)
     : on{target},
       code{std::move(launches)},
       support_code{std::move(shared)},
       kernels{*support_code},
+      gemm{wanted == lowering::library ? library_for(steps, on) : nullptr},
       prepared(steps.slots.size()),
       scratch_used(steps.kernels.size()) {
   queue work{on, nullptr, nullptr};

@@ -2,6 +2,7 @@
 // namesakes for the CPU.
 #pragma once
 
+#include "backend/gpu/gemm_library.hpp"
 #include "exec/executable.hpp"
 #include "exec/gpu/support.hpp"
 
@@ -15,12 +16,13 @@ namespace jitform::gpu {
 struct loaded_plan : std::enable_shared_from_this<loaded_plan> {
   /// `launches` is null for a plan that has none.
   loaded_plan(device& target, plan const& steps, std::shared_ptr<module const> launches,
-              std::shared_ptr<module const> shared);
+              std::shared_ptr<module const> shared, lowering wanted);
 
   device& on;
   std::shared_ptr<module const> code;
   std::shared_ptr<module const> support_code;
   support_kernels kernels;
+  gemm_library const* gemm;      ///< Null where our own kernels do all products.
   std::vector<memory> prepared;  ///< By slot.
   /// By a stage's first kernel: the scratch that it last used, so that the next run guesses well.
   mutable std::vector<std::atomic<std::int64_t>> scratch_used;

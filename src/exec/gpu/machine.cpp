@@ -8,18 +8,27 @@
 namespace jitform::gpu {
 namespace {
 
-// In the place of an output's index: text that is no output fits its layout, as it did before.
-constexpr std::size_t no_output = ~std::size_t{0};
+// For each output: its nulls, and then the two of `measure_text`.
+constexpr std::size_t counters_per_output = 3;
+
+// The caller may free anything else as soon as a run with text returns.
+bool has_only_owned_memory(run_state const& run) {
+  return run.options.user_data == nullptr &&
+         std::ranges::all_of(run.arguments, [](column_view const& argument) {
+           return !is_on_gpu(argument) || argument.owner() != nullptr;
+         });
+}
 
 }  // namespace
 
-machine::machine(run_state& state, loaded_plan const& loaded)
+machine::machine(run_state& state, loaded_plan const& loaded, bool makes_table)
     : run_{state},
       range_{loaded.on.id().kind, "jitform run"},
       work_{loaded.on, state.options.stream, state.options.allocator, loaded.kernels.put_words},
       kernels_{loaded.kernels, work_},
       arguments_{state, kernels_, work_},
-      context_{state, loaded, work_} {
+      context_{state, loaded, work_},
+      defers_last_stage_{makes_table} {
   work_.keep(loaded.shared_from_this());
 }
 
@@ -30,7 +39,9 @@ column_view machine::take_rows(column_view const& source, std::span<std::int64_t
   row_selection const wanted{
       std::ssize(rows),
       static_cast<rt::i64*>(share(held->data(), static_cast<std::int64_t>(rows.size_bytes())))};
-  output_buffers const taken = gather(arguments_.resident(source), wanted, no_output);
+  output_buffers taken;
+  if (void* const texts = gather(arguments_.resident(source), wanted, taken))
+    write_text(texts, wanted.count, source.type(), taken);
   return column_of(source.type(), wanted.count, taken.bits() != nullptr ? -1 : 0, taken, id());
 }
 
@@ -68,7 +79,7 @@ buffer machine::fetch_buffer(std::size_t slot, std::int64_t rows, std::vector<bu
 
   std::span const texts{values.as<rt::text>(), values.size() / sizeof(rt::text)};
   output_buffers joined;
-  write_text(run_.slots[slot].values, std::ssize(texts), large_binary, no_output, joined);
+  write_text(run_.slots[slot].values, std::ssize(texts), large_binary, joined);
   run_.budget.give_back(joined.bytes.size);  // It is freed here, and its copy is counted.
   char const* next = text.emplace_back(fetched(joined.bytes.data(), joined.bytes.size)).as<char>();
   for (rt::text& row : texts) row = {std::exchange(next, next + row.size), row.size};
@@ -77,11 +88,21 @@ buffer machine::fetch_buffer(std::size_t slot, std::int64_t rows, std::vector<bu
 
 stage_failure machine::run_stage(stage const& work, std::int64_t begin, std::int64_t end) {
   bool const is_selected = work.over == domain::selection;
-  rt::fault const found = gpu::run_stage(context_, work,
-                                         {.begin = begin,
-                                          .end = end,
-                                          .selection = is_selected ? selected_.rows : nullptr,
-                                          .raises = is_selected || work.over == domain::rows});
+  stage_rows const rows{.begin = begin,
+                        .end = end,
+                        .selection = is_selected ? selected_.rows : nullptr,
+                        .raises = is_selected || work.over == domain::rows};
+  if (defers_last_stage_ && &work == &run_.steps.stages.back()) {
+    deferred_rows_ = rows;
+    return {};
+  }
+  follow_up const count_kept{work.mask ? 1U : 0U, [&](rt::u64* kept) {
+                               counted_.tiles = kernels_.count_kept(
+                                   run_.slots[work.mask.value_or(0)].values, end, kept);
+                             }};
+  auto const [found, counts] = gpu::run_stage(context_, work, rows, count_kept);
+  if (work.mask) counted_.kept = counts.front();
+  defers_last_stage_ &= found.code == 0;  // There will be no table.
   if (keeps_buffers(work)) {
     std::erase_if(kept_, [&](auto const& each) { return each.first == &work; });
     // Which rows of a selection lie before a failure is not known here.
@@ -89,6 +110,18 @@ stage_failure machine::run_stage(stage const& work, std::int64_t begin, std::int
     kept_.emplace_back(&work, found.code != 0 ? before_failure : end);
   }
   return {found};
+}
+
+std::int64_t machine::select(void* mask, std::int64_t rows) {
+  // A failure has cut the rows short since they were counted.
+  if (mask != counted_.tiles.items || rows != counted_.tiles.count) {
+    auto const count = [&](rt::u64* kept) {
+      counted_.tiles = kernels_.count_kept(mask, rows, kept);
+    };
+    counted_.kept = kernels_.counted(1, count).front();
+  }
+  selected_ = kernels_.select(counted_.tiles, counted_.kept);
+  return selected_.count;
 }
 
 void machine::intersect_validity(planned_output const& output, std::uint8_t* bits,
@@ -102,23 +135,28 @@ void machine::intersect_validity(planned_output const& output, std::uint8_t* bit
   kernels_.and_bits(bits, sources, rows);
 }
 
-// Sets `values` to the offsets or views of so many `rt::text`, and `bytes`.
-void machine::write_text(void* texts, std::int64_t rows, data_type const& type, std::size_t output,
-                         output_buffers& buffers) {
-  layout const shape = layout_of(type);
-  measured_text const text = kernels_.measure_text(texts, rows, shape.width);
-  if (output != no_output)
-    check_text_fits(output, run_.program.outputs[output], text.bytes, text.largest);
-  run_.budget.take(text.bytes);
-  buffers.values = allocate((rows + (shape.has_offsets() ? 1 : 0)) * shape.width);
-  buffers.bytes = allocate(text.bytes);
-  kernels_.fill_text(text, buffers.values.data(), buffers.bytes.data());
+// Sets `values` to the offsets or views, and `bytes`.
+void machine::fill_text(rt::tile_job const& measured, std::int64_t bytes, output_buffers& buffers) {
+  bool const has_offsets = measured.kind == rt::item_kind::text_sizes;
+  run_.budget.take(bytes);
+  buffers.values = allocate((measured.count + (has_offsets ? 1 : 0)) * measured.width);
+  buffers.bytes = allocate(bytes);
+  kernels_.fill_text(measured, buffers.values.data(), buffers.bytes.data());
 }
 
-output_buffers machine::gather(column_view const& source, row_selection rows, std::size_t output) {
+// For text that is no output, and so fits its layout as it did before.
+void machine::write_text(void* texts, std::int64_t rows, data_type const& type,
+                         output_buffers& buffers) {
+  rt::tile_job measured{};
+  std::vector<std::int64_t> const counts = kernels_.counted(2, [&](rt::u64* counters) {
+    measured = kernels_.measure_text(texts, rows, layout_of(type).width, counters);
+  });
+  fill_text(measured, counts.front(), buffers);
+}
+
+void* machine::gather(column_view const& source, row_selection rows, output_buffers& buffers) {
   rt::argument const from = arguments_.argument_for(source);
   layout const shape = layout_of(source.type());
-  output_buffers buffers;
   run_.budget.take(rows.count, shape.width);
   if (from.validity != nullptr) {
     buffers.validity = allocate((rows.count + 7) / 8);
@@ -126,9 +164,9 @@ output_buffers machine::gather(column_view const& source, row_selection rows, st
   }
   if (shape.kind == layout_kind::bytes || shape.kind == layout_kind::views) {
     run_.budget.take(rows.count, sizeof(rt::text));
-    write_text(kernels_.gather_text(from, shape.width, rows), rows.count, source.type(), output,
-               buffers);
-  } else if (shape.has_values()) {
+    return kernels_.gather_text(from, shape.width, rows);
+  }
+  if (shape.has_values()) {
     std::int64_t const bits = shape.kind == layout_kind::bits ? 1 : 8 * shape.width;
     buffers.values = allocate((rows.count * bits + 7) / 8);
     kernels_.gather(buffers.values.data(), from, bits, rows);
@@ -138,7 +176,7 @@ output_buffers machine::gather(column_view const& source, row_selection rows, st
     if (!can_share(entries)) run_.budget.take(footprint(entries));
     buffers.dictionary = can_share(entries) ? entries : transfer(work_, entries, id());
   }
-  return buffers;
+  return nullptr;
 }
 
 // An argument as it stands. `published` copies one on the host that has no owner.
@@ -148,25 +186,61 @@ column_view machine::passed_whole(column_view const& source, device_id home) {
   return can_stay ? source : transfer(work_, source, home);
 }
 
+// Runs the last stage, and fills what its kernels do not. Its failure, the sizes of all text and
+// the nulls of all outputs come back in one wait. Returns the nulls, or -1 where they were not
+// counted.
+std::vector<std::int64_t> machine::complete_outputs(std::span<output_buffers> buffers,
+                                                    std::int64_t rows, bool to_host) {
+  std::span const planned{run_.steps.outputs};
+  std::span const specs{run_.program.outputs};
+  std::vector<void*> texts(planned.size());
+  std::vector<std::int64_t> nulls(planned.size());
+  for (std::size_t i = 0; i < planned.size(); ++i) {
+    if (planned[i].passed_input) {
+      if (rows != input_rows_)
+        texts[i] = gather(arguments_.resident(planned[i]), selected_, buffers[i]);
+    } else if (is_bytes(specs[i].type) && !planned[i].offsets) {
+      // Without rows, no stage has allocated the buffer.
+      texts[i] = rows > 0 ? run_.slots[planned[i].slot].values : allocate_for_run(0);
+    }
+    nulls[i] = buffers[i].bits() != nullptr ? -1 : 0;
+  }
+
+  stage const& last = run_.steps.stages.back();
+  bool const has_text = std::ranges::count(texts, nullptr) < std::ssize(texts);
+  // A run that has no other reason to wait does not do so to count its nulls.
+  bool const waits = to_host || work_.waits() || needs_wait(run_.steps, last, deferred_rows_);
+  bool const counts = has_text || (waits && std::ranges::count(nulls, -1) > 0);
+  std::vector<rt::tile_job> measured(planned.size());
+  auto const count = [&](rt::u64* counters) {
+    for (std::size_t i = 0; i < planned.size(); ++i, counters += counters_per_output) {
+      if (nulls[i] != 0) kernels_.count_nulls({.bits = buffers[i].bits()}, rows, counters);
+      if (texts[i] == nullptr) continue;
+      measured[i] =
+          kernels_.measure_text(texts[i], rows, layout_of(specs[i].type).width, counters + 1);
+    }
+  };
+  stage_outcome const found = gpu::run_stage(
+      context_, last, deferred_rows_, {counts ? counters_per_output * planned.size() : 0, count});
+  if (found.failure.code != 0) raise_fault(run_.steps, found.failure);
+
+  if (has_text && has_only_owned_memory(run_)) work_.forget_waits();
+  for (std::size_t i = 0; counts && i < planned.size(); ++i) {
+    auto const own = std::span{found.counts}.subspan(counters_per_output * i);
+    nulls[i] = own[0];
+    if (texts[i] == nullptr) continue;
+    check_text_fits(i, specs[i], own[1], own[2]);
+    fill_text(measured[i], own[1], buffers[i]);
+  }
+  return nulls;
+}
+
 table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) {
   bool const to_host = std::ranges::none_of(run_.arguments, is_on_gpu);
   bool const keeps_all = rows == input_rows_;
   std::span const planned{run_.steps.outputs};
   std::span const specs{run_.program.outputs};
-
-  std::vector<rt::bit_source> bitmaps;
-  std::vector<std::int64_t> nulls;
-  for (std::size_t i = 0; i < planned.size(); ++i) {
-    if (planned[i].passed_input) {
-      if (!keeps_all) buffers[i] = gather(arguments_.resident(planned[i]), selected_, i);
-    } else if (is_bytes(specs[i].type) && !planned[i].offsets) {
-      write_text(run_.slots[planned[i].slot].values, rows, specs[i].type, i, buffers[i]);
-    }
-    bitmaps.push_back({.bits = buffers[i].bits()});
-    nulls.push_back(buffers[i].bits() != nullptr ? -1 : 0);
-  }
-  // Counting needs a wait, so it is left undone in a run that has no other reason for one.
-  if (to_host || work_.waits()) nulls = kernels_.count_nulls(bitmaps, rows);
+  std::vector<std::int64_t> const nulls = complete_outputs(buffers, rows, to_host);
 
   std::vector<column_view> columns;
   for (std::size_t i = 0; i < planned.size(); ++i) {
@@ -214,8 +288,7 @@ bool machine::copy_rows(column_view const& source, output_place to) {
   } else if (from.validity != nullptr) {
     auto* const bits = work_.temporary<std::uint8_t>((selected_.count + 7) / 8);
     kernels_.gather_validity(bits, from, selected_);
-    rt::bit_source const kept{.bits = bits};
-    if (kernels_.count_nulls({&kept, 1}, selected_.count).front() != 0) return false;
+    if (kernels_.count_nulls({.bits = bits}, selected_.count) != 0) return false;
   }
   kernels_.gather(to.values, from, row_bits(source.type()), selected_);
   return true;
@@ -230,7 +303,7 @@ table run(executable const& program, loaded_plan const& loaded,
           std::span<column_view const> arguments, run_options const& options,
           slot_observer const& observe) {
   run_state state{program, arguments, options};
-  machine device{state, loaded};
+  machine device{state, loaded, true};
   return jitform::driver{state, device, observe}.run();
 }
 
@@ -239,7 +312,7 @@ std::int64_t run_into(executable const& program, loaded_plan const& loaded,
                       std::span<mutable_column_view const> outputs, run_options const& options,
                       slot_observer const& observe) {
   run_state state{program, arguments, options};
-  machine device{state, loaded};
+  machine device{state, loaded, false};
   return jitform::driver{state, device, observe}.run_into(outputs);
 }
 

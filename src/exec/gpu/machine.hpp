@@ -19,7 +19,8 @@ class machine {
   /// Each kernel goes over all of a stage's rows before the next.
   static constexpr bool keeps_all_buffers = true;
 
-  machine(run_state& state, loaded_plan const& loaded);
+  /// With `makes_table`, the last stage is left to `make_table`, so that they share one wait.
+  machine(run_state& state, loaded_plan const& loaded, bool makes_table);
 
   device_id id() const noexcept { return work_.id(); }
 
@@ -41,10 +42,7 @@ class machine {
   void set_slot(std::size_t slot, column_view const& column) { arguments_.set_slot(slot, column); }
   void show_slots(std::int64_t rows, slot_observer const& observe);
   stage_failure run_stage(stage const& work, std::int64_t begin, std::int64_t end);
-  std::int64_t select(void* mask, std::int64_t rows) {
-    selected_ = kernels_.select(mask, rows);
-    return selected_.count;
-  }
+  std::int64_t select(void* mask, std::int64_t rows);
   void intersect_validity(planned_output const& output, std::uint8_t* bits, std::int64_t rows);
 
   /// Text is copied from its buffer once the stage is over.
@@ -67,9 +65,17 @@ class machine {
     std::int64_t bytes;
   };
 
-  output_buffers gather(column_view const& source, row_selection rows, std::size_t output);
-  void write_text(void* texts, std::int64_t rows, data_type const& type, std::size_t output,
-                  output_buffers& buffers);
+  struct counted_mask {
+    rt::tile_job tiles{};
+    std::int64_t kept = 0;
+  };
+
+  /// Of a column of text, it gives a buffer of `rt::text` for `write_text`, and otherwise null.
+  void* gather(column_view const& source, row_selection rows, output_buffers& buffers);
+  void write_text(void* texts, std::int64_t rows, data_type const& type, output_buffers& buffers);
+  void fill_text(rt::tile_job const& measured, std::int64_t bytes, output_buffers& buffers);
+  std::vector<std::int64_t> complete_outputs(std::span<output_buffers> buffers, std::int64_t rows,
+                                             bool to_host);
   column_view passed_whole(column_view const& source, device_id home);
   void* stand_in_for(void* host, std::int64_t bytes);
   buffer fetch_buffer(std::size_t slot, std::int64_t rows, std::vector<buffer>& text);
@@ -80,7 +86,10 @@ class machine {
   support kernels_;
   run_arguments arguments_;
   run_context context_;
+  bool defers_last_stage_;
+  stage_rows deferred_rows_;
   std::int64_t input_rows_ = 0;
+  counted_mask counted_;
   row_selection selected_;
   std::vector<std::pair<stage const*, std::int64_t>> kept_;  // With the rows that are complete.
   std::vector<download> downloads_;

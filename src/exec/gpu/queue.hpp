@@ -24,6 +24,7 @@ class queue {
   ~queue();
 
   device_id id() const noexcept { return device_.id(); }
+  device_stream stream() const noexcept { return stream_; }
 
   /// Uninitialised, and never null.
   memory allocate(std::int64_t bytes);
@@ -63,6 +64,8 @@ class queue {
   void wait();
   /// Whether the call has waited for the device, or will have to.
   bool waits() const noexcept { return waits_; }
+  /// Just after a wait: lets the call end without another, as if it had never waited.
+  void forget_waits() noexcept { waits_ = false; }
   /// Ends the call. Returns the event that follows its work, or null if the work is done.
   shared_event finish();
 

@@ -1,5 +1,6 @@
 #include "exec/gpu/stage_runner.hpp"
 
+#include "exec/gpu/library_product.hpp"
 #include "types/fail.hpp"
 
 #include <algorithm>
@@ -7,26 +8,24 @@
 namespace jitform::gpu {
 namespace {
 
-// What a stage's kernels tell the host.
-struct outcome {
-  rt::u64 fault = rt::no_fault;
-  rt::u64 scratch_used = 0;
-};
+// The words that a stage's kernels leave for the host. The counters of a follow-up come after them.
+constexpr std::size_t fault_word = 0;
+constexpr std::size_t scratch_word = 1;
+constexpr std::size_t own_words = 2;
 
 // Threads cannot allocate, so they share one block. If that proves too small, the stage runs again.
 class scratch_block {
  public:
   scratch_block(run_context const& run, stage const& work, std::int64_t rows)
-      : run_{run},
-        last_used_{run.loaded.scratch_used[work.first_kernel]},
-        reuses_{work.buffers.empty()} {
-    if (!work.uses_scratch) return;
+      : run_{run}, reuses_{work.buffers.empty()} {
+    if (!work.uses_scratch || work.kernels == 0 || rows == 0) return;
+    last_used_ = &run.loaded.scratch_used[work.first_kernel];
     // Threads take pieces, and may leave up to half of each unused.
     std::int64_t const threads = std::min(run.work.grid_threads(rows), rows);
     spare_ = threads * 4096;
     most_ = bytes_per_counted * run.state.budget.left() + spare_;
     std::int64_t const guess = threads * 256 + (reuses_ ? 0 : rows * 32);
-    std::int64_t const wanted = std::max(guess, last_used_ + last_used_ / 4);
+    std::int64_t const wanted = std::max(guess, *last_used_ + *last_used_ / 4);
     allocate(can_repeat() ? wanted : 8 * guess + (std::int64_t{64} << 20));
   }
 
@@ -36,8 +35,9 @@ class scratch_block {
 
   // True, keeping the text until the run ends, if no thread was refused. Otherwise it grows.
   bool sufficed(std::int64_t used) {
+    if (last_used_ == nullptr) return true;
     if (used <= capacity_) {
-      last_used_ = used;
+      *last_used_ = used;
       run_.state.budget.take(std::max<std::int64_t>(used - spare_, 0) / bytes_per_counted);
       run_.work.hold(block_);
       return true;
@@ -66,13 +66,17 @@ class scratch_block {
   }
 
   run_context const& run_;
-  std::atomic<std::int64_t>& last_used_;
+  std::atomic<std::int64_t>* last_used_ = nullptr;  // Null if the stage needs no scratch.
   bool reuses_;
   std::int64_t spare_ = 0;
   std::int64_t most_ = 0;
   std::int64_t capacity_ = 0;
   memory block_;
 };
+
+bool has_work(stage const& work, stage_rows rows) {
+  return rows.begin < rows.end && work.kernels > 0;
+}
 
 void set_slots(run_context const& run, rt::slot_list& list) {
   std::size_t const near = std::min<std::size_t>(run.state.slots.size(), rt::slot_list::near_count);
@@ -89,12 +93,19 @@ void set_slots(run_context const& run, rt::slot_list& list) {
 
 void launch(run_context const& run, stage const& work, std::size_t kernel,
             rt::rows_job const& job) {
+  void* const function = run.loaded.code->launch_function(work.first_kernel + kernel);
+  auto const* const product =
+      std::get_if<loops::product>(&run.state.steps.kernels[work.first_kernel + kernel].loop);
+  if (product != nullptr && run.loaded.gemm != nullptr &&
+      multiply_by_library(*run.loaded.gemm, run.work, function, *product, job)) {
+    return;
+  }
   // Threads stride, so the number need only be enough to fill the device.
   std::int64_t const rows = std::min<std::int64_t>(job.end - job.begin, 1 << 30);
   std::int64_t threads = rows * std::max<std::int64_t>(work.elements[kernel], 1);
   if (work.multiplies && work.elements[kernel] > 0)
     threads = std::min<std::int64_t>(threads, 1 << 30) * rt::largest_product_team;
-  run.work.launch(run.loaded.code->launch_function(work.first_kernel + kernel), threads, &job);
+  run.work.launch(function, threads, &job);
 }
 
 // A launch cannot be called back, and a run cannot end while one may use the caller's memory. So a
@@ -124,29 +135,41 @@ void launch_all(run_context const& run, stage const& work, rt::rows_job const& j
 
 }  // namespace
 
-rt::fault run_stage(run_context const& run, stage const& work, stage_rows rows) {
-  if (rows.begin == rows.end || work.kernels == 0) return {};
+bool needs_wait(plan const& steps, stage const& work, stage_rows rows) {
+  return has_work(work, rows) && (work.uses_scratch || (rows.raises && !steps.sites.empty()));
+}
+
+stage_outcome run_stage(run_context const& run, stage const& work, stage_rows rows,
+                        follow_up const& next) {
   rt::rows_job job{rows.begin, rows.end, rows.selection, run.state.options.user_data};
-  set_slots(run, job.slots);
-  if (!work.uses_scratch && (!rows.raises || run.state.steps.sites.empty())) {
-    launch_all(run, work, job, run.work.waits());
+  bool const is_launched = has_work(work, rows);
+  if (is_launched) set_slots(run, job.slots);
+  if (next.counters == 0 && !needs_wait(run.state.steps, work, rows)) {
+    if (is_launched) launch_all(run, work, job, run.work.waits());
     return {};
   }
 
   scratch_block scratch{run, work, rows.end - rows.begin};
-  outcome found;
+  auto& fresh = *run.work.hold<std::vector<rt::u64>>(
+      std::make_shared<std::vector<rt::u64>>(own_words + next.counters));
+  fresh[fault_word] = rt::no_fault;
+  auto const bytes = static_cast<std::int64_t>(std::span{fresh}.size_bytes());
+  std::vector<rt::u64> found(fresh.size());
   do {
-    static constexpr outcome fresh;
-    auto* const told = run.work.hold<outcome>(run.work.send(&fresh, sizeof fresh));
-    job.fault = &told->fault;
-    job.pool = scratch.pool(&told->scratch_used);
-    launch_all(run, work, job, true);
-    found = run.work.fetch(told);
-  } while (!scratch.sufficed(static_cast<std::int64_t>(found.scratch_used)));
+    auto* const told = run.work.hold<rt::u64>(run.work.send(fresh.data(), bytes));
+    job.fault = told + fault_word;
+    job.pool = scratch.pool(told + scratch_word);
+    if (is_launched) launch_all(run, work, job, true);
+    if (next.counters > 0) next.queue(told + own_words);
+    run.work.fetch(found.data(), told, bytes);
+  } while (!scratch.sufficed(static_cast<std::int64_t>(found[scratch_word])));
 
-  if (found.fault == rt::no_fault) return {};
-  return {.row = static_cast<rt::i64>(found.fault >> rt::fault_code_bits),
-          .code = static_cast<rt::u32>(found.fault % (1U << rt::fault_code_bits))};
+  stage_outcome made{.counts = {found.begin() + std::ptrdiff_t{own_words}, found.end()}};
+  if (rt::u64 const fault = found[fault_word]; fault != rt::no_fault) {
+    made.failure = {.row = static_cast<rt::i64>(fault >> rt::fault_code_bits),
+                    .code = static_cast<rt::u32>(fault % (1U << rt::fault_code_bits))};
+  }
+  return made;
 }
 
 }  // namespace jitform::gpu

@@ -1,8 +1,5 @@
 #include "exec/gpu/support.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace jitform::gpu {
 namespace {
 
@@ -16,6 +13,7 @@ support_kernels::support_kernels(module const& code)
       gather_bits{code.function("gather_bits")},
       gather_values{code.function("gather_values")},
       gather_text{code.function("gather_text")},
+      count_tiles{code.function("count_tiles")},
       sum_tiles{code.function("sum_tiles")},
       scan_tiles{code.function("scan_tiles")},
       fill_selection{code.function("fill_selection")},
@@ -52,72 +50,82 @@ void* support::gather_text(rt::argument const& from, std::int64_t width, row_sel
   return job.to;
 }
 
-std::vector<std::int64_t> support::count_nulls(std::span<rt::bit_source const> bitmaps,
-                                               std::int64_t rows) const {
-  std::vector<std::int64_t> counts(bitmaps.size());
-  if (rows == 0 || std::ranges::none_of(bitmaps, [](auto const& each) { return each.bits; }))
-    return counts;
+std::vector<std::int64_t> support::counted(std::size_t counters,
+                                           std::function<void(rt::u64*)> const& queue) const {
+  std::vector<std::int64_t> counts(counters);
   auto const bytes = static_cast<std::int64_t>(std::span{counts}.size_bytes());
   auto* const sums = work_.hold<rt::u64>(work_.allocate(bytes));
   work_.clear(sums, bytes);
-  for (std::size_t i = 0; i < bitmaps.size(); ++i) {
-    rt::and_job const job{.nulls = sums + i, .rows = rows, .count = 1, .sources = {bitmaps[i]}};
-    if (bitmaps[i].bits != nullptr) work_.launch(kernels_.and_bits, (rows + 7) / 8, &job);
-  }
+  queue(sums);
   work_.fetch(counts.data(), sums, bytes);
   return counts;
 }
 
+void support::count_nulls(rt::bit_source const& bitmap, std::int64_t rows, rt::u64* nulls) const {
+  rt::and_job const job{.nulls = nulls, .rows = rows, .count = 1, .sources = {bitmap}};
+  work_.launch(kernels_.and_bits, (rows + 7) / 8, &job);
+}
+
+std::int64_t support::count_nulls(rt::bit_source const& bitmap, std::int64_t rows) const {
+  if (rows == 0 || bitmap.bits == nullptr) return 0;
+  return counted(1, [&](rt::u64* nulls) { count_nulls(bitmap, rows, nulls); }).front();
+}
+
 std::int64_t support::count_nulls(column_view const& column) const {
   if (column.device() != work_.id() || column.parts().null_count >= 0) return column.null_count();
-  rt::bit_source const bitmap{.bits = column.validity(), .offset = column.offset()};
-  return count_nulls({&bitmap, 1}, column.size()).front();
+  return count_nulls({.bits = column.validity(), .offset = column.offset()}, column.size());
 }
 
 void support::launch_on_tiles(void* kernel, rt::tile_job const& job) const {
   work_.launch(kernel, job.tile_count * rt::widest_wave, &job);
 }
 
-// Leaves in `job.tiles` the sum of the items before each tile, then that of all, then `largest`.
+// Leaves in `job.tiles` the sum of the items before each tile.
 void support::place_tiles(rt::tile_job& job) const {
-  job.tile_count = tiles_for(job.count) + 1;  // The last is empty.
-  job.tiles = work_.temporary<rt::i64>(job.tile_count + 1);
-  job.largest = reinterpret_cast<rt::u64*>(job.tiles + job.tile_count);
-  work_.clear(job.largest, sizeof *job.largest);
-  launch_on_tiles(kernels_.sum_tiles, job);
+  job.tile_count = tiles_for(job.count) + 1;  // The last is empty, so all items are before it.
+  job.tiles = work_.temporary<rt::i64>(job.tile_count);
+  if (job.kind == rt::item_kind::bits) {
+    work_.launch(kernels_.count_tiles, job.tile_count, &job);
+  } else {
+    launch_on_tiles(kernels_.sum_tiles, job);
+  }
 
   rt::tile_job sums{.items = job.tiles, .count = job.tile_count, .tile_count = 1};
   if (sums.count > rt::tile_items) place_tiles(sums);
+  sums.total = job.total;
   launch_on_tiles(kernels_.scan_tiles, sums);
   --job.tile_count;
 }
 
-row_selection support::select(void* mask, std::int64_t rows) const {
-  rt::tile_job job{.items = mask, .count = rows, .kind = rt::item_kind::bits};
+rt::tile_job support::count_kept(void* mask, std::int64_t rows, rt::u64* kept) const {
+  rt::tile_job job{.items = mask, .count = rows, .kind = rt::item_kind::bits, .total = kept};
   place_tiles(job);
-  std::int64_t const kept = work_.fetch(job.tiles + job.tile_count);
+  return job;
+}
+
+row_selection support::select(rt::tile_job counted, std::int64_t kept) const {
   auto* const numbers = work_.temporary<rt::i64>(kept);
-  job.to = numbers;
-  launch_on_tiles(kernels_.fill_selection, job);
+  counted.to = numbers;
+  launch_on_tiles(kernels_.fill_selection, counted);
   return {kept, numbers};
 }
 
-measured_text support::measure_text(void* texts, std::int64_t rows, std::int64_t width) const {
+rt::tile_job support::measure_text(void* texts, std::int64_t rows, std::int64_t width,
+                                   rt::u64* counters) const {
   rt::tile_job job{.items = texts,
                    .count = rows,
                    .kind = width == 16 ? rt::item_kind::view_sizes : rt::item_kind::text_sizes,
+                   .total = counters,
+                   .largest = counters + 1,
                    .width = width};
   place_tiles(job);
-  std::array<std::int64_t, 2> found{};
-  work_.fetch(found.data(), job.tiles + job.tile_count, sizeof found);
-  return {.job = job, .bytes = found[0], .largest = found[1]};
+  return job;
 }
 
-void support::fill_text(measured_text const& text, void* to, void* bytes) const {
-  rt::tile_job job = text.job;
-  job.to = to;
-  job.bytes = static_cast<char*>(bytes);
-  launch_on_tiles(kernels_.fill_text, job);
+void support::fill_text(rt::tile_job measured, void* to, void* bytes) const {
+  measured.to = to;
+  measured.bytes = static_cast<char*>(bytes);
+  launch_on_tiles(kernels_.fill_text, measured);
 }
 
 }  // namespace jitform::gpu

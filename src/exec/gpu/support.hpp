@@ -5,8 +5,10 @@
 #include "exec/gpu/queue.hpp"
 #include "runtime/gpu_abi.hpp"
 
+#include <functional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace jitform::gpu {
 
@@ -20,6 +22,7 @@ struct support_kernels {
   void* gather_bits;
   void* gather_values;
   void* gather_text;
+  void* count_tiles;
   void* sum_tiles;
   void* scan_tiles;
   void* fill_selection;
@@ -30,13 +33,6 @@ struct support_kernels {
 struct row_selection {
   std::int64_t count = 0;
   rt::i64 const* rows = nullptr;  ///< On the device. Null for the first `count`.
-};
-
-/// A buffer of `rt::text`, with the place of each tile's bytes settled.
-struct measured_text {
-  rt::tile_job job;
-  std::int64_t bytes;
-  std::int64_t largest;  ///< A size that is negative or too long for a view, or else 0.
 };
 
 class support {
@@ -51,17 +47,28 @@ class support {
   void gather(void* to, rt::argument const& from, std::int64_t bits, row_selection kept) const;
   /// A buffer of `rt::text`, from offsets or views of `width` bytes.
   void* gather_text(rt::argument const& from, std::int64_t width, row_selection kept) const;
+
+  // Each of these adds to counters on the device, which start as zeros, and the first two return
+  // what the step after them takes.
+
+  /// One counter: the rows that the mask keeps.
+  rt::tile_job count_kept(void* mask, std::int64_t rows, rt::u64* kept) const;
+  /// Two counters: the bytes, and a size that is negative or too long for a view.
+  rt::tile_job measure_text(void* texts, std::int64_t rows, std::int64_t width,
+                            rt::u64* counters) const;
+  void count_nulls(rt::bit_source const& bitmap, std::int64_t rows, rt::u64* nulls) const;
+
+  row_selection select(rt::tile_job counted, std::int64_t kept) const;
   /// `to` has room for the offsets or views, and `bytes` for the rest.
-  void fill_text(measured_text const& text, void* to, void* bytes) const;
+  void fill_text(rt::tile_job measured, void* to, void* bytes) const;
 
   // The rest wait for the device.
 
-  /// The unset bits among `rows` of each bitmap. A null one has none.
-  std::vector<std::int64_t> count_nulls(std::span<rt::bit_source const> bitmaps,
-                                        std::int64_t rows) const;
+  /// The values of so many counters, once `queue` has been given them and its work is done.
+  std::vector<std::int64_t> counted(std::size_t counters,
+                                    std::function<void(rt::u64*)> const& queue) const;
+  std::int64_t count_nulls(rt::bit_source const& bitmap, std::int64_t rows) const;
   std::int64_t count_nulls(column_view const& column) const;
-  row_selection select(void* mask, std::int64_t rows) const;
-  measured_text measure_text(void* texts, std::int64_t rows, std::int64_t width) const;
 
  private:
   void place_tiles(rt::tile_job& job) const;

@@ -78,6 +78,7 @@ std::optional<expr> extract_field(operand_list operands, attribute_map const&) {
 }
 
 // "parameters" and "results" keep their layouts, which decide the C++ types that the UDF sees.
+// With "counts", even a template gets decimals and times as integers, as before version 4.
 std::optional<typed_call> udf_rule(operand_list operands, attribute_map const& attributes) {
   auto const& code = get_attribute<udf>(attributes, "code");
   auto const& parameters = get_attribute<std::vector<data_type>>(attributes, "parameters");
@@ -129,12 +130,12 @@ constexpr operation rows[] = {
     {.name = "udf",
      .kind = operation_kind::udf,
      .signature = "(arguments: any{0,}) -> any where each of its parameters has one",
-     .attributes = "code:udf,name:text,parameters:types,results:types,in_place:flag",
+     .attributes = "code:udf,name:text,parameters:types,results:types,in_place:flag,counts:flag",
      .rule = udf_rule,
      .is_costly = true,
      .keeps_bits = true,
      .cost = 5,
-     .invalid = "the UDF returned DIVISION_BY_ZERO"},
+     .invalid = "the UDF returned DIVISION_BY_ZERO or another failing status"},
     {.name = "annotate",
      .kind = operation_kind::annotation,
      .form = "{}",

@@ -1,6 +1,6 @@
-# libcuda.so.1, alone in a folder that a test puts on its library path. It is never installed.
+# libcuda.so.1 and libcublasLt.so.13, in a folder that a test puts on its library path. It is never installed.
 add_library(cuda_stand_in SHARED
-  driver/contexts.cpp driver/devices.cpp driver/entry.cpp driver/launch.cpp driver/lookup.cpp
+  driver/contexts.cpp driver/cublas_lt.cpp driver/devices.cpp driver/entry.cpp driver/launch.cpp driver/lookup.cpp
   driver/memory.cpp driver/modules.cpp driver/streams.cpp driver/transfers.cpp
   ptx/bit_ops.cpp ptx/calls.cpp ptx/collective_ops.cpp ptx/comparison_ops.cpp
   ptx/conversion_ops.cpp ptx/float_format.cpp ptx/float_ops.cpp ptx/integer_ops.cpp ptx/launch.cpp
@@ -13,6 +13,7 @@ target_compile_options(cuda_stand_in PRIVATE -ffp-contract=off -frounding-math)
 target_link_options(cuda_stand_in PRIVATE LINKER:--no-undefined LINKER:-z,nodelete)
 set_target_properties(cuda_stand_in PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/lib")
+stand_in_gemm_library(cuda_stand_in cublasLt 13)
 
 jitform_test(cuda_stand_in SOURCES test/bugs_test.cpp LIBRARIES cuda_stand_in)
 target_compile_definitions(test_cuda_stand_in PRIVATE

@@ -44,6 +44,7 @@ std::int64_t count(std::string_view name) {
       {"events", &counters::events},
       {"streams", &counters::streams},
       {"pending", &counters::pending},
+      {"descriptors", &counters::descriptors},
       {"modules", &counters::modules},
       {"contexts", &counters::contexts},
       {"launches", &counters::launches},
@@ -73,6 +74,13 @@ std::int64_t setting(std::string_view name, std::int64_t otherwise) {
 }
 
 int enter(std::string_view function) {
+  // The real drivers take themselves apart in exit handlers.
+  static bool has_exited = false;
+  [[maybe_unused]] static int const handler = std::atexit([] { has_exited = true; });
+  if (has_exited) {
+    report_violation(std::string(function) + " is called after the driver's exit handler");
+    std::_Exit(1);
+  }
   ++state().calls[std::string(function)];
   ++state().calls["*"];
   int code = 0;

@@ -19,6 +19,7 @@ struct counters {
   std::int64_t events = 0;
   std::int64_t streams = 0;
   std::int64_t pending = 0;
+  std::int64_t descriptors = 0;
   std::int64_t modules = 0;   ///< Kept by the stand-in.
   std::int64_t contexts = 0;  ///< Kept by the stand-in.
   // What has happened so far.

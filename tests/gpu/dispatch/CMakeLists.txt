@@ -1,6 +1,7 @@
 # The same bodies on each target. The test `gpu_dispatch` takes the real GPUs that it finds.
 add_library(gpu_test_bodies OBJECT
-  driver_test.cpp exchange_test.cpp layout_test.cpp machine.cpp plan_test.cpp
+  driver_test.cpp exchange_test.cpp layout_test.cpp machine.cpp plan_test.cpp product_test.cpp
+  strip_test.cpp
   ../../columns/producer.cpp ../../columns/reader.cpp ../../columns/samples.cpp)
 target_include_directories(gpu_test_bodies PRIVATE
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")
@@ -16,7 +17,7 @@ function(test_on name target program)
     if(NOT TARGET ${target}_stand_in)
       return()
     endif()
-    add_dependencies(${program} ${target}_stand_in)
+    add_dependencies(${program} ${target}_stand_in_gemm)
     list(APPEND environment "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:${target}_stand_in>")
   endif()
   if(target STREQUAL hip)

@@ -3,6 +3,7 @@
 #include "gpu/dispatch/rows.hpp"
 
 #include <cstdlib>
+#include <optional>
 #include <stop_token>
 
 namespace jitform::testing {
@@ -10,6 +11,9 @@ namespace {
 
 constexpr int out_of_memory = 2;
 constexpr int launch_failure = 719;
+
+// It is made before any driver starts, and so is destroyed after the driver's exit handlers.
+std::optional<std::pair<transform_program, column_view>> held_until_exit;
 
 class driver : public machine {
  protected:
@@ -49,6 +53,31 @@ TEST_P(driver, a_program_that_cannot_fail_runs_without_a_wait_and_may_be_dropped
   EXPECT_GT(count("pending"), 0);
   EXPECT_THAT(fetched(result.column(0)), ElementsAre("2e0", "NULL", "6e0"));
   EXPECT_THAT(fetched(filled), ElementsAre("2e0", "NULL", "6e0"));
+}
+
+TEST_P(driver, a_filter_waits_twice_whatever_it_makes) {
+  std::vector const columns =
+      placed({column_from<int>("a", 600, number_at), column_from<std::string>("s", 600, word_at)});
+  for (char const* const select : {"a", "a + 1, upper(s), s, s || 'x', a > 5"}) {
+    auto const program = build(columns, select, "a + a <> 8");
+    program.run(columns);  // It learns how much scratch it needs.
+    std::int64_t const waits =
+        count("calls:cuStreamSynchronize") + count("calls:hipStreamSynchronize");
+    table const result = program.run(columns);
+    EXPECT_EQ(count("calls:cuStreamSynchronize") + count("calls:hipStreamSynchronize"), waits + 2);
+    EXPECT_EQ(result.num_rows(), 600 - 86 - 1);
+    EXPECT_EQ(result.column(0).parts().null_count, 0);
+  }
+}
+
+TEST_P(driver, a_global_program_and_column_leave_the_driver_alone_at_exit) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  auto const use_and_exit = [] {
+    column_view const numbers = placed(std::vector{1.0}).named("a");
+    held_until_exit.emplace(build({numbers}, "a * 2 AS a"), numbers);
+    std::exit(0);
+  };
+  EXPECT_EXIT(use_and_exit(), ::testing::ExitedWithCode(0), "^$");
 }
 
 TEST_P(driver, running_out_of_memory_at_any_allocation_is_a_limit_and_leaks_nothing) {

@@ -169,7 +169,7 @@ std::vector<std::int64_t> machine::resources() {
   for (int pass = 0; pass < 2; ++pass) {
     for (device_stream stream : streams_of(GetParam())) synchronise(device(), stream);
   }
-  return {count("allocations"), count("events"), count("modules")};
+  return {count("allocations"), count("events"), count("modules"), count("descriptors")};
 }
 
 }  // namespace jitform::testing

@@ -13,7 +13,7 @@ target_compile_definitions(hiprtc_stand_in PRIVATE JITFORM_REAL_HIPRTC="${real_h
 target_link_libraries(hiprtc_stand_in PRIVATE hip_code_object ${CMAKE_DL_LIBS})
 
 add_library(hip_stand_in SHARED
-  api/devices.cpp api/entry.cpp api/memory.cpp api/modules.cpp api/streams.cpp api/transfers.cpp
+  api/devices.cpp api/entry.cpp api/hipblas_lt.cpp api/memory.cpp api/modules.cpp api/streams.cpp api/transfers.cpp
   engine/fiber.cpp engine/grid.cpp engine/host_code.cpp engine/intrinsics.cpp
   engine/math_intrinsics.cpp engine/rewrite_body.cpp engine/rewrite_module.cpp
   engine/shared_memory.cpp)
@@ -30,6 +30,7 @@ set_target_properties(hip_stand_in PROPERTIES OUTPUT_NAME amdhip64)
 set_target_properties(hiprtc_stand_in PROPERTIES OUTPUT_NAME hiprtc)
 set_target_properties(hip_stand_in hiprtc_stand_in PROPERTIES
   SOVERSION 6 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/lib")
+stand_in_gemm_library(hip_stand_in hipblaslt 1)
 # A client asks for the newest version first, and must not get a real one that is installed.
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/lib")
 foreach(name libamdhip64.so libhiprtc.so)

@@ -31,7 +31,10 @@ def url(tmp_path_factory):
 def test_fetch_content_serves_a_cpp_program(outside, url):
     clone = outside.folder / "jitform"
     outside.check_cpp_consumer(SETTINGS, f"-DJITFORM_URL={url}", f"-DCLONE={clone}")
-    assert [file.name for file in (clone / "build/bin").iterdir()] == ["jitform-compiler"]
+    assert sorted(file.name for file in (clone / "build/bin").iterdir()) == [
+        "jitform-compiler",
+        "jitform-linker",
+    ]
     assert not (clone / "build/tests").exists()
 
 

@@ -40,12 +40,13 @@ std::string ptx_of_cubin(char const* image) {
     return header_at<Elf64_Shdr>(image + file.e_shoff + i * file.e_shentsize);
   };
   char const* const names = image + section(file.e_shstrndx).sh_offset;
+  std::string text;  // One that was linked has a section for each module.
   for (std::size_t i = 0; i < file.e_shnum; ++i) {
-    if (std::string_view(names + section(i).sh_name) != ".nv_debug_ptx_txt") continue;
-    std::string text(image + section(i).sh_offset, section(i).sh_size);
-    std::ranges::replace(text, '\0', '\n');
-    return text;
+    if (std::string_view(names + section(i).sh_name).starts_with(".nv_debug_ptx_txt"))
+      text.append(image + section(i).sh_offset, section(i).sh_size);
   }
+  std::ranges::replace(text, '\0', '\n');
+  if (!text.empty()) return text;
   misuse(CUDA_ERROR_NO_BINARY_FOR_GPU, "the cubin holds no PTX: compile it with -lineinfo");
 }
 
@@ -68,8 +69,7 @@ void load(CUmodule& handle, char const* image, int device, bool is_library) {
       (is_cubin && code->architecture / 10 != architecture() / 10))
     give(CUDA_ERROR_NO_BINARY_FOR_GPU);
   // CUDA 12 reads ISA 8, and CUDA 13 reads ISA 9.
-  if (!is_cubin && code->version / 10 + 4 > driver_version() / 1000)
-    give(CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  if (code->version / 10 + 4 > driver_version() / 1000) give(CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
 
   static std::uintptr_t next = 0;
   handle = CUmodule{next += handle_step};

@@ -1,4 +1,5 @@
 // The outer level of a module: its header, variables and the signatures of its functions.
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -32,24 +33,32 @@ void parse(program& into, std::string text, int device) {
   parser(into, device).read_module();
 }
 
-void parser::read_module() {
-  source_.expect(".version");
+void parser::read_heading() {
   std::string const version(source_.take());
-  program_.version = static_cast<int>(std::lround(10 * std::strtod(version.c_str(), nullptr)));
+  program_.version = std::max(
+      program_.version, static_cast<int>(std::lround(10 * std::strtod(version.c_str(), nullptr))));
   source_.expect(".target");
   std::string const target(source_.take());
   if (!target.starts_with("sm_")) source_.fail("expected a target such as sm_90");
-  program_.architecture = static_cast<int>(std::strtol(target.c_str() + 3, nullptr, 10));
+  program_.architecture = std::max(program_.architecture,
+                                   static_cast<int>(std::strtol(target.c_str() + 3, nullptr, 10)));
   while (source_.take_if(",")) source_.take();
   source_.expect(".address_size");
   source_.expect("64");
+}
 
+// The modules of a linked cubin follow one another, and share their names.
+void parser::read_module() {
+  source_.expect(".version");
+  read_heading();
   while (!source_.peek().empty()) {
     std::string_view const next = source_.take();
     if (next == ".entry" || next == ".func")
       read_function(next == ".entry");
     else if (next == ".global" || next == ".const")
       read_global();
+    else if (next == ".version")
+      read_heading();
     else if (next == ".shared")
       read_shared();
     else if (next == ".file")

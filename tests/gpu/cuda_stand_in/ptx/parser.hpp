@@ -30,6 +30,7 @@ class parser {
 
   // parse_declarations.cpp
   declaration read_declaration();
+  void read_heading();
   void read_global();
   void read_shared();
   void read_registers();

@@ -1,6 +1,7 @@
-#include "emit/udf_source.hpp"
+#include "graph/udf_source.hpp"
 
 #include "types/fail.hpp"
+#include "types/type_traits.hpp"
 
 #include <algorithm>
 #include <array>
@@ -206,7 +207,41 @@ std::vector<std::string> read_parameters(tokenizer& tokens) {
   return parameters;
 }
 
+template <std::size_t Size>
+bool is_among(std::string_view word, std::array<std::string_view, Size> const& words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+// Like `int64_t const& n` or `optional<long>* out`.
+bool is_plain_number(std::string_view parameter) {
+  static constexpr auto numbers = std::to_array<std::string_view>(
+      {"__int128", "__int128_t", "bool",     "char",     "double",  "float",   "int",
+       "int16_t",  "int32_t",    "int64_t",  "int8_t",   "long",    "short",   "signed",
+       "size_t",   "uint16_t",   "uint32_t", "uint64_t", "uint8_t", "unsigned"});
+  static constexpr auto trimmings =
+      std::to_array<std::string_view>({"__restrict__", "const", "cuda", "cudf", "optional", "std"});
+  tokenizer tokens{parameter};
+  bool has_number = false;
+  for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+    if (is_among(token, numbers)) {
+      has_number = true;
+    } else if (is_identifier(token) && !is_among(token, trimmings)) {
+      return has_number && tokens.next().empty();  // It is the parameter's name.
+    }
+  }
+  return has_number;
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  return text.find(word) != std::string_view::npos;
+}
+
 }  // namespace
+
+std::string_view name_of(udf_language language) {
+  constexpr std::array names{"C++", "PTX", "LTO-IR"};
+  return names.at(static_cast<std::size_t>(language));
+}
 
 source_outline outline_of(std::string_view source) { return outliner{source}.read(); }
 
@@ -245,6 +280,30 @@ std::vector<std::vector<std::string>> declared_parameters(udf const& code) {
     last = token;
   }
   return overloads;
+}
+
+bool has_unit(data_type const& type) {
+  if (type.id() == type_id::dictionary) return has_unit(type.value_type());
+  return is_decimal(type) || is_date(type) || is_time_of_day(type) || is_timestamp(type) ||
+         is_duration(type);
+}
+
+bool declares_number(udf const& code, std::size_t place) {
+  auto overloads = declared_parameters(code);
+  std::erase_if(overloads, [&](auto const& parameters) { return parameters.size() <= place; });
+  return !overloads.empty() && std::ranges::all_of(overloads, [&](auto const& parameters) {
+    return is_plain_number(parameters[place]);
+  });
+}
+
+bool may_deduce(udf const& code, std::size_t place) {
+  if (declares_number(code, place)) return false;
+  auto const mentions = [&](std::string_view word) {
+    return has_word(code.source, word) ||
+           std::ranges::any_of(code.headers,
+                               [&](auto const& header) { return has_word(header.second, word); });
+  };
+  return mentions("template") || mentions("auto");
 }
 
 }  // namespace jitform
