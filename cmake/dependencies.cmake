@@ -37,7 +37,8 @@ if(JITFORM_BUILD_BENCHMARKS)
   jitform_find(libbenchmark-dev benchmark)
 endif()
 if(JITFORM_BUILD_PYTHON)
-  jitform_find(python3-dev Python 3.11 COMPONENTS Interpreter Development.Module)
+  jitform_find(python3-dev Python 3.11 COMPONENTS Interpreter Development.Module
+               ${SKBUILD_SABI_COMPONENT})
   if(Python_FOUND)
     execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)

@@ -16,12 +16,17 @@ endforeach()
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/_jitform_run.py" "${package}/../_jitform_run.py" SYMBOLIC)
 
 include("${PROJECT_SOURCE_DIR}/tools/jitform/shared.cmake")
-nanobind_add_module(jitform_python NB_SUPPRESS_WARNINGS
+# The stable ABI applies to a wheel for Python 3.12 or later.
+nanobind_add_module(jitform_python STABLE_ABI NB_SUPPRESS_WARNINGS
   core/capsules.cpp core/expressions.cpp core/module.cpp core/programs.cpp core/tensors.cpp
   core/attributes.cpp core/cells.cpp core/devices.cpp core/interceptors.cpp core/signals.cpp
   core/command.cpp core/records.cpp core/streams.cpp)
 target_include_directories(jitform_python SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
-target_compile_options(nanobind-static PRIVATE -w)  # Our warnings are for our own code.
+foreach(library nanobind-static nanobind-static-abi3)
+  if(TARGET ${library})
+    target_compile_options(${library} PRIVATE -w)  # Our warnings are for our own code.
+  endif()
+endforeach()
 target_link_libraries(jitform_python PRIVATE jitform_command_shared jitform fmt::fmt)
 jitform_exports(jitform_python exports.map)
 set_target_properties(jitform_python PROPERTIES

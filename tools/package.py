@@ -1,10 +1,9 @@
 """Builds the wheel and the Debian package into dist/, for `tools/dev package`.
 
-Its argument is the folder of DuckDB's C headers and licence.
-
 Each has a build folder of its own beside build/, where ccache finds the same objects.
 """
 
+import argparse
 import os
 import re
 import shlex
@@ -47,7 +46,8 @@ def publish(package: Path) -> None:
     """Moves a package to dist/, in place of any older one of its kind."""
     DIST.mkdir(exist_ok=True)
     for older in DIST.glob(f"jitform*{package.suffix}"):
-        older.unlink()
+        if ("-abi3-" in older.name) == ("-abi3-" in package.name):
+            older.unlink()
     print(shutil.move(package, DIST))
 
 
@@ -80,13 +80,15 @@ def bundled_packages(wheel: Path) -> list[str]:
     return [line.partition(":")[0] for line in owners.splitlines()]
 
 
-def build_wheel(duckdb: Path, scratch: Path) -> Path:
+def build_wheel(duckdb: Path, other_python: Path | None, scratch: Path) -> Path:
     python = (sys.executable, "-m")
+    # Another Python lacks this environment's build tools, so pip gets it its own.
+    pip = ("--python", other_python, "wheel") if other_python else ("wheel", "--no-build-isolation")
     run(
-        *(*python, "pip", "wheel", "--verbose", "--no-deps", "--no-build-isolation"),
+        *(*python, "pip", *pip, "--verbose", "--no-deps"),
         *("--wheel-dir", scratch / "bare", ROOT),
         CMAKE_ARGS=shlex.join([SETTINGS, f"-DJITFORM_DUCKDB_INCLUDE_DIR={duckdb}"]),
-        SKBUILD_BUILD_DIR="build-wheel",
+        SKBUILD_BUILD_DIR="build-wheel-abi3" if other_python else "build-wheel",
         CXX=os.environ.get("CXX", "c++"),  # Python's default is another name, which ccache hashes.
     )
     # It is compressed once, at the end.
@@ -123,8 +125,18 @@ def build_debian_package(scratch: Path) -> Path:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("duckdb", type=Path, help="the folder of DuckDB's C headers and licence")
+    parser.add_argument(
+        "--stable-abi",
+        metavar="PYTHON",
+        type=Path,
+        help="only a wheel, by this Python 3.12",
+    )
+    given = parser.parse_args()
+    wheel = partial(build_wheel, given.duckdb, given.stable_abi)
     os.umask(0o022)  # The packages keep their files' modes.
-    for build in (build_debian_package, partial(build_wheel, Path(sys.argv[1]))):
+    for build in (wheel,) if given.stable_abi else (build_debian_package, wheel):
         with TemporaryDirectory(prefix="jitform-package-") as scratch:
             try:
                 publish(build(Path(scratch)))

@@ -58,7 +58,7 @@ bool holds(type_id integer, std::int64_t number) {
 }
 
 std::optional<double> exact_real(nb::handle value) {
-  if (PyFloat_CheckExact(value.ptr())) return PyFloat_AS_DOUBLE(value.ptr());
+  if (PyFloat_CheckExact(value.ptr())) return PyFloat_AsDouble(value.ptr());
   constexpr std::int64_t most_exact = std::int64_t{1} << 53;
   auto const number = small_integer(value);
   if (!number || *number < -most_exact || *number > most_exact) return std::nullopt;

@@ -1,4 +1,4 @@
-// Cold compile times for each GPU compiler that is installed, and bandwidth on each device.
+// Cold compile times for each GPU compiler that is installed, and the speed of each device.
 #pragma once
 
 namespace jitform::testing {

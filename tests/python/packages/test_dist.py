@@ -14,6 +14,8 @@ from .outside import IMPORT_ORDERS, ROOT, Outside
 
 pytestmark = pytest.mark.slow_route
 
+ABI = "abi3" if sys.version_info >= (3, 12) else "cp311"
+
 # What the manylinux policy lets a wheel take from the system.
 SYSTEM = re.compile(r"(ld-linux.*|lib(c|dl|gcc_s|m|pthread|rt|stdc\+\+|z))\.so")
 
@@ -42,7 +44,7 @@ print(*mapped() - before, sep="\\n")
 def venv(tmp_path_factory):
     """A new environment that has the wheel and what it asks for."""
     outside = Outside(tmp_path_factory.mktemp("wheel"))
-    [wheel] = ROOT.glob("dist/*manylinux*.whl")
+    [wheel] = ROOT.glob(f"dist/*-{ABI}-manylinux*.whl")
     outside.run(*outside.pip(), wheel)
     yield outside.folder / "venv"
     shutil.rmtree(outside.folder)
