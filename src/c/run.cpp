@@ -89,6 +89,12 @@ mutable_column_view destination(transform_output_spec const& output, ArrowArray 
 
 std::vector<mutable_column_view> destinations(std::span<transform_output_spec const> outputs,
                                               ArrowArray const& batch) {
+  if (!outputs.empty() && outputs.back().name == "row_error" &&
+      outputs.back().type.id() == type_id::structure) {
+    throw error{error_code::unsupported,
+                "jitform_run_into cannot write `row_error`, the struct that "
+                "JITFORM_ON_ERROR_REPORT adds. Use jitform_run"};
+  }
   if (!has_shape(batch, 1, std::ssize(outputs))) {
     refuse(
         fmt::format("`outputs` must be a struct array with no offset, and a child for each of "

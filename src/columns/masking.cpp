@@ -4,23 +4,29 @@
 #include "types/type_traits.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <memory>
 #include <utility>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace jitform {
 
-buffer nonzero_bits(std::uint32_t const* numbers, std::int64_t count) {
-  using four = std::uint32_t __attribute__((vector_size(16)));
+buffer nonzero_bits(std::uint16_t const* numbers, std::int64_t count) {
   buffer bits{bitmap_bytes(count)};
-  std::int64_t const words = count / 32;
-  for (std::int64_t word = 0; word < words; ++word) {
-    four found{};
-    for (int i = 0; i < 8; ++i)
-      found |= std::bit_cast<four>(load<four>(numbers, 8 * word + i) != 0) &
-               (four{1, 2, 4, 8} << (4 * i));
-    store(bits.data(), word, found[0] | found[1] | found[2] | found[3]);
+  std::int64_t words = 0;
+#ifdef __SSE2__
+  for (; words < count / 32; ++words) {
+    auto const* const eights = reinterpret_cast<__m128i const*>(numbers + 32 * words);
+    auto const zeros = [eights](std::int64_t half) {
+      __m128i const bytes = _mm_packs_epi16(_mm_loadu_si128(eights + 2 * half),
+                                            _mm_loadu_si128(eights + 2 * half + 1));
+      return static_cast<std::uint32_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, __m128i{})));
+    };
+    store(bits.data(), words, ~(zeros(0) | zeros(1) << 16));
   }
+#endif
   std::fill(bits.data() + 4 * words, bits.data() + bits.size(), std::byte{0});
   for (std::int64_t i = 32 * words; i < count; ++i) {
     if (numbers[i] != 0) bits.data()[i / 8] |= std::byte{1} << (i % 8);

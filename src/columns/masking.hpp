@@ -10,7 +10,7 @@
 namespace jitform {
 
 /// A bitmap of the numbers that are not 0. The rest of its last byte is 0.
-buffer nonzero_bits(std::uint32_t const* numbers, std::int64_t count);
+buffer nonzero_bits(std::uint16_t const* numbers, std::int64_t count);
 
 /// `column`, which has an owner, with nulls also where `bits` from `offset` are not set. Its layout
 /// has a validity bitmap, or is that of the null type.

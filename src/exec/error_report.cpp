@@ -58,7 +58,7 @@ error_report::error_report(plan const& steps, std::span<transform_output_spec co
       fail(error_code::unsupported, "{}: on_error = report cannot make a null in {}",
            place_name("output", i, spec.name), to_string(spec.type));
   }
-  data_type const text = dictionary(int32, string);
+  data_type const text = dictionary(int16, string);
   outputs_.push_back(
       {.name = std::string{output_name},
        .type = structure({{"code", text}, {"expression", text}, {"message", text}})});
@@ -77,7 +77,7 @@ error_report::error_report(plan const& steps, std::span<transform_output_spec co
 
 void error_report::add_to(std::vector<column_view>& columns, buffer codes,
                           std::int64_t rows) const {
-  buffer failed = nonzero_bits(codes.as<std::uint32_t>(), rows);
+  buffer failed = nonzero_bits(codes.as<std::uint16_t>(), rows);
   std::int64_t const good_rows = rows - count_set(failed.as<std::uint8_t>(), 0, rows);
   if (good_rows < rows) {
     buffer const good{failed.size()};

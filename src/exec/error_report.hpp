@@ -25,7 +25,7 @@ class error_report {
   /// The program's outputs as its users see them.
   std::vector<transform_output_spec> const& outputs() const noexcept { return outputs_; }
 
-  /// `codes` has an `rt::fault::code` for each row of `columns`.
+  /// `codes` has an `rt::fault::code` in 16 bits for each row of `columns`.
   void add_to(std::vector<column_view>& columns, buffer codes, std::int64_t rows) const;
 
  private:

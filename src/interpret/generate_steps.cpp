@@ -144,6 +144,7 @@ void add_moves(step_map& steps) {
   }
   // A dictionary's indices, and small decimals.
   for (machine_type const type : {i8, i16, i32, u8, u16, u32}) add_both(encoding::plain, type, i64);
+  add(store_step({.stored = u16}, machine_type::failure, false));  // Under `on_error::report`.
   add_both(encoding::low_word, i128, i64);
   add_both(encoding::value_bits, i1, i1);
   add_both(encoding::validity_bits, i1, i1);

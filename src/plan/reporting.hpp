@@ -5,7 +5,8 @@
 
 namespace jitform {
 
-/// Fills `stage::failures`. Afterwards no kernel fails.
+/// Fills `stage::failures`. Afterwards no kernel fails. Codes are stored in 16 bits, since a
+/// simple kernel takes as long as its memory does.
 void store_failures(plan& steps);
 
 }  // namespace jitform

@@ -134,6 +134,17 @@ TEST(c_run_into, it_fills_the_callers_buffers_and_counts_the_rows) {
   EXPECT_THAT(failure(outputs), HasSubstr("no offset"));
 }
 
+TEST(c_run_into, it_says_why_it_cannot_report_errors) {
+  auto const options = interpreted();
+  change(jitform_options_set_on_error, options, JITFORM_ON_ERROR_REPORT);
+  auto const program = built(sql_definition("a INTEGER", "a * 2"), options);
+  batch const given{column_of<int>("a", {1})};
+  batch const outputs{column_of<int>("", {none})};
+  EXPECT_THAT(refusal<std::int64_t>(jitform_run_into, program, nullptr, given.array.get(), nullptr,
+                                    outputs.array.get()),
+              HasSubstr("JITFORM_ON_ERROR_REPORT adds. Use jitform_run"));
+}
+
 TEST(c_run_into, it_fills_a_tensor) {
   auto const pairs = [](std::vector<float> const& elements) {
     return batch{cell_column(tensor(float32, {2}), 2, elements.data()).named("x")};

@@ -94,3 +94,12 @@ def test_what_is_no_failure_of_a_row_is_still_raised():
         jf.transform({"n": [1, 2**40]}, "repeat('x', n)", on_error="report")
     with pytest.raises(jf.Error, match="adds an output of that name"):
         jf.transform(TABLE, "a AS row_error", on_error="report")
+
+
+def test_a_stream_reports_the_bad_rows_of_each_batch():
+    x = [[4.0] * 70 + [-1.0], [9.0], [], [-1.0, 1.0]]
+    table = pa.table({"x": pa.chunked_array(x, pa.float64())})
+    reader = jf.transform(table.to_reader(), "sqrt(x) AS y", on_error="report")
+    result = reader.read_all()
+    assert result["y"].to_pylist() == [2.0] * 70 + [None, 3.0, None, 1.0]
+    assert [i for i, report in enumerate(result["row_error"]) if report.is_valid] == [70, 72]

@@ -12,7 +12,7 @@
 namespace jitform::cpu {
 namespace {
 
-using code = std::uint32_t;
+using code = std::uint16_t;
 
 buffer no_failures(std::int64_t rows) {
   buffer codes{static_cast<std::size_t>(rows) * sizeof(code)};
@@ -24,10 +24,10 @@ buffer no_failures(std::int64_t rows) {
 void add_later(code* codes, code const* later, std::int64_t rows, std::int64_t elements) {
   for_each_index(rows, [&](std::int64_t row) {
     if (codes[row] != 0) return;
-    code lowest = ~code{0};  // Each is one less, so that none comes last.
+    code lowest = UINT16_MAX;  // Each is one less, so that none comes last.
     for (std::int64_t i = 0; i < elements; ++i)
-      lowest = std::min(lowest, later[row * elements + i] - 1);
-    codes[row] = lowest + 1;
+      lowest = std::min(lowest, static_cast<code>(later[row * elements + i] - 1));
+    codes[row] = static_cast<code>(lowest + 1);
   });
 }
 

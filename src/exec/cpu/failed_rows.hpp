@@ -16,7 +16,8 @@ class failed_rows {
   void prepare(run_state& run, stage const& work, std::int64_t rows);
   /// After any stage. If it is a filter's, the rows that have failed are added to its mask.
   void gather(run_state& run, stage const& work, std::int64_t rows, selection const* selected);
-  /// For each of the result's rows an `rt::fault::code`, which is 0 if it has not failed.
+  /// For each of the result's rows an `rt::fault::code` in 16 bits, which is 0 if it has not
+  /// failed.
   buffer take(std::int64_t rows);
 
  private:
