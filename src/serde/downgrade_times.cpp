@@ -22,6 +22,7 @@ std::vector<stored_value> downgrade_scan_time(stored_node made, rewriter& step) 
 }
 
 // `from_local` gives the later pass of a repeated time. The earlier has the offset of a day before.
+// A skipped time lands up to a day after the change, whose instant a binary search then finds.
 std::vector<stored_value> downgrade_first_from_local(stored_node made, rewriter& step) {
   stored_value const wanted = made.operands.at(0);
   data_type const local = step.type_of(wanted);
@@ -43,7 +44,17 @@ std::vector<stored_value> downgrade_first_from_local(stored_node made, rewriter&
   stored_value const ahead = emit("time_subtract", {wanted, shown_at(before)}, length);
   stored_value const earlier = emit("time_add", {before, ahead}, zoned);
   stored_value const is_shown = emit("equal", {shown_at(earlier), wanted}, boolean);
-  return {emit("if_else", {is_shown, earlier, later}, zoned)};
+  stored_value first = emit("if_else", {is_shown, earlier, later}, zoned);
+  stored_value const is_skipped = emit("greater", {shown_at(first), wanted}, boolean);
+  for (std::int64_t seconds = 1 << 16; seconds > 0; seconds /= 2) {
+    scalar const span{seconds * ticks_per_second(zoned.unit()), length};
+    stored_value const tried =
+        emit("time_subtract", {first, emit("constant", {}, length, {{"value", span}})}, zoned);
+    stored_value const is_past = emit("greater", {shown_at(tried), wanted}, boolean);
+    first =
+        emit("if_else", {emit("logical_and", {is_skipped, is_past}, boolean), tried, first}, zoned);
+  }
+  return {first};
 }
 
 }  // namespace jitform::serde

@@ -8,7 +8,7 @@ namespace jitform::serde {
 /// A plain cast, which is an `overflow` error where this one clamps.
 std::vector<stored_value> downgrade_clamped_time_cast(stored_node made, rewriter& step);
 
-/// The same instant, but for a time that lies inside a skipped span and not at its start.
+/// The same instant, by some twenty more look-ups in the zone.
 std::vector<stored_value> downgrade_first_from_local(stored_node made, rewriter& step);
 /// Refuses a format that reads weeks.
 std::vector<stored_value> downgrade_scan_time(stored_node made, rewriter& step);

@@ -104,8 +104,8 @@ def start_of(part, instant, zone):
     return min(time for time in earlier if shown[time] >= start)
 
 
-def truncations(target, version=None, left_out=()):
-    names = [name for name in CHANGES if name not in left_out]
+def truncations(target, version=None):
+    names = list(CHANGES)
     instants = {name: quarters_around_changes(ZoneInfo(name), CHANGES[name]) for name in names}
     table = pa.table({name: pa.array(instants[name], pa.timestamp("s", name)) for name in names})
     cases = list(itertools.product(["hour", "day"], names))
@@ -123,7 +123,7 @@ def test_truncation_gives_the_start_of_the_hour_or_day_where_the_clocks_change(t
 
 
 def test_truncation_can_be_saved_for_an_older_release():
-    for found, wanted in truncations(Target("cpu"), 1, ["Pacific/Chatham", "America/Toronto"]):
+    for found, wanted in truncations(Target("cpu"), 1):
         assert found == wanted
 
 
