@@ -94,8 +94,9 @@ std::optional<column_view> plain_column(nb::handle value, data_type const& type,
     if (!real) return std::nullopt;
     held.words[0] = std::bit_cast<std::int64_t>(*real);
     if (type.id() == type_id::float32) {
+      // Python has no other way to write a float32, so a float is rounded. An integer is not.
       if (!(std::abs(*real) <= std::numeric_limits<float>::max()) ||
-          static_cast<float>(*real) != *real)
+          (static_cast<float>(*real) != *real && !PyFloat_CheckExact(value.ptr())))
         return std::nullopt;
       held.words[0] = std::bit_cast<std::int32_t>(static_cast<float>(*real));
     }

@@ -311,7 +311,7 @@ bool fits(field const& given, field const& wanted) {
 
 bool differ_in_layout_only(data_type const& given, data_type const& wanted) {
   if (given == wanted) return true;
-  if (is_ordered(given) != is_ordered(wanted) || is_runs(wanted)) return false;
+  if ((is_ordered(wanted) && !is_ordered(given)) || is_runs(wanted)) return false;
   data_type const& from = decoded(given);
   data_type const& to = decoded(wanted);
   if (is_flat(from) && is_flat(to)) {

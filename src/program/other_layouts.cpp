@@ -44,13 +44,15 @@ bool other_layouts::are_among(std::span<column_view const> arguments) const {
   return false;
 }
 
-// Outputs keep their types, and a dictionary that is passed through keeps its entries.
+// Outputs keep their types, a dictionary that is passed through keeps its entries, and an order
+// that was dropped stays so.
 std::vector<data_type> other_layouts::types_to_read(std::span<column_view const> arguments) const {
   std::vector<data_type> types;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     transform_input_spec const& spec = own_.runnable.inputs[i];
     bool const can_change =
         converts(i, arguments[i]) && kernels_read(arguments[i].type()) &&
+        differ_in_layout_only(spec.type, arguments[i].type()) &&
         (!spec.is_scalar || is_flat(arguments[i].type())) &&
         (is_flat(spec.type) || std::ranges::count(own_.runnable.steps.outputs, std::optional{i},
                                                   &planned_output::passed_input) == 0);

@@ -98,7 +98,7 @@ def test_a_layout_that_keeps_coming_is_compiled_for_and_then_not_copied():
         (pa.string(), pa.binary(), "any"),
         (pa.int64(), pa.int32(), "any"),
         (pa.decimal128(9, 2), pa.decimal128(9, 3), "any"),
-        (pa.string(), pa.dictionary(pa.int8(), pa.string(), ordered=True), "any"),
+        (pa.dictionary(pa.int8(), pa.string(), ordered=True), pa.string(), "any"),
     ],
 )
 def test_another_type_is_refused(declared, given, layouts):
@@ -106,6 +106,14 @@ def test_another_type_is_refused(declared, given, layouts):
     with pytest.raises(jf.Error, match="the program expects") as caught:
         program.run(pa.table({"x": pa.nulls(1, given)}))
     assert caught.value.code == "spec"
+
+
+def test_an_ordered_dictionary_is_a_string_however_often_it_comes():
+    sizes = pa.DictionaryArray.from_arrays([1, 0], ["small", "large"], ordered=True)
+    program = jf.TransformProgram({"x": pa.string()}, "x, x < 'm' AS y", compile="never")
+    for _ in range(20):
+        result = program.run(pa.table({"x": sizes})).to_pydict()
+        assert result == {"x": ["large", "small"], "y": [True, False]}
 
 
 def test_a_conversion_is_checked_and_bounded():

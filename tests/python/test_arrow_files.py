@@ -70,6 +70,13 @@ def test_a_parquet_page_that_fails_its_checksum_is_refused(run, tmp_path):
     assert "checksum" in run("in", "--select", "s").stderr
 
 
+def test_a_list_that_is_used_as_a_vector_gets_a_hint(run, read, tmp_path):
+    pq.write_table(pa.table({"v": [[3.0, 4.0]]}), tmp_path / "in")
+    select = "array_inner_product(v, v) AS n"
+    assert "--schema 'v FLOAT[N]'" in run("in", "--select", select).stderr
+    assert read("in", "--schema", "v FLOAT[2]", select=select).to_pydict() == {"n": [25]}
+
+
 def test_a_stream_from_before_arrow_0_15_is_read(read, tmp_path):
     table = pa.table({"a": [1, 2], "s": ["x", None]})
     old = pa.ipc.IpcWriteOptions(use_legacy_format=True, metadata_version=pa.ipc.MetadataVersion.V4)

@@ -64,7 +64,8 @@ def test_outputs_a_filter_scalars_and_keys_that_are_not_used(mode):
         (pa.int8(), {"x": True}),
         (pa.int8(), {"x": "1"}),
         (pa.uint64(), {"x": -1}),
-        (pa.float32(), {"x": 0.1}),
+        (pa.float32(), {"x": 1e39}),
+        (pa.float32(), {"x": 2**24 + 1}),
         (pa.float64(), {"x": 2**53 + 1}),
         (pa.string(), {"x": "\ud800"}),
         (pa.date32(), {"x": datetime(2024, 1, 1, 9)}),
@@ -75,6 +76,11 @@ def test_a_value_that_is_missing_or_would_change_is_refused(type, record):
     with pytest.raises(jf.Error, match="`x`") as caught:
         jf.TransformProgram({"x": type}, "x").run_record(record)
     assert (caught.value.code, caught.value.columns) == ("spec", ("x",))
+
+
+def test_a_float_is_rounded_for_a_float32():
+    program = jf.TransformProgram({"x": pa.float32()}, "x")
+    assert program.run_record({"x": 0.1}) == {"x": pa.scalar(0.1, pa.float32()).as_py()}
 
 
 def test_a_failure_is_raised_or_reported():

@@ -96,7 +96,7 @@ def program_builder(
     options = request.options
     build = partial(jf.TransformProgram, scalars=scalars, limits=options.limit)
     if options.udf is None:
-        return partial(build, schema, options.select, options.where)
+        return partial(_with_list_hint, build, schema, options.select, options.where)
     return partial(
         build,
         pa.schema(request.needed(schema.names)) if request.columns else schema,
@@ -104,6 +104,21 @@ def program_builder(
         outputs=_core.parse_inputs(options.outputs)[0],
         null_aware=options.null_aware,
     )
+
+
+def _with_list_hint(
+    build: Callable[..., jf.TransformProgram], schema: pa.Schema, *sql: str, **settings: object
+) -> jf.TransformProgram:
+    """Parquet has no lists of a fixed length, so most writers leave vectors as plain lists."""
+    try:
+        return build(schema, *sql, **settings)
+    except jf.Error as error:
+        lists = [f for f in schema if isinstance(f.type, pa.ListType | pa.LargeListType)]
+        vectors = [f.name for f in lists if pa.types.is_floating(f.type.value_type)]
+        if not vectors or "list<" not in str(error):
+            raise
+        hint = f"To use a list as a vector, declare its length: --schema '{vectors[0]} FLOAT[N]'"
+        raise jf.Error(f"{str(error).rstrip('.')}. {hint}", error.code) from None
 
 
 def _read_source(options: Namespace) -> str:
