@@ -1,28 +1,46 @@
-// What the library implements of JSON for CPU kernels. Both sides include this file.
+// What the library implements of JSON for CPU kernels. Both sides include this file. A `parsed`
+// value is binary data in the form of src/host/json_value.hpp, and is safe to read whatever it
+// holds.
 #pragma once
 
 #include "abi.hpp"
 
 namespace jitform::rt {
 
-/// What is wanted of the value at a path.
-enum class json_request : u8 {
-  presence,
+/// What is written of a value.
+enum class json_form : u8 {
   json,    ///< Without blanks.
   string,  ///< The same, but a string is unquoted, and a null is absent.
   scalar,  ///< As JSON, but an array, an object and a null are absent.
+  pretty,
   type,
-  length,
+  keys,
+  structure,
 };
 
-struct json_answer {
-  bool is_invalid = false;  ///< The document or the path is.
-  bool is_present = false;
-  text value{};
-  u64 length = 0;
-};
+enum class json_outcome : u8 { found, absent, invalid };
 
-extern "C" void jitform_query_json(scratch& memory, json_request request, text document, text path,
-                                   json_answer& answer) noexcept;
+extern "C" {
+
+/// Empty if the document is not JSON.
+void jitform_parse_json(scratch& memory, text const& document, text& parsed) noexcept;
+
+/// `path` is a `host::prepared_json_path`, or its text. `found` is a part of `parsed`.
+json_outcome jitform_find_json(void const* path, text const& parsed, text& found) noexcept;
+json_outcome jitform_find_json_by_text(text const& path, text const& parsed, text& found) noexcept;
+/// An array of all that a prepared path matches.
+json_outcome jitform_match_json(scratch& memory, void const* path, text const& parsed,
+                                text& found) noexcept;
+
+json_outcome jitform_write_json(scratch& memory, json_form form, text const& parsed,
+                                text& written) noexcept;
+u64 jitform_count_json(text const& parsed) noexcept;
+bool jitform_json_contains(text const& whole, text const& part) noexcept;
+void jitform_patch_json(scratch& memory, text const& parsed, text const& patch,
+                        text& patched) noexcept;
+
+void jitform_json_of_string(scratch& memory, text const& value, text& written) noexcept;
+void jitform_json_of_float(scratch& memory, double value, text& written) noexcept;
+}
 
 }  // namespace jitform::rt

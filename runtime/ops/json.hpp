@@ -1,4 +1,4 @@
-// Questions about a JSON document, which the host parses. An empty path is the whole document.
+// JSON, which the host parses, searches and writes.
 #pragma once
 
 #include "core.hpp"
@@ -6,49 +6,62 @@
 
 namespace jitform::rt {
 
-JITFORM_INLINE json_answer ask_json(scratch& memory, json_request request, text s, text path) {
-  json_answer answer;
-  jitform_query_json(memory, request, s, path, answer);
-  return answer;
-}
-
-template <class T>
-JITFORM_INLINE result<T> if_present(json_answer const& answer, T value) {
+JITFORM_INLINE result<text> if_found(json_outcome outcome, text value) {
   return {.value = value,
-          .valid = answer.is_present || answer.is_invalid,
-          .invalid = answer.is_invalid};
+          .valid = outcome != json_outcome::absent,
+          .invalid = outcome == json_outcome::invalid};
 }
 
-JITFORM_INLINE result<text> json_text(scratch& memory, json_request request, text s, text path) {
-  json_answer const answer = ask_json(memory, request, s, path);
-  return if_present(answer, answer.value);
+JITFORM_INLINE text json_parse(scratch& memory, text document) {
+  text parsed;
+  jitform_parse_json(memory, document, parsed);
+  return parsed;
 }
 
-JITFORM_INLINE result<text> json_extract(scratch& memory, text s, text path) {
-  return json_text(memory, json_request::json, s, path);
-}
-JITFORM_INLINE result<text> json_extract_string(scratch& memory, text s, text path) {
-  return json_text(memory, json_request::string, s, path);
-}
-JITFORM_INLINE result<text> json_value(scratch& memory, text s, text path) {
-  return json_text(memory, json_request::scalar, s, path);
-}
-JITFORM_INLINE result<text> json_type(scratch& memory, text s, text path = {}) {
-  return json_text(memory, json_request::type, s, path);
+JITFORM_INLINE result<text> json_at(void const* path, text parsed) {
+  text found;
+  json_outcome const outcome = jitform_find_json(path, parsed, found);
+  return if_found(outcome, found);
 }
 
-JITFORM_INLINE result<u64> json_array_length(scratch& memory, text s, text path = {}) {
-  json_answer const answer = ask_json(memory, json_request::length, s, path);
-  return if_present(answer, answer.length);
+JITFORM_INLINE result<text> varying_json_at(text parsed, text path) {
+  text found;
+  json_outcome const outcome = jitform_find_json_by_text(path, parsed, found);
+  return if_found(outcome, found);
 }
 
-JITFORM_INLINE result<bool> json_exists(scratch& memory, text s, text path) {
-  json_answer const answer = ask_json(memory, json_request::presence, s, path);
-  return {.value = answer.is_present, .invalid = answer.is_invalid};
+JITFORM_INLINE result<text> json_all_at(scratch& memory, void const* path, text parsed) {
+  text found;
+  json_outcome const outcome = jitform_match_json(memory, path, parsed, found);
+  return if_found(outcome, found);
 }
 
-JITFORM_INLINE bool json_valid(scratch& memory, text s) {
-  return !ask_json(memory, json_request::presence, s, {}).is_invalid;
+JITFORM_INLINE result<text> json_write(scratch& memory, i64 form, text parsed) {
+  text written;
+  json_outcome const outcome = jitform_write_json(memory, json_form(form), parsed, written);
+  return if_found(outcome, written);
+}
+
+JITFORM_INLINE u64 json_count(text parsed) { return jitform_count_json(parsed); }
+
+JITFORM_INLINE bool json_holds(text whole, text part) { return jitform_json_contains(whole, part); }
+
+JITFORM_INLINE text json_patch(scratch& memory, text parsed, text patch) {
+  text patched;
+  jitform_patch_json(memory, parsed, patch, patched);
+  return patched;
+}
+
+JITFORM_INLINE text json_of_string(scratch& memory, text value) {
+  text written;
+  jitform_json_of_string(memory, value, written);
+  return written;
+}
+
+JITFORM_INLINE text json_of_float(scratch& memory, double value) {
+  text written;
+  jitform_json_of_float(memory, value, written);
+  return written;
 }
 
 }  // namespace jitform::rt

@@ -169,7 +169,7 @@ bool has_runtime_function(operation const& row) {
   constexpr std::array called{operation_kind::function, operation_kind::cast,
                               operation_kind::null_test, operation_kind::null_check,
                               operation_kind::reduction};
-  return std::ranges::count(called, row.kind) != 0 && row.is_primitive() &&
+  return std::ranges::count(called, row.kind) != 0 && row.is_primitive() && row.open == nullptr &&
          !runtime_file_of(row).empty();
 }
 

@@ -14,7 +14,7 @@ jitform_module(host
     digests.cpp
     fields.cpp
     float_text.cpp
-    json.cpp
+    json_find.cpp json_pairs.cpp json_parse.cpp json_write.cpp
     json_path.cpp
     json_scalars.cpp
     math.cpp

@@ -19,6 +19,9 @@ class growing_text {
     size_ = size;
   }
 
+  rt::i64 size() const { return size_; }
+  /// The text so far starts at its `next`.
+  rt::scratch& memory() const { return memory_; }
   bool is_refused() const { return is_refused_; }
 
   rt::text keep() {
@@ -29,7 +32,7 @@ class growing_text {
  private:
   bool move_to(rt::i64 room) {
     char const* const old = memory_.next;
-    is_refused_ = !memory_.refill(memory_, room);
+    is_refused_ = is_refused_ || !memory_.refill(memory_, room);
     if (!is_refused_ && size_ > 0) rt::copy_bytes(memory_.next, old, size_);
     return !is_refused_;
   }

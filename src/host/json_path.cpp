@@ -1,6 +1,8 @@
 #include "host/json_path.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace jitform::host {
 namespace {
@@ -12,11 +14,12 @@ std::optional<std::uint64_t> as_index(std::string_view digits) {
   return read.ec == std::errc{} && read.ptr == end ? std::optional{index} : std::nullopt;
 }
 
+json_step wildcard(json_step::reach goes_to) { return {.goes_to = goes_to}; }
+
 }  // namespace
 
-bool json_step::names(std::string_view member) const noexcept {
-  if (!key || written_with == escapes::none) return key == member;
-  std::string_view rest = *key;
+bool json_step::names_by_escapes(std::string_view member) const noexcept {
+  std::string_view rest = key.value_or("");
   for (char const wanted : member) {
     if (rest.empty()) return false;
     char c = rest.front();
@@ -44,38 +47,40 @@ json_path::json_path(std::string_view text) noexcept : rest_{text} {
   }
 }
 
-bool json_path::is_well_formed() const noexcept {
-  for (json_path rest = *this; !rest.is_at_end();) {
-    if (!rest.take()) return false;
-  }
-  return true;
-}
-
 std::optional<json_step> json_path::take() noexcept {
   if (syntax_ == syntax::pointer) return take_reference();
   if (syntax_ == syntax::key) {
-    if (rest_ == "*") return std::nullopt;
-    return json_step{.key = take_until(rest_.size())};
+    std::string_view const key = take_until(rest_.size());
+    return key == "*" ? wildcard(json_step::reach::members) : json_step{.key = key};
   }
   if (skip('.')) return take_member();
   return skip('[') ? take_element() : std::nullopt;
 }
 
 std::optional<json_step> json_path::take_member() noexcept {
+  if (rest_.starts_with("**") || rest_.starts_with(".*") || rest_.starts_with(".[")) {
+    take_until(rest_[1] == '*' ? 2 : 1);
+    return wildcard(json_step::reach::descendants);
+  }
+  if (rest_.starts_with('.')) return wildcard(json_step::reach::descendants);
+  if (skip('*')) return wildcard(json_step::reach::members);
   if (!skip('"')) {
     std::string_view const key = take_until(rest_.find_first_of(".["));
-    if (key.empty() || key.starts_with('*')) return std::nullopt;
+    if (key.empty()) return std::nullopt;
     return json_step{.key = key};
   }
   std::size_t end = 0;
   while (end < rest_.size() && rest_[end] != '"') end += rest_[end] == '\\' ? 2 : 1;
   std::string_view const key = take_until(end);
-  if (!skip('"') || key.empty() || key == "*") return std::nullopt;
+  if (!skip('"') || key.empty()) return std::nullopt;
+  if (key == "*") return wildcard(json_step::reach::members);  // As in DuckDB.
   return json_step{.key = key, .written_with = json_step::escapes::backslash};
 }
 
 // `[2]`, `[-1]` or `[#-1]`, where `#` is the length. As in DuckDB, -0 is the first.
 std::optional<json_step> json_path::take_element() noexcept {
+  if (skip('*'))
+    return skip(']') ? std::optional{wildcard(json_step::reach::elements)} : std::nullopt;
   bool const has_length = skip('#');
   if (has_length && skip(']')) return json_step{};
   bool const is_negative = skip('-');
@@ -103,6 +108,22 @@ bool json_path::skip(char c) noexcept {
   if (!rest_.starts_with(c)) return false;
   rest_.remove_prefix(1);
   return true;
+}
+
+prepared_json_path::prepared_json_path(std::string text) : text_{std::move(text)} {
+  auto const descends = [](json_step const& step) {
+    return step.goes_to == json_step::reach::descendants;
+  };
+  for (json_path rest{text_}; is_well_formed_ && !rest.is_at_end();) {
+    std::optional const step = rest.take();
+    is_well_formed_ = step && (steps_.empty() || !descends(steps_.back()) || !descends(*step));
+    if (step) steps_.push_back(*step);
+  }
+}
+
+bool prepared_json_path::has_wildcard() const noexcept {
+  return std::ranges::any_of(
+      steps_, [](json_step const& step) { return step.goes_to != json_step::reach::one; });
 }
 
 }  // namespace jitform::host

@@ -8,6 +8,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <optional>
 
 namespace jitform::host {
 namespace {
@@ -63,6 +64,15 @@ void write_float(growing_text& out, double x) {
   out.append(whole < digits.size() ? digits.substr(whole) : "0");
 }
 
+std::optional<double> finite_float(std::string_view token) {
+  if (token.find_first_of(".eE") == std::string_view::npos) return std::nullopt;
+  double value = 0;
+  fast_float::from_chars(token.data(), token.data() + token.size(), value);
+  return std::isfinite(value) ? std::optional{value} : std::nullopt;
+}
+
+std::string_view without_minus_zero(std::string_view token) { return token == "-0" ? "0" : token; }
+
 }  // namespace
 
 json_number classify_json_number(std::string_view token) noexcept {
@@ -83,16 +93,29 @@ json_number classify_json_number(std::string_view token) noexcept {
   return rest.empty() ? json_number::other : json_number::malformed;
 }
 
-void write_json_number(growing_text& out, std::string_view token) {
-  if (token.find_first_of(".eE") != std::string_view::npos) {
-    double value = 0;
-    fast_float::from_chars(token.data(), token.data() + token.size(), value);
-    if (std::isfinite(value)) {
-      write_float(out, value);
-      return;
-    }
+bool is_same_json_number(std::string_view a, std::string_view b) noexcept {
+  std::optional const x = finite_float(a);
+  std::optional const y = finite_float(b);
+  if (x && y) return *x == *y && std::signbit(*x) == std::signbit(*y);
+  return without_minus_zero(a) == without_minus_zero(b);
+}
+
+void write_json_float(growing_text& out, double x) {
+  if (std::isfinite(x)) {
+    write_float(out, x);
+  } else if (std::isnan(x)) {
+    out.append("NaN");
+  } else {
+    out.append(x < 0 ? "-Infinity" : "Infinity");
   }
-  out.append(token == "-0" ? "0" : token);
+}
+
+void write_json_number(growing_text& out, std::string_view token) {
+  if (std::optional const value = finite_float(token)) {
+    write_float(out, *value);
+  } else {
+    out.append(without_minus_zero(token));
+  }
 }
 
 void write_json_string(growing_text& out, std::string_view text) {

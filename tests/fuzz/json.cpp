@@ -1,6 +1,8 @@
-// JSON paths and documents, given as a path, a line end and a document. Every request must agree on
-// whether they are sound, and what is extracted must be JSON that extracts to itself.
+// JSON paths and documents, given as a path, a line end and a document. What is extracted must be
+// JSON that extracts to itself and that the document contains. Any bytes may pass for a parsed
+// value.
 #include "fuzzer.hpp"
+#include "host/json_path.hpp"
 #include "host_json.hpp"
 
 #include <deque>
@@ -8,7 +10,8 @@
 namespace jitform::fuzz {
 namespace {
 
-using rt::json_request;
+using rt::json_form;
+using rt::json_outcome;
 
 // Each block is just as large as was asked, so that the sanitizer sees a write beyond it.
 struct exact_scratch : rt::scratch {
@@ -25,29 +28,58 @@ struct exact_scratch : rt::scratch {
   std::deque<std::vector<char>> blocks;
 };
 
-std::optional<std::string> ask(json_request request, std::string_view document,
-                               std::string_view path) {
-  exact_scratch memory;
-  rt::json_answer answer;
-  rt::jitform_query_json(memory, request, {document.data(), std::ssize(document)},
-                         {path.data(), std::ssize(path)}, answer);
-  if (answer.is_invalid) return std::nullopt;
-  return std::string{
-      std::string_view{answer.value.data, static_cast<std::size_t>(answer.value.size)}};
+rt::text text_of(std::string_view s) { return {s.data(), std::ssize(s)}; }
+
+rt::text parse(exact_scratch& memory, rt::text document) {
+  rt::text parsed;
+  rt::jitform_parse_json(memory, document, parsed);
+  return parsed;
+}
+
+std::string_view write(exact_scratch& memory, json_form form, rt::text parsed) {
+  rt::text written;
+  rt::jitform_write_json(memory, form, parsed, written);
+  return {written.data, static_cast<std::size_t>(written.size)};
+}
+
+void try_everything(exact_scratch& memory, host::prepared_json_path const& path, rt::text parsed) {
+  for (json_form const form : {json_form::json, json_form::string, json_form::scalar,
+                               json_form::type, json_form::keys, json_form::structure})
+    write(memory, form, parsed);
+  rt::text made;
+  rt::jitform_patch_json(memory, parsed, parsed, made);
+  require(rt::jitform_json_contains(parsed, parsed), "a value contains itself");
+  require(rt::jitform_count_json(parsed) <= static_cast<rt::u64>(parsed.size), "parts take room");
+  // Each further wildcard may multiply the matches.
+  if (path.is_well_formed() && path.steps().size() <= 3)
+    rt::jitform_match_json(memory, &path, parsed, made);
 }
 
 }  // namespace
 
 void check(std::string_view input) {
   std::string_view const path = input.substr(0, input.find('\n'));
-  std::string_view const document = input.substr(path.size());
-  auto const found = ask(json_request::json, document, path);
-  for (json_request const request :
-       {json_request::presence, json_request::string, json_request::scalar, json_request::type,
-        json_request::length})
-    require(ask(request, document, path).has_value() == found.has_value(), "requests agree");
-  if (found && !found->empty())
-    require(ask(json_request::json, *found, "$") == found, "what is extracted stays as it is");
+  rt::text const document = text_of(input.substr(path.size()));
+  host::prepared_json_path const prepared{std::string{path}};
+  exact_scratch memory;
+  rt::text const parsed = parse(memory, document);
+  try_everything(memory, prepared, parsed);
+  try_everything(memory, prepared, text_of(input));
+
+  rt::text found;
+  json_outcome const outcome = rt::jitform_find_json_by_text(text_of(path), parsed, found);
+  bool const is_plain = prepared.is_well_formed() && !prepared.has_wildcard();
+  require((outcome != json_outcome::invalid) == (is_plain && parsed.size > 0), "paths agree");
+  if (outcome != json_outcome::found) return;
+  rt::text same;
+  rt::jitform_find_json(&prepared, parsed, same);
+  require(same.data == found.data && same.size == found.size, "a prepared path finds the same");
+  require(rt::jitform_json_contains(parsed, found), "the document contains what is found in it");
+  std::string_view const text = write(memory, json_form::json, found);
+  for (json_form const form : {json_form::json, json_form::pretty}) {
+    rt::text const again = parse(memory, text_of(write(memory, form, found)));
+    require(write(memory, json_form::json, again) == text, "what is extracted stays as it is");
+  }
 }
 
 strings seeds() {
@@ -58,7 +90,7 @@ strings seeds() {
 }
 
 std::vector<strings> words() {
-  return {split("$ . [ ] [#- [- / ~0 ~1 \" \\ *"), split("{ } [ ] , :"),
+  return {split("$ . [ ] [#- [- / ~0 ~1 \" \\ * .* [*] .. .**"), split("{ } [ ] , :"),
           split(R"(true false null 0 -0 1e400 0.000001 "" "\ud83d\ude00" [] {})")};
 }
 

@@ -35,7 +35,7 @@ JITFORM_FUNCTIONS(JITFORM_LACKS_MATH, f32x4) JITFORM_FUNCTIONS(JITFORM_LACKS_MAT
 JITFORM_FUNCTIONS(JITFORM_LACKS_MATH, f64x2) JITFORM_FUNCTIONS(JITFORM_LACKS_MATH, f64x4)
 JITFORM_LACKS(jitform_md5, "Nettle") JITFORM_LACKS(jitform_sha1, "Nettle") JITFORM_LACKS(jitform_sha256, "Nettle")
 JITFORM_LACKS(jitform_normalize, "utf8proc") JITFORM_LACKS(jitform_reverse_graphemes, "utf8proc")
-JITFORM_LACKS(jitform_skip_graphemes, "utf8proc") JITFORM_LACKS(jitform_query_json, "simdjson")
+JITFORM_LACKS(jitform_skip_graphemes, "utf8proc") JITFORM_LACKS(jitform_parse_json, "simdjson")
     // clang-format on
 
     int default_threads() {

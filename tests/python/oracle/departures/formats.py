@@ -67,6 +67,7 @@ def a_float_is_shown_exactly_and_a_nan_without_a_sign(term, format, *values):
 
 
 JSON_QUERIES = ["json", *(f"json_{x}" for x in ("extract", "extract_string", "value", "type"))]
+JSON_QUERIES += ["json_pretty", "json_structure"]
 
 
 @departure("json_valid", "json_exists", "json_array_length", *JSON_QUERIES)

@@ -1,0 +1,117 @@
+// A parsed JSON value, as bytes that a kernel holds like any binary data: its kind, the size of its
+// contents in 32 bits, and the contents. A string has no escapes there, a number is as it was
+// written, an array has its elements, and an object has each key before its value.
+//
+// A saved program can pass any bytes for one, so sizes are clamped and depth is bounded.
+#pragma once
+
+#include "abi.hpp"
+#include "host/growing_text.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <iterator>
+#include <optional>
+#include <string_view>
+
+namespace jitform::host {
+
+enum class json_kind : std::uint8_t { null, boolean, number, string, array, object };
+
+/// Of a document. Whatever walks a value recurses, on a thread whose stack may be small.
+inline constexpr int deepest_json = 256;
+inline constexpr std::size_t json_header_bytes = 5;
+
+inline std::string_view view_of(rt::text const& s) {
+  return {s.data, static_cast<std::size_t>(s.size)};
+}
+
+/// Gives the place of the contents.
+inline char* put_json_header(char* at, json_kind kind, std::size_t size) {
+  auto const narrow = static_cast<std::uint32_t>(size);
+  *at = static_cast<char>(kind);
+  std::memcpy(at + 1, &narrow, sizeof narrow);
+  return at + json_header_bytes;
+}
+
+class json_value {
+ public:
+  /// The first value in `bytes`. Too few are a null.
+  explicit json_value(std::string_view bytes, int depth = 0) noexcept
+      : bytes_{bytes}, depth_{depth} {
+    if (bytes.size() < json_header_bytes) return;
+    std::uint32_t size = 0;
+    std::memcpy(&size, bytes.data() + 1, sizeof size);
+    kind_ = static_cast<json_kind>(bytes.front());
+    contents_ = {bytes.data() + json_header_bytes,
+                 std::min<std::size_t>(size, bytes.size() - json_header_bytes)};
+    bytes_ = {bytes.data(), json_header_bytes + contents_.size()};
+  }
+
+  json_kind kind() const noexcept { return kind_; }
+  bool has_parts() const noexcept {
+    return kind_ == json_kind::array || kind_ == json_kind::object;
+  }
+  std::string_view contents() const noexcept { return contents_; }
+  std::string_view bytes() const noexcept { return bytes_; }
+
+  /// Calls `visit(key, value)` for each member or element, until that gives false. Gives false
+  /// then.
+  template <class Visit>
+  bool each_part(Visit const& visit) const {
+    if (!has_parts() || depth_ > deepest_json + 1) return true;
+    for (std::string_view rest = contents_; !rest.empty();) {
+      std::string_view const key = kind_ == json_kind::object ? take(rest).contents_ : "";
+      if (!visit(key, take(rest))) return false;
+    }
+    return true;
+  }
+
+  /// Of members with the same key, the first counts.
+  template <class Names>
+  std::optional<json_value> first_part(Names const& is_wanted) const {
+    std::optional<json_value> found;
+    each_part([&](std::string_view key, json_value const& part) {
+      if (is_wanted(key)) found = part;
+      return !found;
+    });
+    return found;
+  }
+
+  std::uint64_t count_parts() const noexcept {
+    std::uint64_t count = 0;
+    each_part([&](std::string_view, json_value const&) { return ++count > 0; });
+    return count;
+  }
+
+ private:
+  json_value take(std::string_view& rest) const noexcept {
+    json_value const first{rest, depth_ + 1};
+    rest.remove_prefix(first.bytes_.size());
+    return first;
+  }
+
+  std::string_view bytes_;
+  std::string_view contents_;
+  int depth_;
+  json_kind kind_ = json_kind::null;
+};
+
+/// Ends the run in a `limit` error, as any request does that cannot be met.
+inline void refuse_json_memory(rt::scratch& memory) { memory.refill(memory, rt::i64{1} << 56); }
+
+/// Appends a value whose contents `fill` appends.
+template <class Fill>
+void append_json(growing_text& out, json_kind kind, Fill const& fill) {
+  auto const start = static_cast<std::size_t>(out.size());
+  out.append("     ");
+  fill();
+  std::size_t const size = static_cast<std::size_t>(out.size()) - start;
+  if (size > UINT32_MAX) refuse_json_memory(out.memory());
+  if (size > UINT32_MAX || out.is_refused()) return;
+  put_json_header(out.memory().next + start, kind, size - json_header_bytes);
+}
+
+}  // namespace jitform::host
