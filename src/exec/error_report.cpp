@@ -4,6 +4,7 @@
 #include "columns/bitmap.hpp"
 #include "columns/layout.hpp"
 #include "columns/masking.hpp"
+#include "columns/unaligned.hpp"
 #include "exec/contract.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
@@ -41,6 +42,14 @@ column_view entries_for(plan const& steps, TextOf const& text_of) {
                       .values = made->offsets.data(),
                       .bytes = made->bytes.data()},
                      made};
+}
+
+void flip_bits(buffer const& out, buffer const& bits) {
+  auto const words = static_cast<std::int64_t>(bits.size() / 8);
+  std::byte const* const from = bits.data();
+  std::byte* const to = out.data();
+  for (std::int64_t i = 0; i < words; ++i) store(to, i, ~load<std::uint64_t>(from, i));
+  std::transform(from + 8 * words, from + bits.size(), to + 8 * words, std::bit_not{});
 }
 
 }  // namespace
@@ -81,7 +90,7 @@ void error_report::add_to(std::vector<column_view>& columns, buffer codes,
   std::int64_t const good_rows = rows - count_set(failed.as<std::uint8_t>(), 0, rows);
   if (good_rows < rows) {
     buffer const good{failed.size()};
-    std::transform(failed.data(), failed.data() + failed.size(), good.data(), std::bit_not{});
+    flip_bits(good, failed);
     for (std::size_t i = first_; i < end_; ++i)
       columns[i] = null_unless(columns[i], good.as<std::uint8_t>());
   }

@@ -24,15 +24,36 @@ std::optional<json_value> element_at(json_value const& array, json_step const& s
   return array.first_part([&](std::string_view) { return before-- == 0; });
 }
 
-[[gnu::always_inline]] inline std::optional<json_value> part_at(json_value const& value,
-                                                                json_step const& step) {
-  if (value.kind() == json_kind::object)
-    return value.first_part([&](std::string_view key) { return step.names(key); });
-  return step.index ? element_at(value, step) : std::nullopt;
+// Keys are short, and most that differ do so in their size.
+bool is_same_key(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  std::size_t same = 0;
+  while (same < a.size() && a[same] == b[same]) ++same;
+  return same == a.size();
+}
+
+[[gnu::noinline]] std::optional<json_value> part_at(json_value value, json_step const& step) {
+  if (value.kind() != json_kind::object) return step.index ? element_at(value, step) : std::nullopt;
+  return value.first_part([&](std::string_view key) { return step.names(key); });
+}
+
+// Replaces the value by its part, if it has that. A plain key takes no call.
+bool descend(json_value& value, json_step const& step) {
+  if (value.kind() != json_kind::object || !step.key ||
+      step.written_with != json_step::escapes::none) {
+    std::optional const part = part_at(value, step);
+    value = part.value_or(value);
+    return part.has_value();
+  }
+  json_value const object = value;
+  return !object.each_part([&, wanted = *step.key](std::string_view key, json_value part) {
+    value = part;
+    return !is_same_key(key, wanted);
+  });
 }
 
 rt::json_outcome give(json_value const& value, rt::text const& whole, rt::text& found) {
-  found = {value.bytes().data(), std::ssize(value.bytes()), whole.limit};
+  found = part_of(whole, value.bytes());
   return rt::json_outcome::found;
 }
 
@@ -84,13 +105,12 @@ class matcher {
 
 namespace jitform::rt {
 
-json_outcome jitform_find_json(void const* path, text const& parsed, text& found) noexcept {
+[[gnu::flatten]] json_outcome jitform_find_json(void const* path, text const& parsed,
+                                                text& found) noexcept {
   if (parsed.size == 0) return json_outcome::invalid;
   host::json_value value{host::view_of(parsed)};
   for (host::json_step const& step : static_cast<host::prepared_json_path const*>(path)->steps()) {
-    std::optional const part = host::part_at(value, step);
-    if (!part) return json_outcome::absent;
-    value = *part;
+    if (!host::descend(value, step)) return json_outcome::absent;
   }
   return host::give(value, parsed, found);
 }

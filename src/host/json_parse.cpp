@@ -39,13 +39,20 @@ class walk {
     if (token.front() == '[') return elements(value, depth);
     while (token.size() > 1 && is_blank(token.back())) token.remove_suffix(1);
     if (token.front() == '"') return string(value, token);
-    if (classify_json_number(token) != json_number::malformed) return put(json_kind::number, token);
+    if (token.front() <= '9') return is_number(token) && put(json_kind::number, token);
     if (token == "null") return put(json_kind::null, token);
     return (token == "true" || token == "false") && put(json_kind::boolean, token);
   }
 
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; }
+
+  static bool is_number(std::string_view token) {
+    std::size_t digits = 0;
+    while (digits < token.size() && token[digits] >= '0' && token[digits] <= '9') ++digits;
+    return (digits == token.size() && token.front() != '0') ||
+           classify_json_number(token) != json_number::malformed;
+  }
 
   // Both the document and simdjson's strings are padded, and so is scratch memory.
   bool put(json_kind kind, std::string_view contents) {
@@ -79,7 +86,7 @@ class walk {
     return put(json_kind::string, {first, last});
   }
 
-  [[gnu::noinline]] bool members(json::value& value, int depth) {
+  [[gnu::noinline, gnu::flatten]] bool members(json::value& value, int depth) {
     json::object object;
     if (value.get_object().get(object)) return false;
     char* const start = std::exchange(out_, out_ + json_header_bytes);
@@ -91,7 +98,7 @@ class walk {
     return close(start, json_kind::object);
   }
 
-  [[gnu::noinline]] bool elements(json::value& value, int depth) {
+  [[gnu::noinline, gnu::flatten]] bool elements(json::value& value, int depth) {
     json::array array;
     if (value.get_array().get(array)) return false;
     char* const start = std::exchange(out_, out_ + json_header_bytes);

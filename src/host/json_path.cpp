@@ -18,8 +18,9 @@ json_step wildcard(json_step::reach goes_to) { return {.goes_to = goes_to}; }
 
 }  // namespace
 
-bool json_step::names_by_escapes(std::string_view member) const noexcept {
-  std::string_view rest = key.value_or("");
+bool json_step::names(std::string_view member) const noexcept {
+  if (!key || written_with == escapes::none) return key == member;
+  std::string_view rest = *key;
   for (char const wanted : member) {
     if (rest.empty()) return false;
     char c = rest.front();
@@ -117,7 +118,10 @@ prepared_json_path::prepared_json_path(std::string text) : text_{std::move(text)
   for (json_path rest{text_}; is_well_formed_ && !rest.is_at_end();) {
     std::optional const step = rest.take();
     is_well_formed_ = step && (steps_.empty() || !descends(steps_.back()) || !descends(*step));
-    if (step) steps_.push_back(*step);
+    if (!step) continue;
+    steps_.push_back(*step);
+    if (step->key && step->key->find_first_of("\\~") == std::string_view::npos)
+      steps_.back().written_with = json_step::escapes::none;
   }
 }
 

@@ -20,10 +20,7 @@ struct json_step {
   bool counts_from_end = false;
   reach goes_to = reach::one;
 
-  bool names(std::string_view member) const noexcept {
-    return written_with == escapes::none ? key == member : names_by_escapes(member);
-  }
-  bool names_by_escapes(std::string_view member) const noexcept;
+  bool names(std::string_view member) const noexcept;
 };
 
 /// A view of a path's text, which is read a step at a time and never copied.

@@ -2,7 +2,7 @@
 // contents in 32 bits, and the contents. A string has no escapes there, a number is as it was
 // written, an array has its elements, and an object has each key before its value.
 //
-// A saved program can pass any bytes for one, so sizes are clamped and depth is bounded.
+// A saved program can pass any bytes for one, so sizes are checked and depth is bounded.
 #pragma once
 
 #include "abi.hpp"
@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <string_view>
@@ -28,6 +29,13 @@ inline std::string_view view_of(rt::text const& s) {
   return {s.data, static_cast<std::size_t>(s.size)};
 }
 
+/// `part` lies in `whole`, unless it stands for damaged bytes.
+inline rt::text part_of(rt::text const& whole, std::string_view part) {
+  bool const is_inside =
+      !std::less{}(part.data(), whole.data) && !std::less{}(whole.data + whole.size, part.data());
+  return {part.data(), std::ssize(part), is_inside ? whole.limit : nullptr};
+}
+
 /// Gives the place of the contents.
 inline char* put_json_header(char* at, json_kind kind, std::size_t size) {
   auto const narrow = static_cast<std::uint32_t>(size);
@@ -40,30 +48,30 @@ class json_value {
  public:
   /// The first value in `bytes`. Too few are a null.
   explicit json_value(std::string_view bytes, int depth = 0) noexcept
-      : bytes_{bytes}, depth_{depth} {
+      : first_{null_bytes}, depth_{depth} {
     if (bytes.size() < json_header_bytes) return;
-    std::uint32_t size = 0;
-    std::memcpy(&size, bytes.data() + 1, sizeof size);
-    kind_ = static_cast<json_kind>(bytes.front());
-    contents_ = {bytes.data() + json_header_bytes,
-                 std::min<std::size_t>(size, bytes.size() - json_header_bytes)};
-    bytes_ = {bytes.data(), json_header_bytes + contents_.size()};
+    first_ = bytes.data();
+    std::memcpy(&size_, first_ + 1, sizeof size_);
+    if (size_ > bytes.size() - json_header_bytes) [[unlikely]] {
+      first_ = null_bytes;
+      size_ = 0;
+    }
   }
 
-  json_kind kind() const noexcept { return kind_; }
+  json_kind kind() const noexcept { return static_cast<json_kind>(*first_); }
   bool has_parts() const noexcept {
-    return kind_ == json_kind::array || kind_ == json_kind::object;
+    return kind() == json_kind::array || kind() == json_kind::object;
   }
-  std::string_view contents() const noexcept { return contents_; }
-  std::string_view bytes() const noexcept { return bytes_; }
+  std::string_view contents() const noexcept { return {first_ + json_header_bytes, size_}; }
+  std::string_view bytes() const noexcept { return {first_, json_header_bytes + size_}; }
 
   /// Calls `visit(key, value)` for each member or element, until that gives false. Gives false
   /// then.
   template <class Visit>
-  bool each_part(Visit const& visit) const {
+  [[gnu::always_inline]] bool each_part(Visit const& visit) const {
     if (!has_parts() || depth_ > deepest_json + 1) return true;
-    for (std::string_view rest = contents_; !rest.empty();) {
-      std::string_view const key = kind_ == json_kind::object ? take(rest).contents_ : "";
+    for (std::string_view rest = contents(); !rest.empty();) {
+      std::string_view const key = kind() == json_kind::object ? take(rest).contents() : "";
       if (!visit(key, take(rest))) return false;
     }
     return true;
@@ -89,14 +97,15 @@ class json_value {
  private:
   json_value take(std::string_view& rest) const noexcept {
     json_value const first{rest, depth_ + 1};
-    rest.remove_prefix(first.bytes_.size());
+    rest.remove_prefix(std::min(first.bytes().size(), rest.size()));
     return first;
   }
 
-  std::string_view bytes_;
-  std::string_view contents_;
+  static constexpr char const* null_bytes = "\0\0\0\0\0";
+
+  char const* first_;  // It fits two registers.
+  std::uint32_t size_ = 0;
   int depth_;
-  json_kind kind_ = json_kind::null;
 };
 
 /// Ends the run in a `limit` error, as any request does that cannot be met.

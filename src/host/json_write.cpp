@@ -175,9 +175,8 @@ json_outcome jitform_write_json(scratch& memory, json_form form, text const& par
   bool const is_as_written = value.kind() == json_kind::number
                                  ? host::is_plain_json_integer(contents)
                                  : value.kind() == json_kind::string;
-  written = form == json_form::string && is_as_written
-                ? text{contents.data(), std::ssize(contents), parsed.limit}
-                : host::write(memory, form, value);
+  written = form == json_form::string && is_as_written ? host::part_of(parsed, contents)
+                                                       : host::write(memory, form, value);
   return json_outcome::found;
 }
 

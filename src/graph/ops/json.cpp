@@ -261,6 +261,10 @@ constexpr operation rows[] = {
      .signature = "(json: string) -> string",
      .open = [](operand_list x, attribute_map const&) { return std::vector{x.front()}; },
      .since = 4},
+    {.name = "cast_to_json",
+     .spellings = "cast to json",
+     .signature = "(x: any) -> string",
+     .expand = cast_to_json},
 
     function(
         "json_extract,json_extract_path,->", at_path, query<json_form::json>,
@@ -330,8 +334,9 @@ constexpr operation rows[] = {
     function(
         "to_json,json_quote", "(value: any) -> string",
         [](operand_list x, attribute_map const&) { return to_json(x[0]); },
-        "The value as JSON. A time or binary data becomes a string, as by a cast. The result of a "
-        "function that gives JSON stays as it is, so write `json(text)` for JSON in a column.",
+        "The value as JSON. A time or binary data becomes a string, as by a cast in UTC. The "
+        "result "
+        "of a function that gives JSON stays as it is, so write `json(text)` for JSON in a column.",
         R"(to_json('a "b"') = '"a \"b\""')"),
     function("json_array", "(value: any{0,}) -> string", array_of,
              "An array of the values, each as `to_json` gives it. A null is JSON's null.",
@@ -354,7 +359,9 @@ std::optional<expr> to_json(expr const& value) {
   if (is_float(type) || is_narrow_float(type) ||
       (is_decimal(type) && type.precision() <= digits_of_a_float))
     return marked_as_json(apply("json_of_float", {convert(value, float64)}));
-  expr const text = convert(value, string);
+  bool const is_in_a_zone = type.id() == type_id::timestamp && !type.zone().empty();
+  expr const text =
+      convert(is_in_a_zone ? convert(value, timestamp(type.unit(), "UTC")) : value, string);
   // A cast leaves out the 0 before the point of such a decimal.
   if (is_decimal(type) && type.precision() == type.scale())
     return marked_as_json(call("replace", {text, ".", "0."}));

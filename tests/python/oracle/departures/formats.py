@@ -81,3 +81,18 @@ def json_has_no_words_for_floats(term, text, *path):
 def a_null_separator_is_the_default(term):
     """In DuckDB it makes a null, unless the first row's is null too."""
     return term.name.startswith("parse_dir") and not all(x.is_literal for x in term.operands[1:])
+
+
+@departure("json_contains")
+@departure("json_merge_patch", nulls=True)
+def no_operand_has_words_for_floats(term, *texts):
+    has_word = any(re.fullmatch(r"(?i)-?(nan|inf|infinity)", text or "") for text in texts)
+    return FAILS if has_word else NotImplemented
+
+
+@exclusion
+def makes_json_of_json(term):
+    """Asked one operation at a time, DuckDB would not see that the operand has its type JSON."""
+    parts = (part for operand in term.operands for part in operand.walk())
+    is_maker = term.name in ("to_json", "json_array", "json_object")
+    return is_maker and any("json" in (part.name or "") for part in parts)
