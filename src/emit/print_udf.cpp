@@ -68,8 +68,12 @@ void kernel_printer::print(instructions::call_udf const& next) {
   std::vector<udf_argument> const arguments = arguments_of(next);
   udf_names const names = unit_.add_udf(*next.code, arguments);
   std::vector<std::string> passed;
-  if (next.code->has_user_data)
-    passed = {"run.user_data", fmt::format("i32({})", value(next.input_row))};
+  if (next.code->has_user_data) {
+    unit_.include("run_values.hpp");
+    std::string const first_row =
+        text_.accessor("u64", next.run_slot, "static_cast<run_values const*>($.values)->first_row");
+    passed = {"run.user_data", fmt::format("i32({} + {})", first_row, value(next.input_row))};
+  }
   std::size_t const first_output = passed.size();
 
   // These two are about the next argument.

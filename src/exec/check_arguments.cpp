@@ -122,11 +122,12 @@ void check_cells(std::span<transform_input_spec const> specs, std::size_t index,
   }
 }
 
-void check_row_numbers(std::int64_t rows) {
-  if (std::in_range<std::int32_t>(rows)) return;
+void check_row_numbers(std::int64_t first_row, std::int64_t rows) {
+  if (first_row >= 0 && rows <= INT32_MAX - first_row) return;
   fail(error_code::limit,
-       "a UDF with user data counts rows in 32 bits, and the batch has {}. Use smaller batches",
-       rows);
+       "a UDF with user data counts rows in 32 bits, and the batch has {} after {} earlier ones. "
+       "Run smaller batches, each on its own",
+       rows, first_row);
 }
 
 void check_argument(std::size_t index, transform_input_spec const& spec, column_view const& given,

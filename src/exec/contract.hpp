@@ -40,7 +40,7 @@ void check_cells(std::span<transform_input_spec const> specs, std::size_t index,
                  column_view const& cells);
 
 /// For a UDF with user data, which is told its row.
-void check_row_numbers(std::int64_t rows);
+void check_row_numbers(std::int64_t first_row, std::int64_t rows);
 
 /// `supplied` has rows + 1 offsets that never decrease, for each output that asks for them.
 void check_supplied_offsets(std::span<transform_output_spec const> specs,

@@ -90,7 +90,7 @@ class driver {
     supplied_ = machine_.string_offsets();
     if (steps_.has_supplied_offsets || !supplied_.empty())
       check_supplied_offsets(run_.program.outputs, supplied_, rows_);
-    if (steps_.passes_row_numbers) check_row_numbers(rows_);
+    if (steps_.passes_row_numbers) check_row_numbers(run_.options.first_row, rows_);
     for (std::size_t const index : steps_.tensor_columns) {
       column_path const& path = steps_.slots[index].path;
       check_tensors(path.input, column_at(path, run_.arguments));

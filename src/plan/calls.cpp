@@ -133,6 +133,7 @@ class call_planner {
     if (made.code->has_user_data) {
       context_.stage.steps.passes_row_numbers = true;
       made.input_row = context_.input_row();
+      made.run_slot = context_.stage.slots.run_values();
     }
     return made;
   }

@@ -179,6 +179,7 @@ struct call_udf : invocation {
   std::span<data_type const> parameters;
   std::vector<output> outputs;
   register_id input_row = no_register;  ///< For a UDF with user data.
+  std::size_t run_slot = 0;             ///< With that, `plan::run_slot`, whose rows come before it.
   bool takes_counts = false;            ///< Even a template gets decimals and times as integers.
 };
 

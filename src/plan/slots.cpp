@@ -62,12 +62,14 @@ std::size_t slot_table::entries(value_id dictionary) {
   });
 }
 
+std::size_t slot_table::run_values() {
+  if (!plan_.run_slot)
+    plan_.run_slot = add({.is = slot::role::prepared, .prepared = ops::no_run_yet({})});
+  return *plan_.run_slot;
+}
+
 std::size_t slot_table::prepared(node const& made) {
-  if (ops::reads_run_values(made)) {
-    if (!plan_.run_slot)
-      plan_.run_slot = add({.is = slot::role::prepared, .prepared = made.op->prepare({})});
-    return *plan_.run_slot;
-  }
+  if (ops::reads_run_values(made)) return run_values();
   if (auto columns =
           ops::is_category_rank(made) ? ordered_columns(made) : std::vector<column_path>{};
       !columns.empty()) {

@@ -24,6 +24,8 @@ class slot_table {
   std::size_t column(value_id source);
   std::size_t entries(value_id dictionary);
   std::size_t prepared(node const& made);
+  /// Of the `rt::run_values`.
+  std::size_t run_values();
   /// One that is new becomes `owner`'s to allocate.
   std::size_t buffer(stage& owner, value_id value, buffer_part part);
   std::optional<std::size_t> find_buffer(stage const& owner, value_id value,

@@ -41,6 +41,10 @@ def test_user_data_is_a_buffer_or_an_address_and_rows_count_through_a_table():
             20,
             30,
         ]
+    stream = program.run(table.to_reader(), jf.RunOptions(user_data=weights))
+    assert stream.read_all()["x"].to_pylist() == [10, 20, 30]
+    with pytest.raises(jf.Error, match="counts rows in 32 bits"):
+        program.run(table, jf.RunOptions(user_data=weights, first_row=2**31 - 3))
 
 
 def test_python_runs_while_a_kernel_does():

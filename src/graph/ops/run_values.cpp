@@ -9,10 +9,6 @@
 namespace jitform::ops {
 namespace {
 
-prepared_data no_run_yet(attribute_map const&) {
-  return prepared_array(std::vector<rt::run_values>(1));
-}
-
 expr now() { return jitform::bind("run_time", {})[0]; }
 
 expr now_as(data_type const& type) { return cast(now(), type); }
@@ -130,6 +126,10 @@ constexpr operation random_rows[] = {
 };
 
 }  // namespace
+
+prepared_data no_run_yet(attribute_map const&) {
+  return prepared_array(std::vector<rt::run_values>(1));
+}
 
 bool reads_run_values(node const& made) noexcept { return made.op->prepare == no_run_yet; }
 

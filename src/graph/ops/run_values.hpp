@@ -7,5 +7,7 @@ namespace jitform::ops {
 
 /// Its prepared data is an `rt::run_values`, which each run makes anew.
 bool reads_run_values(node const& made) noexcept;
+/// What stands for it until then.
+prepared_data no_run_yet(attribute_map const&);
 
 }  // namespace jitform::ops
