@@ -130,7 +130,7 @@ find_hip_headers() {
 # Prints a Python 3.12, or fails.
 find_python_312() {
   local prefix
-  if python3.12 -c '' 2>/dev/null; then
+  if python3.12 -c 'import pip' 2>/dev/null; then
     command -v python3.12
   else
     prefix=$(conda_prefix python-3.12 python=3.12) && echo "$prefix/bin/python3.12"

@@ -83,9 +83,10 @@ def bundled_packages(wheel: Path) -> list[str]:
 def build_wheel(duckdb: Path, other_python: Path | None, scratch: Path) -> Path:
     python = (sys.executable, "-m")
     # Another Python lacks this environment's build tools, so pip gets it its own.
-    pip = ("--python", other_python, "wheel") if other_python else ("wheel", "--no-build-isolation")
+    isolation = () if other_python else ("--no-build-isolation",)
     run(
-        *(*python, "pip", *pip, "--verbose", "--no-deps"),
+        *(other_python or sys.executable, "-m", "pip", "wheel", "--verbose", "--no-deps"),
+        *isolation,
         *("--wheel-dir", scratch / "bare", ROOT),
         CMAKE_ARGS=shlex.join([SETTINGS, f"-DJITFORM_DUCKDB_INCLUDE_DIR={duckdb}"]),
         SKBUILD_BUILD_DIR="build-wheel-abi3" if other_python else "build-wheel",

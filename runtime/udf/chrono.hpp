@@ -180,11 +180,13 @@ constexpr duration<R, P> abs(duration<R, P> x) {
   return x.count() < 0 ? -x : x;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define JITFORM_ROUNDS_POINTS(name, rounding)                        \
   template <class To, class C, class From>                           \
   constexpr time_point<C, To> name(time_point<C, From> from) {       \
     return time_point<C, To>(rounding<To>(from.time_since_epoch())); \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
 JITFORM_ROUNDS_POINTS(time_point_cast, duration_cast) JITFORM_ROUNDS_POINTS(floor, floor)
 JITFORM_ROUNDS_POINTS(ceil, ceil) JITFORM_ROUNDS_POINTS(round, round)

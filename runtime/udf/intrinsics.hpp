@@ -5,7 +5,7 @@
 #include "udf/math.hpp"
 
 #ifndef __CUDACC_RTC__
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses, *-identifier-naming)
 namespace jitform::udf_library {
 
 // Templates all, so that a UDF pays only for those that it calls.
@@ -63,5 +63,5 @@ template <class T> JITFORM_INLINE T __ldg(T const* place) { return *place; }
 #undef JITFORM_INTRINSIC
 
 }  // namespace jitform::udf_library
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses, *-identifier-naming)
 #endif

@@ -10,7 +10,8 @@ jitform_module(backend
     cpu/compiler_identity.cpp "${CMAKE_CURRENT_BINARY_DIR}/built_with.inc"
     cpu/cpu_backend.cpp cpu/linker.cpp cpu/machine.cpp
     cuda/cuda_vendor.cpp cuda/linked_udfs.cpp cuda/ptx_text.cpp
-    gpu/device.cpp gpu/gemm_library.cpp gpu/gpu_backend.cpp gpu/shared_library.cpp gpu/trace_range.cpp gpu/vendor.cpp
+    gpu/device.cpp gpu/gemm_library.cpp gpu/gpu_backend.cpp gpu/shared_library.cpp gpu/spare_blocks.cpp
+    gpu/trace_range.cpp gpu/vendor.cpp
     hip/hip_vendor.cpp
     process/compiler_process.cpp process/keeper.cpp process/location.cpp process/pool.cpp
     process/socket_pair.cpp

@@ -1,6 +1,7 @@
 // What the process keeps only for speed, and how it is given back.
 #include <jitform/process.hpp>
 
+#include "backend/gpu/device.hpp"
 #include "columns/block_pool.hpp"
 #include "host/regex.hpp"
 #include "program/transform.hpp"
@@ -25,6 +26,7 @@ void release_memory() {
   set_cache_settings(get_cache_settings());
   host::forget_recent_regexes();
   release_idle_blocks();
+  gpu::device::release_spare_memory();
   malloc_trim(0);  // Programs and patterns are many small blocks, which the allocator would keep.
 }
 

@@ -12,6 +12,9 @@
 namespace jitform::gpu {
 namespace {
 
+// Up to one such part of a device's memory is kept for reuse.
+constexpr std::size_t kept_share = 4;
+
 // Never destroyed, as results may be freed while the process exits. A failure is not remembered.
 struct registry {
   std::recursive_mutex mutex;
@@ -95,21 +98,57 @@ device::device(driver const& calls, device_id id)
   // A pool gives its free memory back at each wait unless told otherwise, and the default pool's
   // settings are the application's.
   pool_properties const properties{.location_id = id.index};
-  std::uint64_t kept_bytes = facts_.memory_bytes / 4;
+  std::uint64_t kept_bytes = facts_.memory_bytes / kept_share;
   check(attempt(&driver::create_pool, &pool_, &properties), "making a memory pool");
   check(attempt(&driver::set_pool, pool_, pool_release_threshold, &kept_bytes),
         "making a memory pool");
 }
 
+bool device::keeps_spare(std::size_t bytes) const noexcept {
+  return id_.kind == device_kind::hip && bytes >= spare_blocks::least_bytes;
+}
+
+bool device::free_spare_beyond(std::size_t bytes, device_stream stream) {
+  auto const taken = spare_.take_beyond(bytes);
+  for (spare_blocks::block const& each : taken) {
+    attempt(&driver::wait_for_event, stream, each.idle.get(), 0U);
+    attempt(&driver::free, each.memory, stream);
+  }
+  return !taken.empty();
+}
+
+void device::release_spare_memory() {
+  with_registry([](registry& known) {
+    for (auto const& [key, each] : known.devices) each->free_spare_beyond(0, nullptr);
+  });
+}
+
 void* device::allocate(std::size_t bytes, device_stream stream) {
+  std::size_t const size = keeps_spare(bytes) ? spare_blocks::rounded(bytes) : bytes;
+  if (auto const spare = keeps_spare(bytes) ? spare_.take(size) : std::nullopt) {
+    if (attempt(&driver::wait_for_event, stream, spare->idle.get(), 0U) == 0) return spare->memory;
+    spare_.add(*spare);
+  }
   void* memory = nullptr;
-  if (int const status = attempt(&driver::allocate, &memory, bytes, pool_, stream); status != 0)
-    check(status, fmt::format("allocating {} bytes", bytes));
+  int status = attempt(&driver::allocate, &memory, size, pool_, stream);
+  if (status == status_out_of_memory && free_spare_beyond(0, stream)) {
+    synchronise(stream);
+    status = attempt(&driver::allocate, &memory, size, pool_, stream);
+  }
+  if (status != 0) check(status, fmt::format("allocating {} bytes", bytes));
   return memory;
 }
 
-void device::deallocate(void* memory, std::size_t /*bytes*/, device_stream stream) noexcept {
-  attempt(&driver::free, memory, stream);
+void device::deallocate(void* memory, std::size_t bytes, device_stream stream) noexcept {
+  try {
+    if (keeps_spare(bytes)) {
+      spare_.add({memory, spare_blocks::rounded(bytes), record(stream)});
+      memory = nullptr;
+      free_spare_beyond(facts_.memory_bytes / kept_share, stream);
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the pool takes it.
+  }
+  if (memory != nullptr) attempt(&driver::free, memory, stream);
 }
 
 void device::upload(void* to, void const* from, std::size_t bytes, device_stream stream) const {

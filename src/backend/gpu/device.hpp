@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "backend/gpu/spare_blocks.hpp"
 #include "backend/gpu/vendor.hpp"
 
 #include <cstdint>
@@ -26,6 +27,9 @@ class device final : public device_allocator {
  public:
   /// It lives until the process ends. A `device` error if there is no such device.
   static device& open(device_id id);
+
+  /// Frees the spare blocks of every open device.
+  static void release_spare_memory();
 
   /// While one lives, the device is current for its thread.
   class scope {
@@ -70,11 +74,16 @@ class device final : public device_allocator {
   int attempt(Function driver_calls::* function, Arguments... arguments) const noexcept;
   void check(int status, std::string_view doing) const;
 
+  bool keeps_spare(std::size_t bytes) const noexcept;
+  /// Whether there were any to free.
+  bool free_spare_beyond(std::size_t bytes, device_stream stream);
+
   driver const& driver_;
   device_id id_;
   device_facts facts_;
   void* context_;
   void* pool_ = nullptr;
+  spare_blocks spare_;
 };
 
 /// Code on one device.

@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 namespace jitform::gpu {
@@ -65,9 +66,10 @@ class gpu_backend final : public backend {
 
   bool has_newer_compiler(std::string_view recorded) const override {
     try {
-      return release_in(compiler_version(vendor_)) > release_in(recorded);
+      return !lacks_compiler_ && release_in(compiler_version(vendor_)) > release_in(recorded);
     } catch (error const& problem) {
       if (problem.code() == error_code::cancelled) throw;
+      lacks_compiler_ = true;
       return false;
     }
   }
@@ -117,6 +119,7 @@ class gpu_backend final : public backend {
   std::string architecture_;
   std::string target_;
   device_id device_;
+  mutable std::atomic<bool> lacks_compiler_{false};  // To ask again would start another process.
 };
 
 // Never destroyed: programs may be built while the process exits.

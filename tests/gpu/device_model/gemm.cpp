@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -219,8 +220,8 @@ void* create_operation(vendor const& maker, int compute, int scale_type) {
 
 void* create_layout(int type, std::uint64_t rows, std::uint64_t columns, std::int64_t pitch) {
   require(type == r_32f || type == r_64f || type == r_16f || type == r_16bf, "unknown type");
-  require(rows - 1 < INT32_MAX && columns - 1 < INT32_MAX, "a size is 0, or beyond 32 bits");
-  require(pitch >= static_cast<std::int64_t>(rows), "the leading dimension is less than the rows");
+  require(rows > 0 && columns > 0 && (rows | columns) >> 31 == 0, "a size is 0, or beyond 32 bits");
+  require(std::cmp_greater_equal(pitch, rows), "the leading dimension is less than the rows");
   return create(layout_descriptor{type, static_cast<std::int64_t>(rows),
                                   static_cast<std::int64_t>(columns), pitch});
 }
@@ -251,8 +252,8 @@ void set_preference(void* preference, int which, void const* value, std::size_t 
   find<preference_descriptor>(preference).workspace_bytes = read_value<std::uint64_t>(value, bytes);
 }
 
-void destroy(void* descriptor) {
-  require(descriptors().erase(descriptor) == 1, "a descriptor is stale");
+void destroy(void* made) {
+  require(descriptors().erase(made) == 1, "a descriptor is stale");
   --counts().descriptors;
 }
 
@@ -289,7 +290,11 @@ void multiply(vendor const& maker, void* handle, product_descriptors const& prod
             "a pointer is not aligned to 256 bytes, as the search assumed");
   }
   enqueue_launch(maker.stream_of(stream), [=](moment const& now) {
-    (is_double ? run<double> : run<float>)(checked, memory, now);
+    if (is_double) {
+      run<double>(checked, memory, now);
+    } else {
+      run<float>(checked, memory, now);
+    }
   });
 }
 

@@ -57,7 +57,7 @@ void set_operation(vendor const& maker, void* operation, int which, void const* 
                    std::size_t bytes);
 void set_layout(vendor const& maker, void* layout, int which, void const* value, std::size_t bytes);
 void set_preference(void* preference, int which, void const* value, std::size_t bytes);
-void destroy(void* descriptor);
+void destroy(void* made);
 /// Returns how many algorithms it has written.
 int search(vendor const& maker, void* handle, product_descriptors const& product, void* preference,
            int wanted, void* results);

@@ -80,6 +80,18 @@ TEST_P(driver, a_global_program_and_column_leave_the_driver_alone_at_exit) {
   EXPECT_EXIT(use_and_exit(), ::testing::ExitedWithCode(0), "^$");
 }
 
+TEST_P(driver, a_large_block_is_used_again_on_any_stream_and_given_up_when_memory_is_short) {
+  std::vector<std::int8_t> const bytes(2'000'000, 1);
+  column_view const source = placed(bytes);
+  std::int64_t const before = count("calls:hipMallocFromPoolAsync");
+  for (std::int64_t const size : {2'000'000, 1'999'000})
+    copy_to(source.slice(0, size), device(), {.stream = new_stream()});
+  EXPECT_EQ(count("calls:hipMallocFromPoolAsync"), before + (GetParam() == "hip" ? 1 : 0));
+
+  if (GetParam() == "hip") set("memory_cap", count("allocated_bytes") + 1'000);
+  EXPECT_EQ(copy_to(placed(source.slice(0, 1'500'000)), {}).values<std::int8_t>().back(), 1);
+}
+
 TEST_P(driver, running_out_of_memory_at_any_allocation_is_a_limit_and_leaks_nothing) {
   EXPECT_GT(fail_each("cuMemAllocFromPoolAsync", "hipMallocFromPoolAsync", out_of_memory,
                       "^limit: allocating [0-9]+ bytes on .*:0 failed: out of memory"),

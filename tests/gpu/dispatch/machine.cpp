@@ -1,5 +1,7 @@
 #include "gpu/dispatch/machine.hpp"
 
+#include <jitform/process.hpp>
+
 #include "gpu/device_model/controls.h"
 #include "support/test_columns.hpp"
 
@@ -168,6 +170,8 @@ std::vector<std::int64_t> machine::resources() {
   // Twice, as what is let go after one stream's work may be freed on another.
   for (int pass = 0; pass < 2; ++pass) {
     for (device_stream stream : streams_of(GetParam())) synchronise(device(), stream);
+    release_memory();
+    synchronise(device());
   }
   return {count("allocations"), count("events"), count("modules"), count("descriptors")};
 }

@@ -23,4 +23,4 @@ constexpr device_model::gemm::vendor nvidia{
 
 }  // namespace
 
-STAND_IN_GEMM_LIBRARY(cublasLt, nvidia)
+STAND_IN_GEMM_LIBRARY(cublasLt, nvidia)  // NOLINT(readability-identifier-naming)

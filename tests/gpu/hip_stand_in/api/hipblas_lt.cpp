@@ -23,4 +23,4 @@ constexpr device_model::gemm::vendor amd{
 
 }  // namespace
 
-STAND_IN_GEMM_LIBRARY(hipblasLt, amd)
+STAND_IN_GEMM_LIBRARY(hipblasLt, amd)  // NOLINT(readability-identifier-naming)
