@@ -76,10 +76,37 @@ JITFORM_INLINE T safe_divisor(T a, T b) {
   return (b == 0) | quotient_overflows(a, b) ? T(1) : b;
 }
 
+/// No vector divides integers, but those of floats can be made to, exactly. By a constant, the
+/// compiler multiplies.
+template <class T>
+JITFORM_INLINE T safe_quotient(T a, T b) {
+#ifdef __AVX2__
+  if constexpr (sizeof(T) <= 4) {
+    if (!native::is_constant(b)) return T(f64(a) / f64(safe_divisor(a, b)));
+  }
+#endif
+#ifdef __AVX512DQ__
+  if constexpr (sizeof(T) == 8) {
+    // Vectors have no high half of a product either, so this beats all but a shift.
+    if (!native::is_constant(b) || (magnitude(b) & (magnitude(b) - 1)) != 0) {
+      u64 const divisor = magnitude(b) | u64{b == 0};
+      // Low by more than all five roundings, so that neither estimate is ever too high. The first
+      // is short by less than 2^16, and the second by at most 1.
+      f64 const inverse = (1 - 0x1p-50) / f64(divisor);
+      u64 const most = u64(f64(magnitude(a)) * inverse);
+      u64 const rest = magnitude(a) - most * divisor;
+      u64 const more = u64(f64(rest) * inverse);
+      u64 const whole = most + more + u64{rest - more * divisor >= divisor};
+      return T((a < 0) != (b < 0) ? -whole : whole);
+    }
+  }
+#endif
+  return T(a / safe_divisor(a, b));
+}
+
 template <class T>
 JITFORM_INLINE result<T> integer_divide(T a, T b) {
-  return {
-      .value = T(a / safe_divisor(a, b)), .valid = b != 0, .overflow = quotient_overflows(a, b)};
+  return {.value = safe_quotient(a, b), .valid = b != 0, .overflow = quotient_overflows(a, b)};
 }
 
 template <class T>
@@ -87,7 +114,9 @@ JITFORM_INLINE auto remainder(T a, T b) {
   if constexpr (floating<T>) {
     return native::fmod(a, b);
   } else {
-    return result<T>{.value = T(a % safe_divisor(a, b)), .valid = b != 0};
+    return result<T>{
+        .value = wrapping_sub(a, wrapping_mul(safe_quotient(a, b), safe_divisor(a, b))),
+        .valid = b != 0};
   }
 }
 

@@ -32,15 +32,25 @@ JITFORM_INLINE T scaled_down(T x, i64 places) {
   if (places == 0) return x;
   if (places > most_digits<T>) return 0;
   if constexpr (sizeof(T) > 8) {
-    if (fits_a_word(x)) return scaled_down(i64(x), places);
+    if (fits_a_word(x)) return places > most_digits<i64> ? 0 : i64(x) / power_of_ten<i64>(places);
+    return x / power_of_ten<T>(places);
+  } else {
+    return safe_quotient(x, power_of_ten<T>(places));
   }
-  return x / power_of_ten<T>(places);
 }
 
-/// The same, rounded half away from zero, which the first digit dropped decides.
+/// The same, rounded half away from zero.
 template <class T>
 JITFORM_INLINE T rounded_down(T x, i64 places) {
   if (places == 0) return x;
+  if (places <= most_digits<i64> && fits_a_word(x)) [[likely]] {
+    u64 const unit = power_of_ten<u64>(places);
+    u64 const raised = magnitude(i64(x)) + unit / 2;
+    // A loop over wide values has no vectors.
+    u64 const whole = sizeof(T) > 8 ? raised / unit : safe_quotient(raised, unit);
+    return T(i64(x < 0 ? -whole : whole));
+  }
+  // The first digit dropped decides.
   return scaled_down(wrapping_add(scaled_down(x, places - 1), T(x < 0 ? -5 : 5)), 1);
 }
 

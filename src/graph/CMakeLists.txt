@@ -30,7 +30,9 @@ jitform_module(graph
     ops/like.cpp
     ops/logic.cpp
     ops/math.cpp
+    ops/lookups.cpp
     ops/membership.cpp
+    ops/tables.cpp
     ops/narrow_casts.cpp
     ops/number_theory.cpp
     ops/paths.cpp

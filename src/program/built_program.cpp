@@ -2,6 +2,7 @@
 
 #include "backend/gpu/gpu_backend.hpp"
 #include "exec/gpu/library_product.hpp"
+#include "graph/ops/lookups.hpp"
 #include "host/symbols.hpp"
 #include "intercept/dispatch_hooks.hpp"
 #include "intercept/stack.hpp"
@@ -134,7 +135,9 @@ void built_program::plan_steps() {
     filter_abilities const abilities{
         .packs_columns = runnable.is_on_host,
         .has_stages = runnable.is_on_host && options.on_error == on_error::raise};
-    runnable.steps = make_plan(fold_tensors(plain.source, evaluate), runnable.outputs, abilities);
+    runnable.steps =
+        make_plan(ops::with_lookups(fold_tensors(plain.source, evaluate), plain.choices),
+                  runnable.outputs, abilities);
     runnable.steps.decoded = std::move(decoded);
     runnable.steps.choices = std::move(plain.choices);
   }

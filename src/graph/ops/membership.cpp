@@ -1,23 +1,19 @@
 // IN. A short list is a chain of comparisons, which vectorises. A long run of constants becomes a
-// hash table beside the kernel, so that its length costs neither compile time nor time a row.
+// table beside the kernel, so that its length costs neither compile time nor time a row.
 #include "graph/bind.hpp"
 #include "graph/ops/comparable.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
+#include "graph/ops/tables.hpp"
 #include "types/stop.hpp"
-#include "types/value_set.hpp"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 namespace jitform::ops {
 namespace {
 
-// Up to so many, comparing with each is as quick as hashing.
-std::size_t longest_chain(data_type const& type) { return is_bytes(type) ? 8 : 24; }
-
-// The type in which a hash table holds the items. A decimal that might not fit the common type is
+// The type in which a table holds the items. A decimal that might not fit the common type is
 // looked up in its own, which is exact too.
 data_type table_type(expr const& subject, data_type const& common) {
   if (!is_decimal(common)) return common;
@@ -49,84 +45,13 @@ expr in_table(expr const& subject, data_type const& held, std::vector<scalar> co
                        {{"items", std::move(constants)}})[0];
 }
 
-// Items that one computation converts: constants of one type, under the same cast if under any.
-struct item_group {
-  data_type type;
-  node const* cast = nullptr;
-  std::vector<scalar> values;
-  std::vector<std::size_t> places;
-
-  bool takes(data_type const& other_type, node const* other) const {
-    if (type != other_type || (cast == nullptr) != (other == nullptr)) return false;
-    return cast == nullptr || (cast->op == other->op && cast->attributes == other->attributes);
-  }
-};
-
-std::vector<item_group> group_constants(operand_list items) {
-  // Each costs a small program to build, and items beyond these stay comparisons.
-  constexpr std::size_t most_groups = 1024;
-  std::vector<item_group> groups;
-  for (std::size_t place = 0; place < items.size(); ++place) {
-    check_stop();
-    node const& made = maker_of(items[place]);
-    node const* const cast =
-        made.is(operation_kind::cast) && made.operands.size() == 1 ? &made : nullptr;
-    scalar const* const value =
-        constant_of(cast != nullptr ? items[place].operands().front() : items[place]);
-    if (value == nullptr || value->is_null()) continue;
-    data_type const type = logical_type(value->type());
-    auto group = std::ranges::find_if(
-        groups, [&](item_group const& each) { return each.takes(type, cast); });
-    if (group == groups.end()) {
-      if (groups.size() == most_groups) continue;
-      group = groups.insert(group, {.type = type, .cast = cast});
-    }
-    group->values.push_back(*value);
-    group->places.push_back(place);
-  }
-  return groups;
-}
-
-// What a comparison in `common` makes of an item, as `held`. Null where that fails or is inexact.
-std::shared_ptr<graph> conversion_of(item_group const& group, data_type const& common,
-                                     data_type const& held) {
-  data_type column = group.type;
-  if (is_bytes(column)) column = is_text(column) ? large_string : large_binary;
-  auto function = std::make_shared<graph>(std::vector<transform_input_spec>{{.type = column}});
-  graph::scope const here{*function};
-  expr item = jitform::bind("input", {}, {{"index", std::int64_t{0}}})[0];
-  if (group.cast != nullptr)
-    item = jitform::bind(group.cast->op->name, {item}, group.cast->attributes)[0];
-  item = brought_to(item, common);
-  expr converted = convert(item, held);
-  if (held != common) converted = call("if", {converted == item, converted, std::nullopt});
-  function->outputs.push_back({.value = function->id_of(call("try", {converted}))});
-  return function;
-}
-
-// Each item as a constant of the type `held`, or as a null if it has to be compared in each row.
-std::vector<scalar> table_items(operand_list items, data_type const& common,
-                                data_type const& held) {
-  std::vector<scalar> found(items.size());
-  if (items.size() <= longest_chain(held)) return found;
-  constant_mapper const map = graph::current().map_constants;
-  for (item_group& group : group_constants(items)) {
-    if (group.cast != nullptr || group.type != held) {
-      if (map == nullptr) continue;
-      group.values = map(conversion_of(group, common, held), group.values);
-    }
-    for (std::size_t i = 0; i < group.places.size(); ++i)
-      found[group.places[i]] = std::move(group.values[i]);
-  }
-  return found;
-}
-
 std::optional<expr> in_list(operand_list operands, attribute_map const&) {
   auto const type = equality_type(operands);
   if (!type) return std::nullopt;
   expr const subject = brought_to(operands.front(), *type);
   data_type const held = table_type(subject, *type);
-  std::vector<scalar> known = table_items(operands.subspan(1), *type, held);
+  std::vector<scalar> known(operands.size() - 1);
+  if (known.size() > longest_chain(held)) known = constants_among(operands.subspan(1), *type, held);
 
   std::optional<expr> found;
   auto const or_else = [&](expr const& test) { found = found ? *found || test : test; };
@@ -161,21 +86,6 @@ std::optional<expr> in_list(operand_list operands, attribute_map const&) {
   return found;
 }
 
-std::optional<typed_call> set_rule(operand_list operands, attribute_map const& attributes) {
-  data_type const type = logical_type(operands[0]);
-  auto const is_alike = [&](scalar const& item) {
-    return !item.is_null() && logical_type(item.type()) == type;
-  };
-  if (!is_flat(type) || is_narrow_float(type) ||
-      !std::ranges::all_of(get_attribute<std::vector<scalar>>(attributes, "items"), is_alike))
-    return std::nullopt;
-  return typed_call{.operands = {type}, .results = {boolean}};
-}
-
-prepared_data hash_table(attribute_map const& attributes) {
-  return prepared_array(value_set{get_attribute<std::vector<scalar>>(attributes, "items")}.table());
-}
-
 constexpr operation rows[] = {
     {.name = "in",
      .spellings = "in",
@@ -189,9 +99,30 @@ constexpr operation rows[] = {
      .signature = "(x: any) -> boolean where the items have its type",
      .attributes = "items:scalars",
      .rule = set_rule,
-     .prepare = hash_table,
-     .is_costly = true,
-     .cost = 5},
+     .prepare = set_table,
+     .cost = 1},
+    // These three stand for a CASE over constants, and are made only by `with_lookups`.
+    {.name = "key_number",
+     .form = "{}",
+     .signature = "(x: any) -> uint32 where the items have its type",
+     .attributes = "items:scalars",
+     .rule = key_rule,
+     .prepare = key_table,
+     .nulls = null_rule::never,
+     .cost = 1,
+     .since = 4},
+    {.name = "is_key",
+     .form = "{} IN (...)",
+     .signature = "(number: uint32) -> boolean",
+     .since = 4},
+    {.name = "numbered_item",
+     .form = "CASE {} WHEN ... END",
+     .signature = "(number: uint32) -> any where the items have the result's type",
+     .attributes = "items:scalars,to:type",
+     .rule = item_rule,
+     .prepare = item_table,
+     .cost = 0.5,
+     .since = 4},
 };
 
 }  // namespace
