@@ -18,7 +18,7 @@ namespace native {
 #ifdef __clang__
 __attribute__((preserve_most))
 #endif
-__attribute__((pure, cold)) JITFORM_OUTLINE bool is_stopped(i64 progress) {
+__attribute__((pure, cold, noinline)) inline bool is_stopped(i64 progress) {
   return jitform_is_stopped(progress);
 }
 

@@ -7,8 +7,13 @@
 #define JITFORM_LAMBDA __attribute__((always_inline))
 /// For a lambda whose calls are inlined too, whoever wrote the functions.
 #define JITFORM_FLATTEN __attribute__((always_inline, flatten))
-/// For a function that is large or rarely reached: one copy serves every use.
+/// For a function that is large or rarely reached: one copy serves every use. Swift's convention
+/// has a `text` in registers. In memory, its copy would wait until all earlier stores were done.
+#ifdef __clang__
+#define JITFORM_OUTLINE __attribute__((noinline, swiftcall)) inline
+#else
 #define JITFORM_OUTLINE __attribute__((noinline)) inline
+#endif
 #define JITFORM_KERNEL(name) extern "C" fault name(launch const& run, i64 begin, i64 end)
 
 namespace jitform::rt {

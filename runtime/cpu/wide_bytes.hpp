@@ -54,6 +54,9 @@ class wide_chunk {
   JITFORM_INLINE u64 equal_to(char wanted) const {
     return bits_of(bytes_ == u8(wanted)) & present_;
   }
+  JITFORM_INLINE bool starts_with(wide_chunk const& other) const {
+    return (other.present_ & ~(bits_of(bytes_ == other.bytes_) & present_)) == 0;
+  }
   JITFORM_INLINE u64 at_least(u8 least) const { return bits_of(bytes_ >= least) & present_; }
   JITFORM_INLINE u64 character_starts() const {
     return bits_of((bytes_ & u8(0xC0)) != u8(0x80)) & present_;

@@ -159,7 +159,7 @@ struct like_memo {
     count = found;
   }
 
-  /// For a text of under 64 bytes, which is ASCII if the pattern has wildcards. Each bit is a
+  /// For a text of under 64 bytes, which is ASCII. Each bit is a
   /// position up to which the pattern has matched so far.
   JITFORM_INLINE bool fits(wide_chunk const& bytes) const {
     u64 reached = 1;
@@ -175,18 +175,19 @@ struct like_memo {
 
   /// For a pattern without wildcards.
   JITFORM_INLINE bool has_parts(text s) const {
-    if (count == 1) return s == parts[0];
+    text const prefix = parts[0];
+    if (count == 1) return s == prefix;
     text const suffix = parts[count - 1];
-    if (parts[0].size > 0 && !starts_with(s, parts[0])) return false;
-    s = from(s, parts[0].size);
-    if (suffix.size > 0 && !ends_with(s, suffix)) return false;
-    s.size -= suffix.size;
-    for (int i = 1; i + 1 < count; ++i) {
+    bool has_ends = s.size >= prefix.size + suffix.size;
+    if (prefix.size > 0) has_ends &= starts_with(s, prefix);
+    if (suffix.size > 0) has_ends &= ends_with(s, suffix);
+    if (count == 2 || !has_ends) return has_ends;
+    s = from(before(s, s.size - suffix.size), prefix.size);
+    for (int i = 1;; ++i) {
       i64 const at = find_part(s, parts[i]);
       if (i + 2 == count || at == not_found) return at != not_found;
       s = from(s, at + parts[i].size);
     }
-    return true;
   }
 };
 
@@ -198,15 +199,14 @@ JITFORM_INLINE result<bool> like(scratch& memory, like_memo& last, text s, text 
     last.pattern = pattern;
     last.uses = last.count = 0;
   }
-  if (last.count == 0 && ++last.uses == 2) last.read();
-  if (last.count == 0) return any_like(memory, s, pattern, escape);
-  bool const is_one_search = last.count == 3 && !last.has_wildcards && last.parts[0].size == 0;
-  if (s.size < wide_chunk::width && !is_one_search) {
-    wide_chunk const bytes{s};
-    if (!last.has_wildcards || bytes.at_least(0x80) == 0) return {.value = last.fits(bytes)};
+  if (last.count == 0) {
+    if (++last.uses == 2) last.read();
+    return any_like(memory, s, pattern, escape);
   }
-  if (last.has_wildcards) return any_like(memory, s, pattern, escape);
-  return {.value = last.has_parts(s)};
+  if (!last.has_wildcards) return {.value = last.has_parts(s)};
+  wide_chunk const bytes{s};
+  if (s.size < wide_chunk::width && bytes.at_least(0x80) == 0) return {.value = last.fits(bytes)};
+  return any_like(memory, s, pattern, escape);
 }
 
 }  // namespace jitform::rt

@@ -29,17 +29,22 @@ namespace regexes {
 
 // `engine()` gives the pattern as the host knows it, or null if the run has run out of memory.
 
-template <class Code>
-JITFORM_OUTLINE verdict search(Code code, text s) {
-  return matcher<Code, false>{code, s}.scan();
+template <bool IsShort, class Code>
+JITFORM_OUTLINE verdict search_in(Code code, text s) {
+  return matcher<Code, false, IsShort>{code, s}.scan();
 }
 
-template <class Code>
-JITFORM_OUTLINE verdict search(Code code, text s, group_edges& edges) {
-  matcher<Code, true> made{code, s};
+template <bool IsShort, class Code>
+JITFORM_OUTLINE verdict search_in(Code code, text s, group_edges& edges) {
+  matcher<Code, true, IsShort> made{code, s};
   verdict const found = made.scan();
   if (found == verdict::found) made.walk(made.next_start(0), edges);
   return found;
+}
+
+template <class Code, class... Edges>
+JITFORM_INLINE verdict search(Code code, text s, Edges&... edges) {
+  return fits_a_block(s) ? search_in<true>(code, s, edges...) : search_in<false>(code, s, edges...);
 }
 
 template <class Engine>
@@ -74,10 +79,13 @@ template <class Code, class Engine>
 JITFORM_INLINE text replace(scratch& memory, substitute& last, Code code, Engine const& engine,
                             text s, text rewrite) {
   if (!is_same_place(rewrite, last.source)) last.read(rewrite);
-  if (replace_matches(memory, code, last, s)) [[likely]]
-    return s;
-  if (void const* const regex = engine()) jitform_regex_replace(memory, regex, s, rewrite);
-  return s;
+  maybe<text> const made = fits_a_block(s) ? replaced<true>(s, memory, code, last)
+                                           : replaced<false>(s, memory, code, last);
+  if (made.valid) [[likely]]
+    return made.value;
+  text whole = s;
+  if (void const* const regex = engine()) jitform_regex_replace(memory, regex, whole, rewrite);
+  return whole;
 }
 
 JITFORM_INLINE loaded_code code_at(void const* regex) {

@@ -40,16 +40,7 @@ JITFORM_OUTLINE text mapped_by_table(scratch& memory, u16 const* table, text s) 
 
 /// Maps the character at the start of `s` in `out`, which has a copy of it; unless its size
 /// changes.
-JITFORM_INLINE bool map_in_place(char* out, u16 const* table, text s) {
-  u32 const lead = u8(s.data[0]);
-  if (lead - 0xC2 < 0x1E && s.size > 1 && continues_character(s.data[1])) [[likely]] {
-    u32 const code = (lead & 0x1F) << 6 | (s.data[1] & 0x3F);
-    u32 const mapped = code ^ case_change_of(table, code);
-    out[0] = char(0xC0 | mapped >> 6);
-    out[1] = char(0x80 | (mapped & 0x3F));
-    return mapped - 0x80 < 0x780;
-  }
-  if (lead - 0xE3 < 7 || lead - 0xEB < 4) return true;  // Most of East Asia's, which have no case.
+JITFORM_OUTLINE bool map_in_place(char* out, u16 const* table, text s) {
   text const character = announced_character(s);
   u32 const code = code_of(character);
   if (code >= case_table::end) return true;
@@ -59,18 +50,35 @@ JITFORM_INLINE bool map_in_place(char* out, u16 const* table, text s) {
   return true;
 }
 
-/// `out` has `s` with its ASCII changed already, and `leads` is of its first chunk.
-JITFORM_OUTLINE bool map_others(char* out, u16 const* table, text s, u64 leads) {
+/// The same for each character that starts in the first chunk of `s`, and is not ASCII.
+JITFORM_INLINE bool map_chunk(char* out, u16 const* table, text s) {
+  wide_chunk const bytes{s};
+  u64 const leads = bytes.at_least(0xC0);
+  u64 pairs = leads & ~bytes.at_least(0xE0) & (bytes.at_least(0x80) & ~leads) >> 1;
+  // Most of East Asia's characters, which have no case.
+  u64 const caseless = (bytes.at_least(0xE3) & ~bytes.at_least(0xEA)) |
+                       (bytes.at_least(0xEB) & ~bytes.at_least(0xEF));
+  u64 rest = leads & ~pairs & ~caseless;
+  u32 marks = 0x80;
+  for (; pairs != 0; pairs &= pairs - 1) {
+    i64 const at = lowest_in(pairs);
+    u16 both = 0;
+    copy_bytes(reinterpret_cast<char*>(&both), s.data + at, 2);
+    both = table[case_table::pairs + ((both & 0x1FU) | (both >> 3 & 0x7E0U))];
+    copy_bytes(out + at, reinterpret_cast<char const*>(&both), 2);
+    marks &= both;
+  }
+  bool keeps_size = marks != 0;
+  for (; rest != 0; rest &= rest - 1)
+    keeps_size &= map_in_place(out + lowest_in(rest), table, from(s, lowest_in(rest)));
+  return keeps_size;
+}
+
+JITFORM_OUTLINE bool map_others(char* out, u16 const* table, text s) {
   bool keeps_size = true;
   step_poll poll;
-  for (i64 at = 0; keeps_size && poll.goes_on(at); leads = wide_chunk{from(s, at)}.at_least(0xC0)) {
-    for (; leads != 0; leads &= leads - 1) {
-      i64 const place = at + lowest_in(leads);
-      keeps_size &= map_in_place(out + place, table, from(s, place));
-    }
-    at += wide_chunk::width;
-    if (at >= s.size) break;
-  }
+  for (i64 at = 0; at < s.size && poll.goes_on(at); at += wide_chunk::width)
+    keeps_size &= map_chunk(out + at, table, from(s, at));
   return keeps_size;
 }
 
@@ -91,8 +99,7 @@ JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s
     at += wide_chunk::width;
   } while (at < s.size && poll.goes_on(at));
   auto const* const changes = static_cast<u16 const*>(table);
-  if (others != 0 && !map_others(out, changes, s, wide_chunk{s}.at_least(0xC0)))
-    return mapped_by_table(memory, changes, s);
+  if (others != 0 && !map_others(out, changes, s)) return mapped_by_table(memory, changes, s);
   memory.next = out + s.size;
   return made;
 }

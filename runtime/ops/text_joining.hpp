@@ -15,8 +15,8 @@ JITFORM_INLINE text concatenate(scratch& memory, Parts... parts) {
   return keep_until(memory, out);
 }
 
-JITFORM_OUTLINE text separated(scratch& memory, text separator, maybe<text> const* parts,
-                               int count) {
+JITFORM_INLINE text separated(scratch& memory, text separator, maybe<text> const* parts,
+                              int count) {
   i64 size = 0;
   for (int i = 0; i < count; ++i) {
     if (parts[i].valid) size += i64(magnitude(parts[i].value.size) + magnitude(separator.size));

@@ -6,11 +6,20 @@
 
 namespace jitform::rt {
 
+/// A constant is compared as a few words, but any other part would take a call.
+JITFORM_INLINE bool is_compared_in_a_chunk(text s, text part) {
+  return has_wide_chunks && !native::is_constant(part.size) && s.size >= 0 &&
+         u64(part.size) <= wide_chunk::width;
+}
+
 JITFORM_INLINE bool starts_with(text s, text part) {
+  if (is_compared_in_a_chunk(s, part)) return wide_chunk{s}.starts_with(wide_chunk{part});
   return s.size >= part.size && compare_bytes(s.data, part.data, part.size) == 0;
 }
 
 JITFORM_INLINE bool ends_with(text s, text part) {
+  if (is_compared_in_a_chunk(s, part))
+    return starts_with(from(s, s.size > part.size ? s.size - part.size : 0), part);
   return s.size >= part.size &&
          compare_bytes(s.data + (s.size - part.size), part.data, part.size) == 0;
 }

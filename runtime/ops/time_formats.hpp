@@ -31,9 +31,9 @@ template <class Days>
 JITFORM_INLINE padded_number number_for(char code, calendar_day<Days> date, moment at) {
   u32 const since_sunday = (date.days_into_week() + 1) % 7;
   switch (code) {
-    case 'Y': return {date.year(), 4};
+    case 'Y': return {date.year_of_month(), 4};
     case 'G': return {date.iso_year(), 4};
-    case 'y': return {i64(magnitude(date.year()) % 100), 2};
+    case 'y': return {i64(magnitude(date.year_of_month()) % 100), 2};
     case 'm': return {date.month(), 2};
     case 'd': return {date.days_into_month() + 1, 2};
     case 'j': return {date.days_into_year() + 1, 3};

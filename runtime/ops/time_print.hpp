@@ -14,7 +14,7 @@ JITFORM_INLINE text print_day(scratch& memory, moment at, bool with_clock, maybe
   if (room == nullptr) return {};
   time_writer out{room};
   calendar_day<Days> const date{Days(at.day)};
-  i64 const year = date.year();
+  i64 const year = date.year_of_month();
   out.number(year > 0 ? year : 1 - year, 4);
   out.field('-', date.month());
   out.field('-', date.days_into_month() + 1);

@@ -9,31 +9,41 @@
 namespace jitform::rt {
 namespace times {
 
-/// Where a second falls in a table. One outside the table is moved to an equivalent one inside.
+/// A second outside the table is moved to an equivalent one inside.
+JITFORM_INLINE i64 second_within(zone_header const& zone, i64 seconds) {
+  constexpr i64 cycle = 146'097 * seconds_per_day;
+  i64 const into_cycle = floored(i64(u64(seconds) - u64(zone.last) - 1), cycle).rest;
+  i64 const later = zone.last - ((cycle - 1 - into_cycle) & -zone.repeats);
+  i64 const known = seconds < zone.first ? zone.first : seconds;
+  return seconds > zone.last ? later : known;
+}
+
+/// One load and no branch, so that it vectorises. The table has no spans.
+JITFORM_INLINE i64 offset_at(void const* table, i64 seconds) {
+  auto const& zone = *static_cast<zone_header const*>(table);
+  i64 const since_first = second_within(zone, seconds) - zone.first;
+  u64 const entry = reinterpret_cast<u64 const*>(&zone + 1)[since_first >> zone.shift];
+  i64 const into_stretch = since_first & ((i64{1} << zone.shift) - 1);
+  bool const is_before = into_stretch < i64(entry & ((1 << zone_change_bits) - 1));
+  return i64(is_before ? entry << zone_offset_bits : entry) >> (64 - zone_offset_bits);
+}
+
 struct zone_place {
   zone_span const* spans;
   zone_span const* span;
   i64 seconds;
 };
 
+/// The table has spans.
 JITFORM_INLINE zone_place place_in(void const* table, i64 seconds) {
-  constexpr i64 cycle = 146'097 * seconds_per_day;
   auto const* const zone = static_cast<zone_header const*>(table);
   auto const* const spans = reinterpret_cast<zone_span const*>(zone + 1);
   auto const* const index = reinterpret_cast<i64 const*>(spans + zone->span_count);
-  if (seconds < zone->first) seconds = zone->first;
-  if (seconds > zone->last) {
-    i64 const into_cycle = i64((u64(seconds) - u64(zone->last) - 1) % cycle);
-    seconds = zone->repeats ? zone->last + 1 - cycle + into_cycle : zone->last;
-  }
-  zone_span const* span = spans + index[(seconds - zone->first) >> zone_index_shift];
+  if (seconds < zone->first || seconds > zone->last) seconds = second_within(*zone, seconds);
+  zone_span const* span = spans + index[(seconds - zone->first) >> zone->shift];
   span += seconds >= span->end;  // The one step that is common, without a branch to mispredict.
   while (seconds >= span->end) ++span;
   return {spans, span, seconds};
-}
-
-JITFORM_INLINE i64 offset_at(void const* table, i64 seconds) {
-  return place_in(table, seconds).span->offset;
 }
 
 }  // namespace times

@@ -25,6 +25,8 @@ struct group_edges {
   }
 };
 
+JITFORM_INLINE bool fits_a_block(text s) { return u64(s.size) < 64; }
+
 /// The positions from `first` on, as the steps see them. A position is that of the byte after it.
 class positions {
  public:
@@ -118,21 +120,24 @@ JITFORM_INLINE step_masks before_character(step const& next, positions const& he
           bool((rest >> 63 != 0) | (sum < within))};
 }
 
-/// With `Walks`, it keeps what a walk needs, and is too large to be anywhere but on the stack.
-template <class Code, bool Walks>
+/// With `Walks`, it keeps what a walk needs. `IsShort` promises a text of one block, whose masks
+/// need no carries, and can stay in registers.
+template <class Code, bool Walks, bool IsShort>
 class matcher {
  public:
   static constexpr i64 none = -1;
 
-  JITFORM_INLINE matcher(Code code, text s) : code_{code}, text_{s} {}
+  JITFORM_INLINE matcher(Code code, text s) : code_{code}, text_{s} {
+    if (IsShort) __builtin_assume(u64(s.size) < 64);
+  }
 
   JITFORM_INLINE verdict scan() {
     outline const is = code_.is();
-    i64 const last = text_.size >> 6;
+    i64 const last = block_of(text_.size);
     if (is.steps == 0 || u64(text_.size) > longest || (Walks && (last + 1) * is.choices > room))
       return verdict::undecided;
     bool carries[Code::room];
-    for (int i = 0; i < Code::room && i < is.steps; i += 32)
+    for (int i = 0; !IsShort && i < Code::room && i < is.steps; i += 32)
       __builtin_memset(carries + i, 0, Code::room - i < 32 ? Code::room - i : 32);
     u64 within = 0;
     u64 any = 0;
@@ -156,7 +161,7 @@ class matcher {
 
   /// Where the first match from `at` on starts, or `none`.
   JITFORM_INLINE i64 next_start(i64 at) const {
-    for (i64 block = at >> 6; block <= text_.size >> 6; at = 64 * ++block) {
+    for (i64 block = block_of(at); block <= block_of(text_.size); at = 64 * ++block) {
       u64 const starts = mask_of(0, at) << (at & 63);
       if (starts != 0) return at + __builtin_clzg(starts);
     }
@@ -176,7 +181,7 @@ class matcher {
     edges.at[0] = at;
     code_.follow([&](step const& next, i64 place) JITFORM_LAMBDA -> i64 {
       switch (next.is) {
-        case opcode::byte: ++at; break;
+        case opcode::byte: at += next.number; return place + next.number;
         case opcode::one: at += size_at(next, at); break;
         case opcode::optional:
           if (is_chosen(next, at)) at += size_at(next, at);
@@ -196,7 +201,9 @@ class matcher {
 
  private:
   static constexpr u64 longest = 64 << 10;
-  static constexpr i64 room = Walks ? 1024 : 1;
+  static constexpr i64 room = IsShort || !Walks ? Code::room + 1 : 1024;
+
+  JITFORM_INLINE static i64 block_of(i64 at) { return IsShort ? 0 : at >> 6; }
 
   struct passed {
     u64 starts;
@@ -209,18 +216,19 @@ class matcher {
     u64 rest = matches[code_.is().steps] = here.all();
     u64 looped = 0;
     code_.backwards([&](step const& next, i64 place) JITFORM_LAMBDA {
+      // The commonest step, which a loop over the program should not have to look up.
+      if (next.is == opcode::byte) [[likely]] {
+        bool const carry = !IsShort && carries[place];
+        if (!IsShort) next_carries[place] = rest >> 63 != 0;
+        rest = matches[place] = (rest << 1 | carry) & here.equal_to(next.byte);
+        return;
+      }
       switch (next.is) {
-        case opcode::byte: {
-          bool const carry = carries[place];
-          next_carries[place] = rest >> 63 != 0;
-          rest = (rest << 1 | carry) & here.equal_to(next.byte);
-          break;
-        }
         case opcode::one:
         case opcode::optional:
         case opcode::run: {
-          step_masks const made = before_character(next, here, rest, carries[place]);
-          next_carries[place] = made.carry;
+          step_masks const made = before_character(next, here, rest, !IsShort && carries[place]);
+          if (!IsShort) next_carries[place] = made.carry;
           if (Walks && next.is != opcode::one) choices[next.choice] = made.choice;
           rest = made.matches;
           break;
@@ -231,6 +239,7 @@ class matcher {
           if (next.starts_loop) looped |= rest ^ matches[place];
           break;
         case opcode::jump: rest = matches[next.number]; break;
+        case opcode::byte:
         case opcode::mark: break;
         case opcode::text_start: rest &= here.text_start(); break;
         case opcode::text_end: rest &= here.text_end(); break;
@@ -253,13 +262,14 @@ class matcher {
     do {
       last = pass(here, carries, next_carries, matches, choices);
     } while (last.looped != 0);
+    if (IsShort) return last.starts;
     code_.backwards([&](step const& /*next*/, i64 place)
                         JITFORM_LAMBDA { carries[place] = next_carries[place]; });
     return last.starts;
   }
 
   JITFORM_INLINE u64 mask_of(i64 choice, i64 at) const {
-    return choices_[(at >> 6) * code_.is().choices + choice];
+    return choices_[block_of(at) * code_.is().choices + choice];
   }
   JITFORM_INLINE bool is_chosen(step const& next, i64 at) const {
     return i64(mask_of(next.choice, at) << (at & 63)) < 0;
@@ -268,7 +278,7 @@ class matcher {
   JITFORM_INLINE i64 first_where(step const& next, i64 at, u64 flip) const {
     while (true) {
       u64 const found = (mask_of(next.choice, at) ^ flip) << (at & 63);
-      if (found != 0) [[likely]]
+      if (IsShort || found != 0) [[likely]]
         return at + __builtin_clzg(found);
       at = (at | 63) + 1;
     }

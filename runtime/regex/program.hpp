@@ -10,7 +10,7 @@ inline constexpr int most_groups = 10;
 inline constexpr int most_steps = 160;
 
 enum class opcode : u8 {
-  byte,      ///< Takes `byte`.
+  byte,      ///< Takes `byte`. It starts a row of `number` such steps.
   one,       ///< Takes a character of the set.
   optional,  ///< Takes one or none.
   run,       ///< Takes `number` of them, which is 0 or 1, or more.

@@ -55,20 +55,20 @@ struct substitute {
   }
 };
 
-/// Leaves its result in `whole`, unless it returns false for a text that it does not decide.
-template <class Code>
-JITFORM_OUTLINE bool replace_matches(scratch& memory, Code code, substitute const& rewrite,
-                                     text& whole) {
-  text const s = whole;
-  if (rewrite.count < 0) return false;
-  if (rewrite.highest_group >= code.is().groups) return true;
-  matcher<Code, true> search{code, s};
-  if (verdict const found = search.scan(); found != verdict::found) return found == verdict::absent;
+/// Not `valid` for a text that it does not decide.
+template <bool IsShort, class Code>
+JITFORM_OUTLINE maybe<text> replaced(text s, scratch& memory, Code code,
+                                     substitute const& rewrite) {
+  if (rewrite.count < 0) return {};
+  if (rewrite.highest_group >= code.is().groups) return {s, true};
+  matcher<Code, true, IsShort> search{code, s};
+  if (verdict const found = search.scan(); found != verdict::found)
+    return {s, found == verdict::absent};
 
   bool const is_global = code.is().is_global;
   char* out = reserve(memory, (is_global ? search.count_starts() : 1) * rewrite.source.size +
                                   (rewrite.count > 1 ? rewrite.count : 1) * s.size);
-  if (out == nullptr) return true;
+  if (out == nullptr) return {s, true};
   i64 copied = 0;
   i64 last_end = -1;
   for (i64 at = search.next_start(0); at != search.none; at = search.next_start(at)) {
@@ -85,8 +85,7 @@ JITFORM_OUTLINE bool replace_matches(scratch& memory, Code code, substitute cons
     at = copied = last_end = edges.at[1];
     if (!is_global) break;
   }
-  whole = keep_until(memory, put_text(out, from(s, copied)));
-  return true;
+  return {keep_until(memory, put_text(out, from(s, copied))), true};
 }
 
 }  // namespace jitform::rt::regexes

@@ -64,7 +64,7 @@ JITFORM_INLINE bool is_printed_plainly(f64 x) {
 }
 
 /// The fewest digits that read back as `x`, which `is_printed_plainly`, with a point. It may spoil
-/// 24 bytes after them.
+/// 19 bytes after them.
 JITFORM_INLINE char* put_shortest(char* out, f64 x) {
   *out = '-';
   out += x < 0;
@@ -90,14 +90,11 @@ JITFORM_INLINE char* put_shortest(char* out, f64 x) {
   // The fraction is up to four digits, and then sixteen.
   i64 const lead = places > 16 ? places - 16 : 0;
   i64 const padding = 16 + lead - places;
-  u64 fraction = (digits - (whole * gap << places)) * five_to(padding).value << padding;
+  u64 const fraction = (digits - (whole * gap << places)) * five_to(padding).value << padding;
   put_word(out, (fraction / ten_to<u64, 16> << 56 | ascii_zeros) >> (-8 * lead & 63));
-  fraction %= ten_to<u64, 16>;
-  u64 const high = eight_digits(u32(fraction / ten_to<u64, 8>));
-  u64 const low = eight_digits(u32(fraction % ten_to<u64, 8>));
-  put_word(out + lead, high | ascii_zeros);
-  put_word(out + lead + 8, low | ascii_zeros);
-  i64 const size = lead + (low != 0 ? 8 + size_without_zeros(low) : size_without_zeros(high));
+  sixteen_digits const others{fraction % ten_to<u64, 16>};
+  others.put_all(out + lead);
+  i64 const size = lead + others.significant();
   return out + (size > 0 ? size : 1);
 }
 

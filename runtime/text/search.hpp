@@ -85,30 +85,23 @@ JITFORM_OUTLINE i64 find_long(text s, text part) {
   return not_found;
 }
 
-/// Three bytes of the part rule out nearly every place, a chunk of places at a time.
-template <class Poll>
-JITFORM_INLINE i64 find_short(text s, text part, Poll poll) {
-  i64 const places = s.size - part.size + 1;
-  for (i64 at = 0; at < places && poll.goes_on(at); at += chunk::width) {
-    auto const agree = [&](i64 i) JITFORM_LAMBDA {
-      return chunk{s.data + at + i, places - at, s.limit}.equal_to(part.data[i]);
-    };
-    for (byte_mask left = agree(0) & agree(part.size / 2) & agree(part.size - 1); left != 0;
-         left &= left - 1) {
-      i64 const place = at + first_in(left);
-      if (compare_bytes(s.data + place, part.data, part.size) == 0) return place;
-    }
-  }
-  return not_found;
-}
-
 /// Of a part this short, every byte is compared at every place, with no branch on the outcome.
 inline constexpr i64 longest_tiny_part = 8;
 
 /// The places in a chunk at which all of a tiny part lies.
 JITFORM_INLINE u64 places_of(wide_chunk const& bytes, text part) {
   u64 places = bytes.equal_to(part.data[0]);
-  for (i64 i = 1; i < part.size; ++i) places &= bytes.equal_to(part.data[i]) >> i;
+  if (native::is_constant(part.size)) {
+    for (i64 i = 1; i < part.size; ++i) places &= bytes.equal_to(part.data[i]) >> i;
+    return places;
+  }
+  // To compare the last byte again costs less than a loop.
+  auto const agree = [&](i64 i) JITFORM_LAMBDA {
+    i = i < part.size ? i : part.size - 1;
+    return bytes.equal_to(part.data[i]) >> i;
+  };
+  if (part.size > 1) places &= agree(1) & agree(2) & agree(3);
+  if (part.size > 4) places &= agree(4) & agree(5) & agree(6) & agree(7);
   return places;
 }
 
@@ -122,28 +115,35 @@ JITFORM_INLINE i64 find_tiny(text s, text part) {
   return places != 0 ? at + lowest_in(places) : not_found;
 }
 
-inline constexpr i64 search_interval = scan_interval / 4;  // At worst, each place is compared.
-
-JITFORM_FOR_LONG_ROWS i64 find_short_polling(text s, text part) {
-  return find_short(s, part, stop_poll<search_interval>{});
+/// Three bytes of the part rule out nearly every place, a chunk of places at a time.
+JITFORM_INLINE i64 find_short(text s, text part) {
+  constexpr i64 width = wide_chunk::width;
+  i64 const places = s.size - part.size + 1;
+  stop_poll<scan_interval / 4> poll;  // At worst, each place is compared.
+  for (i64 at = 0; at < places && poll.goes_on(at); at += width) {
+    auto const candidates = [&](i64 count) JITFORM_LAMBDA {
+      auto const agree = [&](i64 i) JITFORM_LAMBDA {
+        return wide_chunk{{s.data + at + i, count, s.limit}}.equal_to(part.data[i]);
+      };
+      return agree(0) & agree(part.size / 2) & agree(part.size - 1);
+    };
+    for (u64 left = places - at >= width ? candidates(width) : candidates(places - at); left != 0;
+         left &= left - 1) {
+      i64 const place = at + lowest_in(left);
+      if (compare_bytes(s.data + place, part.data, part.size) == 0) return place;
+    }
+  }
+  return not_found;
 }
+
+JITFORM_FOR_LONG_ROWS i64 find_in_long_text(text s, text part) { return find_short(s, part); }
 
 /// Where `part` first starts in `s`.
 JITFORM_INLINE i64 find_part(text s, text part) {
   if (part.size <= 0) return 0;
-  // In a longer text, it is quicker to rule out most places by a few bytes.
-  if (has_wide_chunks && part.size <= longest_tiny_part && u64(s.size) <= 256)
-    return find_tiny(s, part);
-  if (part.size == 1) {
-    i64 const at = size_before_byte(s, part.data[0]);
-    return at < s.size ? at : not_found;
-  }
-  i64 const places = s.size - part.size + 1;
-  if (part.size > 64) return places > 0 ? find_long(s, part) : not_found;
-
-  if (places > search_interval || (has_wide_chunks && part.size <= longest_tiny_part)) [[unlikely]]
-    return find_short_polling(s, part);
-  return find_short(s, part, no_poll{});
+  if (part.size > 64) return s.size >= part.size ? find_long(s, part) : not_found;
+  if (!has_wide_chunks || part.size > longest_tiny_part) return find_short(s, part);
+  return u64(s.size) <= 120 ? find_tiny(s, part) : find_in_long_text(s, part);
 }
 
 /// How often a part that is not empty occurs, from the left and without overlap.

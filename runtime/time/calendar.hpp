@@ -49,7 +49,13 @@ class calendar_day {
 
   /// The year before 1 is 0.
   JITFORM_INLINE Int year() const { return first_year_ + Int(whole_years(days_).year); }
-  JITFORM_INLINE u32 month() const { return (months() + 2) % 12 + 1; }
+  /// The same, for less where the month or its day is wanted too.
+  JITFORM_INLINE Int year_of_month() const {
+    return first_year_ + Int(from_march().year + (from_march().day >= march_to_january)) - 1;
+  }
+  JITFORM_INLINE u32 month() const {
+    return (month_and_day() >> 16) + 3 - (from_march().day >= march_to_january ? 12 : 0);
+  }
   JITFORM_INLINE u32 days_into_month() const { return (month_and_day() & 0xFFFF) / 2141; }
   JITFORM_INLINE u32 days_into_year() const { return whole_years(days_).day; }
   /// Since Monday.
@@ -90,7 +96,8 @@ JITFORM_INLINE result<i64> days_of(i64 year, i64 month, i64 day) {
 /// The same for a year from 0 to 9999, and a month and a day of two digits at most.
 JITFORM_INLINE result<i64> days_of_short(u32 year, u32 month, u32 day) {
   bool const is_leap = (year & (year % 25 == 0 ? 15 : 3)) == 0;
-  u32 const length = month == 2 ? 28 + is_leap : 30 + ((month ^ month >> 3) & 1);
+  // Two bits for each month, of its days past 28.
+  u32 const length = 28 + (0x3BBEECC >> (2 * month & 31) & 3) + ((month == 2) & is_leap);
   bool const is_early = month < 3;
   u32 const years = year + 400 - is_early;
   u32 const start = 365 * years + years / 4 - years / 100 + years / 400 +

@@ -14,7 +14,9 @@ struct moment {
 };
 
 JITFORM_INLINE moment moment_of(i64 x, i64 day_ticks) {
-  division const days = floored(x, day_ticks);
+  i64 const before_1970 = x >> 63;
+  i64 const day = i64(u64(x ^ before_1970) / u64(day_ticks)) ^ before_1970;
+  division const days{day, i64(u64(x) - u64(day) * u64(day_ticks))};
   if (day_ticks < seconds_per_day) return {days.quotient, 0, 0};
   u64 const second_ticks = day_ticks / seconds_per_day;
   return {days.quotient, u32(days.rest / second_ticks),
@@ -29,7 +31,7 @@ JITFORM_OUTLINE char* put_padded(char* out, u64 value, int digits) {
   return put_whole_number(out, value, 20);
 }
 
-/// It may spoil eight bytes after what it writes.
+/// It may spoil 15 bytes after what it writes.
 class time_writer {
  public:
   JITFORM_INLINE explicit time_writer(char* start) : start_{start}, next_{start} {}
@@ -68,9 +70,10 @@ class time_writer {
 
   /// HH:MM:SS, and the fraction if there is one, without zeros at its end.
   JITFORM_INLINE void clock(u64 seconds, u32 nanos) {
+    u32 const in_hour = u32(seconds % 3600);
     number(seconds / 3600, 2);
-    field(':', u32(seconds / 60 % 60));
-    field(':', u32(seconds % 60));
+    field(':', in_hour / 60);
+    field(':', in_hour % 60);
     if (nanos == 0) return;
     put('.');
     put(char('0' + nanos / ten_to<u32, 8>));

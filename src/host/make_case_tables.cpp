@@ -20,7 +20,7 @@ using entries = std::vector<unsigned>;
 int encoded_size(unsigned code) { return 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000); }
 
 std::optional<entries> table_of(mapping map) {
-  entries table(layout::end / layout::page_size);
+  entries table(layout::pairs + layout::pair_count);
   std::map<entries, unsigned> starts;
   entries page;
   for (unsigned code = 0; code <= 0x10FFFF; ++code) {
@@ -31,6 +31,9 @@ std::optional<entries> table_of(mapping map) {
       std::cerr << "the case mapping of U+" << std::hex << code << " does not fit the table\n";
       return std::nullopt;
     }
+    if (encoded_size(code) == 2 && encoded_size(mapped) == 2)
+      table[layout::pairs + (code >> 6 | (code & 63) << 5)] =
+          0x80C0 | mapped >> 6 | (mapped & 63) << 8;
     page.push_back(code ^ mapped);
     if (page.size() < layout::page_size) continue;
     auto const [known, is_new] = starts.emplace(page, table.size());

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -63,6 +64,11 @@ class compiler {
         each.choice = made.is.choices++;
       made.is.has_loops |= each.starts_loop;
       made.is.has_others |= each.has_others;
+    }
+    u8 bytes = 0;
+    for (step& each : code_ | std::views::reverse) {
+      bytes = each.is == opcode::byte ? bytes + 1 : 0;
+      if (bytes > 0) each.number = bytes;
     }
     std::ranges::copy(code_, made.steps);
   }

@@ -18,6 +18,7 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <span>
 
 namespace jitform::host {
 namespace {
@@ -83,6 +84,7 @@ cctz::time_zone load(std::string_view zone) {
 }
 
 constexpr cctz::civil_second epoch{1970};
+constexpr std::int64_t usual_shift = 22;  // 49 days, which seldom hold a change.
 
 // cctz lists a zone's recorded changes, and then those that its standing rule makes in 400 years.
 std::vector<zone_span> spans_of(cctz::time_zone const& zone, zone_key key) {
@@ -105,7 +107,26 @@ std::vector<zone_span> spans_of(cctz::time_zone const& zone, zone_key key) {
   return spans;
 }
 
-prepared_data table_of(std::vector<zone_span> const& spans) {
+// The longest stretch, as a power of two, that is no longer than the time between any two changes.
+std::int64_t shift_for(std::vector<zone_span> const& spans) {
+  constexpr std::int64_t least = 13;
+  std::int64_t shift = usual_shift;
+  for (std::size_t i = 1; i + 1 < spans.size(); ++i) {
+    while (shift >= least && spans[i].end - spans[i - 1].end < std::int64_t{1} << shift) --shift;
+  }
+  if (shift < least)
+    fail(error_code::unsupported, "the time zone changes its offset twice within three hours");
+  return shift;
+}
+
+std::int64_t entry_of(std::int64_t until_change, std::int64_t before, std::int64_t after) {
+  using rt::times::zone_change_bits;
+  using rt::times::zone_offset_bits;
+  return until_change | (before & ((1 << zone_offset_bits) - 1)) << zone_change_bits |
+         after << (zone_change_bits + zone_offset_bits);
+}
+
+prepared_data table_of(std::vector<zone_span> const& spans, bool keeps_spans) {
   bool const changes = spans.size() > 1;
   std::int64_t const first = changes ? spans.front().end - 1 : 0;
   // Past all the local times that the last change skips.
@@ -117,14 +138,19 @@ prepared_data table_of(std::vector<zone_span> const& spans) {
   // Where a zone's rule was new in its last recorded year, its 400 years begin before `first`.
   constexpr std::int64_t cycle = rt::times::days_per_cycle * rt::times::seconds_per_day;
   std::int64_t const start = repeats ? std::min(first, last - cycle) : first;
-  std::vector<std::int64_t> table{start, last, repeats, std::ssize(spans)};
-  table.reserve(table.size() + 2 * spans.size() + 1 +
-                static_cast<std::size_t>((last - start) >> rt::times::zone_index_shift));
-  for (zone_span const& span : spans) table.insert(table.end(), {span.end, span.offset});
+  std::int64_t const shift = keeps_spans ? usual_shift : shift_for(spans);
+  std::int64_t const stretch = std::int64_t{1} << shift;
+  std::int64_t const kept = keeps_spans ? std::ssize(spans) : 0;
+  std::vector<std::int64_t> table{start, last, repeats, kept, shift};
+  table.reserve(table.size() + static_cast<std::size_t>(2 * kept + 1 + (last - start) / stretch));
+  for (zone_span const& span : std::span{spans}.first(static_cast<std::size_t>(kept)))
+    table.insert(table.end(), {span.end, span.offset});
   auto span = spans.begin();
-  for (std::int64_t at = start; at <= last; at += 1 << rt::times::zone_index_shift) {
+  for (std::int64_t at = start; at <= last; at += stretch) {
     while (at >= span->end) ++span;
-    table.push_back(span - spans.begin());
+    std::int64_t const end = std::min(span->end, at + stretch);
+    table.push_back(keeps_spans ? span - spans.begin()
+                                : entry_of(end - at, span->offset, span[end == span->end].offset));
   }
   return prepared_array(std::move(table));
 }
@@ -148,7 +174,7 @@ class zone_registry {
     known_zone& known = find(zone);
     shared_table& shared = known.tables.at(static_cast<std::size_t>(key));
     if (auto address = shared.address.lock()) return {std::move(address), shared.bytes};
-    prepared_data made = table_of(spans_of(known.rules, key));
+    prepared_data made = table_of(spans_of(known.rules, key), key == zone_key::first_local);
     shared = {made.address, made.bytes};
     newest_.at(made_++ % newest_.size()) = made.address;
     return made;

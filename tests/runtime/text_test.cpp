@@ -190,11 +190,11 @@ TEST_P(runtime_text, like_matches_as_a_table_does) {
     pattern.insert(pattern.end(), {random_count(s) % 2 == 0 ? "B" : "%", "%"});
     pattern.insert(pattern.begin(), "%");
     for (sample const& each : {sample{pattern}, random_sample(5)}) {
-      // The second row is the first for which a memo has the pattern.
+      // The third row is the first for which a memo has the pattern.
       like_memo last;
       text const held = put(each);
       text const escape{"\\", each.bytes.find('\\') != std::string::npos};
-      like(memory, last, {}, held, escape);
+      for (int row = 0; row < 2; ++row) like(memory, last, {}, held, escape);
       result<bool> const found = like(memory, last, put(s), held, escape);
       if_valid((found.value && !found.invalid) == matches(s.all, each.all), {s.bytes, each.bytes});
     }
