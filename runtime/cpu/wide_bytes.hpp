@@ -24,7 +24,6 @@ class wide_chunk {
     present_ = ~(~u64{0} << size % width) | -(size / width);
 #endif
 #ifdef __AVX512BW__
-    using chars = char __attribute__((vector_size(width)));
     bytes_ =
         __builtin_bit_cast(bytes, __builtin_ia32_loaddquqi512_mask(
                                       reinterpret_cast<chars const*>(s.data), chars{}, present_));
@@ -58,6 +57,13 @@ class wide_chunk {
     return (other.present_ & ~(bits_of(bytes_ == other.bytes_) & present_)) == 0;
   }
   JITFORM_INLINE u64 at_least(u8 least) const { return bits_of(bytes_ >= least) & present_; }
+  /// Of a set of ASCII bytes, in which bit `c / 16` of entry `c % 16` stands for `c`.
+  JITFORM_INLINE u64 in_set(u8 const* members) const {
+    static constexpr u8 powers[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+    return bits_of((looked_up(members, bytes_ & u8(15)) & looked_up(powers, bytes_ >> 4)) !=
+                   u8(0)) &
+           present_;
+  }
   JITFORM_INLINE u64 character_starts() const {
     return bits_of((bytes_ & u8(0xC0)) != u8(0x80)) & present_;
   }
@@ -68,22 +74,88 @@ class wide_chunk {
   JITFORM_INLINE void exchange(char old, char fresh) {
     bytes_ ^= __builtin_bit_cast(bytes, bytes_ == u8(old)) & u8(old ^ fresh);
   }
+  JITFORM_INLINE void fill(u64 places, char fresh) {
+    using flags = bool __attribute__((ext_vector_type(width)));
+    bytes const chosen = -__builtin_convertvector(__builtin_bit_cast(flags, places), bytes);
+    bytes_ = (bytes_ & ~chosen) | (chosen & u8(fresh));
+  }
   /// Writes `width` bytes, however few were read.
   JITFORM_INLINE void store(char* to) const { __builtin_memcpy(to, &bytes_, width); }
+  /// The same, but only the bytes in `kept`, end to end.
+  JITFORM_INLINE void store_only(char* to, u64 kept) const {
+#ifdef __AVX512VBMI2__
+    chars const made =
+        __builtin_ia32_compressqi512_mask(__builtin_bit_cast(chars, bytes_), chars{}, kept);
+    __builtin_memcpy(to, &made, width);
+#else
+    u64 words[width / 8];
+    __builtin_memcpy(words, &bytes_, width);
+    for (i64 i = 0; i < width / 8 && (present_ >> 8 * i & 1) != 0; ++i, kept >>= 8) {
+#ifdef __BMI2__
+      u64 const spread = __builtin_ia32_pdep_di(kept, 0x0101010101010101U) * 0xFF;
+      u64 const made = __builtin_ia32_pext_di(words[i], spread);
+      __builtin_memcpy(to, &made, 8);
+      to += __builtin_popcountg(u8(kept));
+#else
+      for (i64 place = 0; place < 8; to += kept >> place++ & 1) *to = char(words[i] >> 8 * place);
+#endif
+    }
+#endif
+  }
   /// The same, but with the first `size` bytes in reverse.
   JITFORM_INLINE void store_reversed(char* to, i64 size) const {
-    bytes const both[2] = {reversed()};
+    bytes const both[2] = {reversed().bytes_};
     __builtin_memcpy(to, reinterpret_cast<char const*>(both) + width - size, width);
   }
-  JITFORM_INLINE bytes reversed() const {
+
+  /// All 64 bytes, the last first. Those from past the text are arbitrary, and count as present.
+  JITFORM_INLINE wide_chunk reversed() const {
+    wide_chunk made = *this;
+    made.present_ = ~u64{0};
 #define JITFORM_DOWN(x) (x) + 7, (x) + 6, (x) + 5, (x) + 4, (x) + 3, (x) + 2, (x) + 1, (x)
-    return __builtin_shufflevector(bytes_, bytes_, JITFORM_DOWN(56), JITFORM_DOWN(48),
-                                   JITFORM_DOWN(40), JITFORM_DOWN(32), JITFORM_DOWN(24),
-                                   JITFORM_DOWN(16), JITFORM_DOWN(8), JITFORM_DOWN(0));
+    made.bytes_ = __builtin_shufflevector(bytes_, bytes_, JITFORM_DOWN(56), JITFORM_DOWN(48),
+                                          JITFORM_DOWN(40), JITFORM_DOWN(32), JITFORM_DOWN(24),
+                                          JITFORM_DOWN(16), JITFORM_DOWN(8), JITFORM_DOWN(0));
 #undef JITFORM_DOWN
+    return made;
   }
 
  private:
+  using sixteen = u8 __attribute__((ext_vector_type(16)));
+#ifdef __AVX512BW__
+  using chars = char __attribute__((vector_size(width)));
+#else
+  using chars = char __attribute__((vector_size(chunk::width)));
+#endif
+
+  JITFORM_INLINE static chars shuffled(chars const& table, chars const& places) {
+#ifdef __AVX512BW__
+    return __builtin_ia32_pshufb512(table, places);
+#elif defined(__AVX2__)
+    return __builtin_ia32_pshufb256(table, places);
+#else
+    return __builtin_shufflevector(table, places);
+#endif
+  }
+
+  /// Each place is below 16.
+  JITFORM_INLINE static bytes looked_up(u8 const* entries, bytes const& places) {
+    sixteen table;
+    __builtin_memcpy(&table, entries, sizeof table);
+    struct parts {
+      chars each[width / sizeof(chars)];
+    };
+#define JITFORM_ALL 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    auto const tables = __builtin_bit_cast(
+        parts,
+        __builtin_shufflevector(table, table, JITFORM_ALL, JITFORM_ALL, JITFORM_ALL, JITFORM_ALL));
+#undef JITFORM_ALL
+    auto found = __builtin_bit_cast(parts, places);
+#pragma clang loop unroll(full)
+    for (chars& part : found.each) part = shuffled(tables.each[0], part);
+    return __builtin_bit_cast(bytes, found);
+  }
+
   bytes bytes_;
   u64 present_;
 };

@@ -12,6 +12,7 @@ struct loaded_code {
   program const* source;
 
   JITFORM_INLINE outline is() const { return source->is; }
+  JITFORM_INLINE step const& first() const { return source->steps[0]; }
 
   /// Calls `visit(step, place)` from the last step to the first.
   template <class Visit>
@@ -31,6 +32,7 @@ struct written_code {
   static constexpr auto source = __builtin_bit_cast(program_with_room<room>, Known::words);
 
   JITFORM_INLINE static constexpr outline is() { return source.is; }
+  JITFORM_INLINE static step const& first() { return source.steps[0]; }
 
   template <class Visit>
   JITFORM_INLINE static void backwards(Visit const& visit) {

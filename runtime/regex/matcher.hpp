@@ -7,9 +7,9 @@
 #pragma once
 
 #include "regex/code.hpp"
-#include "reversed_block.hpp"
 #include "stopping.hpp"
 #include "text/views.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt::regexes {
 
@@ -28,9 +28,11 @@ struct group_edges {
 JITFORM_INLINE bool fits_a_block(text s) { return u64(s.size) < 64; }
 
 /// The positions from `first` on, as the steps see them. A position is that of the byte after it.
+/// The first has the highest bit, so that a sum's carries run toward the text's start.
 class positions {
  public:
-  JITFORM_INLINE positions(text s, i64 first) : bytes_{from(s, first)}, text_{s}, first_{first} {
+  JITFORM_INLINE positions(text s, i64 first)
+      : bytes_{wide_chunk{from(s, first)}.reversed()}, text_{s}, first_{first} {
     i64 const size = s.size - first;
     end_ = size < 64 ? top >> size : 0;
     present_ = size < 64 ? ~(~u64{0} >> size) : ~u64{0};
@@ -44,7 +46,7 @@ class positions {
       return true;
     if (is.needs_ascii) return false;
     auto const has_pair = [&](u8 lead, u8 next) JITFORM_LAMBDA {
-      return (bytes_.equal_to(lead) & others_ & (bytes_.equal_to(next) << 1 | 1)) != 0;
+      return (equal_to(lead) & others_ & (equal_to(next) << 1 | 1)) != 0;
     };
     if (is.ignores_case && (has_pair(0xE2, 0x84) || has_pair(0xC5, 0xBF))) return false;
     if (!is.has_others) return true;
@@ -70,7 +72,7 @@ class positions {
     u64 const all = next.has_others ? ~u64{0} : ~others_;
     return next.shape == set_shape::all ? all : all & ~equal_to(next.byte);
   }
-  JITFORM_INLINE u64 equal_to(u8 byte) const { return bytes_.equal_to(byte); }
+  JITFORM_INLINE u64 equal_to(u8 byte) const { return bytes_.equal_to(char(byte)); }
 
   /// Those inside a character, if the program has a set for which that matters.
   JITFORM_INLINE u64 within() const { return within_; }
@@ -88,7 +90,7 @@ class positions {
  private:
   static constexpr u64 top = u64{1} << 63;
 
-  reversed_block bytes_;
+  wide_chunk bytes_;
   text text_;
   i64 first_;
   u64 end_;

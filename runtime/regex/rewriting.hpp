@@ -55,11 +55,45 @@ struct substitute {
   }
 };
 
+/// The commonest replacement, of every character or run of a set by one byte or none, needs no
+/// walk. Not `valid` for any other.
+JITFORM_INLINE maybe<text> with_set_replaced(text s, scratch& memory, outline const& is,
+                                             step const& set, substitute const& rewrite) {
+  bool const is_run = set.is == opcode::run && set.number == 1 && !set.is_lazy;
+  text const plain = rewrite.parts[0].plain;
+  if (!is.is_global || is.steps != 1 || !(is_run || set.is == opcode::one) || rewrite.count != 0 ||
+      plain.size > 1 || u64(s.size) > scan_interval) {
+    return {};
+  }
+  char* out = reserve(memory, s.size + 1);
+  if (out == nullptr) return {s, true};
+  u64 before = 0;
+  for (i64 at = 0; at < s.size; at += wide_chunk::width) {
+    wide_chunk bytes{from(s, at)};
+    if ((is.has_others || is.ignores_case || is.needs_ascii) && bytes.at_least(0x80) != 0)
+      return {};
+    u64 const taken = bytes.in_set(set.members);
+    u64 dropped = taken;
+    if (plain.size == 1) {
+      bytes.fill(taken, plain.data[0]);
+      dropped &= is_run ? taken << 1 | before : 0;
+      before = taken >> 63;
+    }
+    bytes.store_only(out, bytes.present() & ~dropped);
+    out += ones_in(bytes.present() & ~dropped);
+  }
+  return {keep_until(memory, out), true};
+}
+
 /// Not `valid` for a text that it does not decide.
 template <bool IsShort, class Code>
 JITFORM_OUTLINE maybe<text> replaced(text s, scratch& memory, Code code,
                                      substitute const& rewrite) {
   if (rewrite.count < 0) return {};
+  if (maybe<text> const made = with_set_replaced(s, memory, code.is(), code.first(), rewrite);
+      made.valid) {
+    return made;
+  }
   if (rewrite.highest_group >= code.is().groups) return {s, true};
   matcher<Code, true, IsShort> search{code, s};
   if (verdict const found = search.scan(); found != verdict::found)

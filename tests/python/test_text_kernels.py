@@ -53,6 +53,8 @@ def test_patterns_with_code_of_their_own_match_as_re2_does():
             *(rf"regexp_extract(s, '((a+b)+?)(\B.)', {n})" for n in (0, 3, 2)),
             r"regexp_extract(s, '((?:a+\.?)+)b$', 1)",
             r"regexp_replace(s, '(a)(b?)|\s*', '[\2\1]', 'g')",
+            r"regexp_replace(s, '[^a]', '', 'g') || regexp_replace(s, '[a ]+', '_', 'g')",
+            r"regexp_replace(s, '[b-k]', '-', 'gi')",
             r"regexp_replace(s, '^.{2}([^a]*)a.*$', '\1')",
         ],
     )

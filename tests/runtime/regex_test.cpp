@@ -111,7 +111,8 @@ std::optional<places> found_by(prepared_data const& regex, text s) {
 void expect_replaced_alike(RE2 const& oracle, prepared_data const& regex, text s) {
   exact_memory memory;
   rewrite_memo last;
-  std::string const rewrite = oracle.NumberOfCapturingGroups() > 0 ? R"(<\1\\\0>)" : "";
+  std::string const rewrite =
+      oracle.NumberOfCapturingGroups() > 0 ? R"(<\1\\\0>)" : std::string(s.size % 2, '_');
   std::string wanted{view_of(s)};
   RE2::GlobalReplace(&wanted, oracle, rewrite);
   EXPECT_EQ(view_of(regex_replace(memory, last, regex.address.get(), s, memory.copy_of(rewrite))),
