@@ -183,11 +183,15 @@ struct like_memo {
     if (suffix.size > 0) has_ends &= ends_with(s, suffix);
     if (count == 2 || !has_ends) return has_ends;
     s = from(before(s, s.size - suffix.size), prefix.size);
-    for (int i = 1;; ++i) {
-      i64 const at = find_part(s, parts[i]);
-      if (i + 2 == count || at == not_found) return at != not_found;
-      s = from(s, at + parts[i].size);
+    return (count == 3 || skips_parts(s)) && contains(s, parts[count - 2]);
+  }
+
+  /// Those between the prefix and the last that is searched for.
+  JITFORM_INLINE bool skips_parts(text& s) const {
+    for (int i = 1; i + 2 < count; ++i) {
+      if (!skip_past(s, parts[i])) return false;
     }
+    return true;
   }
 };
 

@@ -98,6 +98,7 @@ JITFORM_OUTLINE result<To> any_text_to_integer(text s) {
 
 template <class To>
 JITFORM_INLINE result<To> text_to_integer(text s) {
+  if (s.size <= 0) return {.invalid = true};
   plain_number const number = plain_number_in<false>(s);
   if (!number.is_plain) [[unlikely]]
     return any_text_to_integer<To>(s);

@@ -63,14 +63,13 @@ JITFORM_OUTLINE written_time read_iso(text source, bool wants_clock) {
   return read;
 }
 
-/// The same, but quick where every field has its full width.
-JITFORM_INLINE written_time read_usual_iso(text source, bool wants_clock) {
+/// The same, where every field has its full width. Any other text is invalid.
+JITFORM_INLINE written_time read_usual_iso(text source) {
   bool const has_clock = source.size != 10;
   bool const is_usual = has_clock ? starts_as<layout{"0000-00-00?00:00:00"}>(source) &&
                                         (source.data[10] == ' ' || source.data[10] == 'T')
                                   : starts_as<layout{"0000-00-00"}>(source);
-  if (wants_clock || !is_usual) [[unlikely]]
-    return read_iso(source, wants_clock);
+  if (!is_usual) return {.day = {.invalid = true}};
   time_reader in{source};
   auto const field = [&](i64 most) JITFORM_LAMBDA {
     in.skip(1);
@@ -87,8 +86,7 @@ JITFORM_INLINE written_time read_usual_iso(text source, bool wants_clock) {
     if (in.accept('.')) read.nanos += in.fraction(max_of<i64>);
     read_zone(in, read);
   }
-  if (!in.finish()) [[unlikely]]
-    return read_iso(source, wants_clock);
+  read.day.invalid |= !in.finish();
   return read;
 }
 
@@ -104,6 +102,18 @@ JITFORM_INLINE result<i64> read_duration(text source, i64 day_ticks) {
           .invalid = read.invalid || read.months != 0};
 }
 
+template <class To>
+JITFORM_INLINE result<To> as_time(written_time const& read, i64 of_kind, i64 day_ticks,
+                                  bool is_zoned, bool needs_offset) {
+  if (needs_offset && !read.has_offset) return {.valid = false};
+  if (of_kind == clock_kind) {
+    return {.value = To(read.nanos / (seconds_per_day * nanos_per_second / day_ticks)),
+            .invalid = read.day.invalid};
+  }
+  i64 const nanos = read.nanos - (is_zoned ? read.offset * nanos_per_second : 0);
+  return narrowed<To>(ticks_of(read.day, of_kind == date_kind ? 0 : nanos, day_ticks));
+}
+
 }  // namespace times
 
 /// Only a zoned result heeds an offset. With `needs_offset`, text that has none gives null.
@@ -112,14 +122,13 @@ JITFORM_INLINE result<To> text_to_time(i64 of_kind, i64 day_ticks, bool is_zoned
                                        text source) {
   using namespace times;
   if (of_kind == duration_kind) return narrowed<To>(read_duration(source, day_ticks));
-  written_time const read = read_usual_iso(source, of_kind == clock_kind);
-  if (needs_offset && !read.has_offset) return {.valid = false};
-  if (of_kind == clock_kind) {
-    return {.value = To(read.nanos / (seconds_per_day * nanos_per_second / day_ticks)),
-            .invalid = read.day.invalid};
+  if (of_kind != clock_kind) {
+    written_time const read = read_usual_iso(source);
+    if (!read.day.invalid) [[likely]]
+      return as_time<To>(read, of_kind, day_ticks, is_zoned, needs_offset);
   }
-  i64 const nanos = read.nanos - (is_zoned ? read.offset * nanos_per_second : 0);
-  return narrowed<To>(ticks_of(read.day, of_kind == date_kind ? 0 : nanos, day_ticks));
+  return as_time<To>(read_iso(source, of_kind == clock_kind), of_kind, day_ticks, is_zoned,
+                     needs_offset);
 }
 
 }  // namespace jitform::rt

@@ -22,7 +22,7 @@ JITFORM_INLINE i64 second_within(zone_header const& zone, i64 seconds) {
 JITFORM_INLINE i64 offset_at(void const* table, i64 seconds) {
   auto const& zone = *static_cast<zone_header const*>(table);
   i64 const since_first = second_within(zone, seconds) - zone.first;
-  u64 const entry = reinterpret_cast<u64 const*>(&zone + 1)[since_first >> zone.shift];
+  u64 const entry = reinterpret_cast<cell<u64> const*>(&zone + 1)[since_first >> zone.shift].value;
   i64 const into_stretch = since_first & ((i64{1} << zone.shift) - 1);
   bool const is_before = into_stretch < i64(entry & ((1 << zone_change_bits) - 1));
   return i64(is_before ? entry << zone_offset_bits : entry) >> (64 - zone_offset_bits);

@@ -67,11 +67,13 @@ class positions {
   JITFORM_INLINE u64 taken_by(step const& next) const {
     u64 const others = next.has_others ? others_ : 0;
     if (!native::is_constant(next.shape) || next.shape == set_shape::any)
-      return bytes_.in_set(next.members) | others;
+      return in_set(next) | others;
     if (next.shape == set_shape::only_byte) return equal_to(next.byte) | others;
     u64 const all = next.has_others ? ~u64{0} : ~others_;
     return next.shape == set_shape::all ? all : all & ~equal_to(next.byte);
   }
+  JITFORM_INLINE bool is_ascii() const { return others_ == 0; }
+  JITFORM_INLINE u64 in_set(step const& next) const { return bytes_.in_set(next.members); }
   JITFORM_INLINE u64 equal_to(u8 byte) const { return bytes_.equal_to(char(byte)); }
 
   /// Those inside a character, if the program has a set for which that matters.
@@ -144,6 +146,8 @@ class matcher {
     u64 within = 0;
     u64 any = 0;
     for (i64 block = last; block >= 0; --block) {
+      // The CPU does not see that rows which are each read backwards go forwards.
+      if (!IsShort) __builtin_prefetch(text_.data + 64 * block + 2048);
       positions here{text_, 64 * block};
       if (!here.suit(is, within)) [[unlikely]]
         return verdict::undecided;
@@ -223,6 +227,16 @@ class matcher {
         bool const carry = !IsShort && carries[place];
         if (!IsShort) next_carries[place] = rest >> 63 != 0;
         rest = matches[place] = (rest << 1 | carry) & here.equal_to(next.byte);
+        return;
+      }
+      // Nor should it for the next commonest, which one formula serves.
+      if (IsShort && !native::is_constant(next.is) && (next.is_greedy & here.is_ascii())) {
+        u64 const taken = here.in_set(next);
+        u64 const last = rest << 1 & taken;
+        u64 const run = taken & u64(i64{next.repeats});
+        u64 const takes = (((last + run) ^ run) | last) & taken;
+        if (Walks) choices[next.choice] = takes;
+        rest = matches[place] = takes | (rest & u64(i64{next.may_skip}));
         return;
       }
       switch (next.is) {

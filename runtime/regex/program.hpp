@@ -28,13 +28,18 @@ enum class set_shape : u8 { any, only_byte, all_but_byte, all };
 struct step {
   opcode is;
   u8 number;
-  u8 choice;  ///< Of a step that has one: its place among a block's masks.
+  u8 choice;  ///< Its place among a block's masks; or 0, whose mask is written last.
   bool is_lazy;
   bool has_others;  ///< The set has every character beyond ASCII. If not, it has none.
   set_shape shape;
   u8 byte;
   bool starts_loop;  ///< Of a split to which a later step jumps.
-  u8 members[16];    ///< Bit `c / 16` of entry `c % 16` says whether the set has `c`.
+  // What follows from the above, for a loop that has no time to work it out.
+  bool is_greedy;  ///< It takes characters of the set, and is not lazy.
+  i8 repeats;      ///< All ones or zeros, as is the next.
+  i8 may_skip;
+  u8 unused[5];
+  u8 members[16];  ///< Bit `c / 16` of entry `c % 16` says whether the set has `c`.
 };
 
 struct outline {

@@ -62,6 +62,11 @@ class compiler {
     for (step& each : code_) {
       if (each.is == opcode::optional || each.is == opcode::run || each.is == opcode::split)
         each.choice = made.is.choices++;
+      bool const is_run = each.is == opcode::run;
+      bool const is_optional = each.is == opcode::optional;
+      each.is_greedy = (each.is == opcode::one || is_optional || is_run) && !each.is_lazy;
+      each.repeats = is_run ? -1 : 0;
+      each.may_skip = is_optional || (is_run && each.number == 0) ? -1 : 0;
       made.is.has_loops |= each.starts_loop;
       made.is.has_others |= each.has_others;
     }
