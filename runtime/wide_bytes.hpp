@@ -15,6 +15,7 @@ class wide_chunk {
   JITFORM_INLINE explicit wide_chunk(text s) : present_{s.size > 0} {
     if (present_) byte_ = u8(*s.data);
   }
+  JITFORM_INLINE explicit wide_chunk(char const* data) : present_{true}, byte_{u8(*data)} {}
 
   JITFORM_INLINE u64 present() const { return present_; }
   JITFORM_INLINE u64 equal_to(char wanted) const { return present_ && byte_ == u8(wanted); }
@@ -36,6 +37,7 @@ class wide_chunk {
   u8 byte_ = 0;
 };
 
+JITFORM_INLINE void ask_ahead(char const* /*data*/) {}
 JITFORM_INLINE i64 lowest_in(u64 mask) { return mask != 0 ? 0 : 64; }
 JITFORM_INLINE i64 ones_in(u64 mask) { return i64(mask); }
 JITFORM_INLINE u64 nth_bit(u64 mask, i64 earlier) { return earlier == 0 ? mask : 0; }

@@ -23,15 +23,16 @@ class wide_chunk {
 #else
     present_ = ~(~u64{0} << size % width) | -(size / width);
 #endif
+    // Also with AVX-512, whose masked load is slower.
+    if (reinterpret_cast<u64>(s.data) + width <= reinterpret_cast<u64>(s.limit)) [[likely]] {
+      __builtin_memcpy(&bytes_, s.data, width);
+      return;
+    }
 #ifdef __AVX512BW__
     bytes_ =
         __builtin_bit_cast(bytes, __builtin_ia32_loaddquqi512_mask(
                                       reinterpret_cast<chars const*>(s.data), chars{}, present_));
 #else
-    if (reinterpret_cast<u64>(s.data) + width <= reinterpret_cast<u64>(s.limit)) [[likely]] {
-      __builtin_memcpy(&bytes_, s.data, width);
-      return;
-    }
     char copy[width] = {};
 #pragma clang loop unroll(full)
     for (i64 at = 0; at < width; at += chunk::width) {
@@ -39,6 +40,11 @@ class wide_chunk {
     }
     __builtin_memcpy(&bytes_, copy, width);
 #endif
+  }
+
+  /// Of a text that has so many bytes.
+  JITFORM_INLINE explicit wide_chunk(char const* data) : present_{~u64{0}} {
+    __builtin_memcpy(&bytes_, data, width);
   }
 
   template <class Lanes>
@@ -159,6 +165,9 @@ class wide_chunk {
   bytes bytes_;
   u64 present_;
 };
+
+/// For a loop over a long row, which is likely to be followed by the next. It reads nothing.
+JITFORM_INLINE void ask_ahead(char const* data) { __builtin_prefetch(data + 2048); }
 
 /// The place of the lowest bit, or 64 if there is none.
 JITFORM_INLINE i64 lowest_in(u64 mask) { return __builtin_ctzg(mask, 64); }

@@ -88,16 +88,19 @@ JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s
   if (out == nullptr) return {};
   // Before the stores, which for all that the compiler knows may change `memory`.
   text const made{out, s.size, memory.end + scratch_slack};
-  u64 others = 0;
-  scan_poll poll;
-  i64 at = 0;
-  do {
+  auto const flip = [&](i64 at) JITFORM_LAMBDA {
+    ask_ahead(s.data + at);
     wide_chunk bytes{from(s, at)};
-    others |= bytes.at_least(0x80);
     bytes.flip_case(first);
     bytes.store(out + at);
-    at += wide_chunk::width;
-  } while (at < s.size && poll.goes_on(at));
+    return bytes.at_least(0x80);
+  };
+  u64 others = flip(0);
+  if (s.size > wide_chunk::width) {
+    scan_poll poll;
+    for (i64 at = wide_chunk::width; at < s.size && poll.goes_on(at); at += wide_chunk::width)
+      others |= flip(at);
+  }
   auto const* const changes = static_cast<u16 const*>(table);
   if (others != 0 && !map_others(out, changes, s)) return mapped_by_table(memory, changes, s);
   memory.next = out + s.size;

@@ -54,6 +54,11 @@ JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute)
       copied = place + part.size;
     }
     if (s.size - at <= wide_chunk::width) break;
+    // So that no copy is longer than a chunk.
+    i64 const passed = at + wide_chunk::width + 1 - part.size;
+    out = put_text(out, from(before(s, passed > copied ? passed : copied), copied));
+    copied = passed > copied ? passed : copied;
+    ask_ahead(s.data + at);
   }
   return keep_until(memory, put_text(out, from(s, copied)));
 }

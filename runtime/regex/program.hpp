@@ -9,17 +9,19 @@ namespace jitform::rt::regexes {
 inline constexpr int most_groups = 10;
 inline constexpr int most_steps = 160;
 
+/// They are far apart, so that a switch becomes comparisons, which are predicted better than a
+/// jump.
 enum class opcode : u8 {
-  byte,      ///< Takes `byte`. It starts a row of `number` such steps.
-  one,       ///< Takes a character of the set.
-  optional,  ///< Takes one or none.
-  run,       ///< Takes `number` of them, which is 0 or 1, or more.
-  split,     ///< Goes on, or else to step `number`.
-  jump,      ///< Goes to step `number`.
-  mark,      ///< Notes the position as edge `number` of the groups.
-  text_start,
-  text_end,
-  word_edge,
+  byte = 0,       ///< Takes `byte`. It starts a row of `number` such steps.
+  one = 25,       ///< Takes a character of the set.
+  optional = 50,  ///< Takes one or none.
+  run = 75,       ///< Takes `number` of them, which is 0 or 1, or more.
+  split = 100,    ///< Goes on, or else to step `number`.
+  jump = 125,     ///< Goes to step `number`.
+  mark = 150,     ///< Notes the position as edge `number` of the groups.
+  text_start = 175,
+  text_end = 200,
+  word_edge = 225,
 };
 
 /// What a set has of ASCII, where that can be tested without `members`.

@@ -121,13 +121,15 @@ JITFORM_INLINE i64 find_short(text s, text part) {
   i64 const places = s.size - part.size + 1;
   stop_poll<scan_interval / 4> poll;  // At worst, each place is compared.
   for (i64 at = 0; at < places && poll.goes_on(at); at += width) {
-    auto const candidates = [&](i64 count) JITFORM_LAMBDA {
-      auto const agree = [&](i64 i) JITFORM_LAMBDA {
-        return wide_chunk{{s.data + at + i, count, s.limit}}.equal_to(part.data[i]);
-      };
-      return agree(0) & agree(part.size / 2) & agree(part.size - 1);
+    // The last chunk overlaps the one before.
+    if (places >= width) at = at < places - width ? at : places - width;
+    ask_ahead(s.data + at);
+    auto const agree = [&](i64 i) JITFORM_LAMBDA {
+      char const* const first = s.data + at + i;
+      return (places >= width ? wide_chunk{first} : wide_chunk{{first, places, s.limit}})
+          .equal_to(part.data[i]);
     };
-    for (u64 left = places - at >= width ? candidates(width) : candidates(places - at); left != 0;
+    for (u64 left = agree(0) & agree(part.size / 2) & agree(part.size - 1); left != 0;
          left &= left - 1) {
       i64 const place = at + lowest_in(left);
       if (compare_bytes(s.data + place, part.data, part.size) == 0) return place;
@@ -136,14 +138,13 @@ JITFORM_INLINE i64 find_short(text s, text part) {
   return not_found;
 }
 
-JITFORM_FOR_LONG_ROWS i64 find_in_long_text(text s, text part) { return find_short(s, part); }
-
 /// Where `part` first starts in `s`.
 JITFORM_INLINE i64 find_part(text s, text part) {
   if (part.size <= 0) return 0;
   if (part.size > 64) return s.size >= part.size ? find_long(s, part) : not_found;
-  if (!has_wide_chunks || part.size > longest_tiny_part) return find_short(s, part);
-  return u64(s.size) <= 120 ? find_tiny(s, part) : find_in_long_text(s, part);
+  if (s.size - part.size >= 2 * wide_chunk::width - longest_tiny_part) return find_short(s, part);
+  if (has_wide_chunks && part.size <= longest_tiny_part && s.size >= 0) return find_tiny(s, part);
+  return find_short(s, part);
 }
 
 /// How often a part that is not empty occurs, from the left and without overlap.
