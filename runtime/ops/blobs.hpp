@@ -69,4 +69,26 @@ JITFORM_OUTLINE result<text> decode_utf8(text s) {
   return {.value = s};
 }
 
+/// Each byte that is not part of a well-formed character becomes `?`, or is dropped.
+JITFORM_OUTLINE text mend_utf8(scratch& memory, i64 replaces, text s) {
+  char* const out = reserve(memory, s.size);
+  if (out == nullptr) return {};
+  i64 size = 0;
+  step_poll poll;
+  for (i64 at = 0; at < s.size && poll.goes_on(at);) {
+    u8 const lead = s.data[at];
+    text const character{s.data + at, 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)};
+    bool is_whole = character.size <= s.size - at;
+    for (i64 i = 1; is_whole && i < character.size; ++i)
+      is_whole = continues_character(character.data[i]);
+    if (is_whole && code_of(character) != ill_formed) {
+      for (i64 i = 0; i < character.size; ++i) out[size++] = s.data[at++];
+    } else {
+      if (replaces != 0) out[size++] = '?';
+      ++at;
+    }
+  }
+  return keep(memory, size);
+}
+
 }  // namespace jitform::rt

@@ -97,6 +97,7 @@ struct scanned_fields {
   i64 second = 0;
   i64 nanos = 0;
   i64 offset = 0;
+  text zone;
   i64 week = 1;
   i64 weekday = -1;       ///< Days since Monday.
   char week_code = 0;     ///< `U`, `V` or `W`, if the date goes by a week.
@@ -152,7 +153,8 @@ constexpr int digits_of(char code) {
     case 'b':
     case 'B':
     case 'p':
-    case 'z': return 0;
+    case 'z':
+    case 'Z': return 0;
     default: return 2;
   }
 }
@@ -166,7 +168,7 @@ struct fixed_start {
     layout all;
     for (int i = 0; i < count && all.size + 9 <= layout::longest; ++i) {
       auto const [code, argument] = step_in(words[i]);
-      if (code == 'A' || code == 'B' || code == 'z') return;
+      if (code == 'A' || code == 'B' || code == 'z' || code == 'Z') return;
       if (code == '%' && (u8(argument) < ' ' || (argument == ' ' && i == 0))) return;
       if (code == '%') all.add(argument, 1);
       if (code == 'a' || code == 'b' || code == 'p') all.add(layout::anything, code == 'p' ? 2 : 3);
@@ -206,6 +208,7 @@ JITFORM_INLINE void read_step(time_reader& in, format_step step, scanned_fields&
     case 'M': read.minute = in.number<IsChecked>(2, 0, 59); break;
     case 'S': read.second = in.number<IsChecked>(2, 0, 59); break;
     case 'z': read.offset = in.utc_offset(); break;
+    case 'Z': read.zone = in.zone_name(); break;
     case 'a':
     case 'A': read_name<IsChecked>(in, true, step.code == 'a'); break;
     case 'b':
@@ -315,6 +318,16 @@ JITFORM_INLINE result<i64> scan_time(Known, void const* /*format*/, i64 day_tick
     }
   }
   return read_known_loosely<Known>(source, day_ticks);
+}
+
+/// What `%Z` reads, of text that `scan_time` takes.
+JITFORM_OUTLINE text scan_zone(void const* format, text source) {
+  times::time_reader in{source};
+  times::scanned_fields read;
+  in.skip_blanks();
+  for (auto const* step = static_cast<times::format_step const*>(format); step->code != 0; ++step)
+    times::read_step<false>(in, *step, read);
+  return read.zone;
 }
 
 }  // namespace jitform::rt

@@ -97,6 +97,20 @@ class time_reader {
     return is_west ? -seconds : seconds;
   }
 
+  /// Like `UTC`, `America/New_York`, `Etc/GMT-5` or `+05:30`.
+  JITFORM_INLINE text zone_name() {
+    constexpr i64 longest = 64;
+    skip_blanks();
+    text name{next_, 0};
+    for (char c = peek(); name.size < longest; c = peek(++name.size)) {
+      bool const is_mark = c == '/' || c == '_' || c == '+' || c == '-' || c == ':';
+      if (!is_mark && u8(lower(c) - 'a') >= 26 && u8(c - '0') >= 10) break;
+    }
+    require(name.size > 0);
+    next_ += name.size;
+    return name;
+  }
+
  private:
   JITFORM_INLINE static char lower(char c) { return u8(c - 'A') < 26 ? char(c + ('a' - 'A')) : c; }
 

@@ -18,7 +18,6 @@ jitform_module(graph
     ops/dots.cpp
     ops/extremes.cpp
     ops/float_steps.cpp
-    ops/format_strings.cpp
     ops/formats.cpp
     ops/glob.cpp
     ops/hashes.cpp

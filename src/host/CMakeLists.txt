@@ -14,7 +14,12 @@ jitform_module(host
     digests.cpp
     fields.cpp
     float_text.cpp
-    json_find.cpp json_pairs.cpp json_parse.cpp json_write.cpp
+    format_calls.cpp
+    format_strings.cpp
+    json_find.cpp
+    json_pairs.cpp
+    json_parse.cpp
+    json_write.cpp
     json_path.cpp
     json_scalars.cpp
     math.cpp

@@ -13,6 +13,7 @@ void const* find_symbol(std::string_view name) {
              digest_symbols,
              field_symbols,
              float_text_symbols,
+             format_symbols,
              json_symbols,
              math_symbols,
              regex_symbols,

@@ -25,6 +25,7 @@ std::span<symbol const> c_library_symbols();
 std::span<symbol const> digest_symbols();
 std::span<symbol const> field_symbols();
 std::span<symbol const> float_text_symbols();
+std::span<symbol const> format_symbols();
 std::span<symbol const> json_symbols();
 std::span<symbol const> math_symbols();
 std::span<symbol const> regex_symbols();

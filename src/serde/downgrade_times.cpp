@@ -14,7 +14,7 @@ std::vector<stored_value> downgrade_clamped_time_cast(stored_node made, rewriter
 std::vector<stored_value> downgrade_scan_time(stored_node made, rewriter& step) {
   std::string_view const format = get_attribute<std::string>(made.attributes, "format");
   for (auto at = format.find('%'); at < format.size(); at = format.find('%', at + 2)) {
-    if (format.substr(at + 1, 1).find_first_of("GuUVwW") == std::string_view::npos) continue;
+    if (format.substr(at + 1, 1).find_first_of("GuUVwWZ") == std::string_view::npos) continue;
     fail(error_code::format, "version {} cannot express `strptime`: {} needs version {}",
          step.version() - 1, format.substr(at, 2), step.version());
   }

@@ -96,6 +96,25 @@ TEST(c_run, contents_are_checked_on_request) {
               HasSubstr("UTF-8"));
 }
 
+TEST(c_run, the_options_fix_the_time_and_the_random_values) {
+  auto const options = make<jitform_run_options*>(jitform_run_options_new);
+  auto const rows = [&](char const* select, batch const& given) {
+    auto const result = make<ArrowArray>(jitform_run, built(sql_definition("a INTEGER", select)),
+                                         options, nullptr, given.array.get(), nullptr, nullptr);
+    return rows_of(view_batch(structure({{"", int64}}), result.value).column(0));
+  };
+  batch const one{column_of<int>("a", {0})};
+  change(jitform_run_options_set_now, options, 86'400'000'001);
+  EXPECT_THAT(rows("epoch_us(now())", one), ElementsAre("86400000001"));
+
+  char const* const draw = "(random() * 1e15)::BIGINT";
+  change(jitform_run_options_set_seed, options, 7U, 0);
+  auto const both = rows(draw, {column_of<int>("a", {0, 0})});
+  EXPECT_NE(both.at(0), both.at(1));
+  change(jitform_run_options_set_seed, options, 7U, 1);
+  EXPECT_THAT(rows(draw, one), ElementsAre(both.at(1)));
+}
+
 TEST(c_run, a_result_never_points_into_the_batch) {
   for (char const* const where : {"", "s <> 'short'"}) {
     std::string const text = "longer than twelve bytes";

@@ -1,7 +1,7 @@
 // The format strings of `printf` and `format`. Whatever is read must account for all of the text,
 // and a float in any layout must fit the room that its kernel reserves.
 #include "fuzzer.hpp"
-#include "graph/ops/format_strings.hpp"
+#include "host/format_strings.hpp"
 #include "host_fields.hpp"
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 namespace jitform::fuzz {
 namespace {
 
-void check_room(ops::format_field const& field) {
+void check_room(host::format_field const& field) {
   std::int32_t const precision = field.precision ? field.precision->value : -1;
   bool const is_for_floats =
       field.style == 0 || std::string_view{"fFeEgG"}.find(field.style) != std::string_view::npos;
@@ -27,10 +27,10 @@ void check_room(ops::format_field const& field) {
   }
 }
 
-void check_pieces(std::string_view format, std::span<ops::format_piece const> pieces,
+void check_pieces(std::string_view format, std::span<host::format_piece const> pieces,
                   std::string_view marks) {
   std::string again;
-  for (ops::format_piece const& piece : pieces) {
+  for (host::format_piece const& piece : pieces) {
     for (char const c : piece.text)
       again.append(marks.find(c) == std::string_view::npos ? 1 : 2, c);
     require(piece.field.has_value() == (&piece != &pieces.back()), "only the last piece is plain");
@@ -44,9 +44,9 @@ void check_pieces(std::string_view format, std::span<ops::format_piece const> pi
 }  // namespace
 
 void check(std::string_view input) {
-  if (auto const pieces = unless_refused([&] { return ops::read_printf(input); }))
+  if (auto const pieces = unless_refused([&] { return host::read_printf(input); }))
     check_pieces(input, *pieces, "%");
-  if (auto const pieces = unless_refused([&] { return ops::read_format(input); }))
+  if (auto const pieces = unless_refused([&] { return host::read_format(input); }))
     check_pieces(input, *pieces, "{}");
   double bytes = 0;
   rt::jitform_parse_size({input.data(), std::ssize(input)}, bytes);

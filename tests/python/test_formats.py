@@ -53,6 +53,37 @@ def test_each_field_is_laid_out_as_duckdb_does(function, cases):
     assert wrong == []
 
 
+@pytest.mark.parametrize(("function", "cases"), [("printf", PRINTF), ("format", FORMAT)])
+@pytest.mark.parametrize("column", "ifs")
+def test_a_format_from_a_column_is_read_as_a_constant_one_is(function, cases, column):
+    formats = [field for shown, field in cases if shown == column]
+    calls = [f"""{function}('{field.replace("'", "''")}', {column})""" for field in formats]
+    select = ", ".join(f"{call} AS c{i}" for i, call in enumerate(calls))
+    wanted = jf.transform(VALUES, select, compile="never")
+    table = pa.table(
+        {
+            "format": [field for field in formats for _ in range(len(VALUES))],
+            "x": VALUES[column].to_pylist() * len(formats),
+        }
+    )
+    ours = jf.transform(table, f"{function}(format, x)")[0].to_pylist()
+    assert ours == [text for result in wanted.columns for text in result.to_pylist()]
+
+
+def test_a_bad_format_in_a_column_fails_in_its_row():
+    table = pa.table({"f": ["%2$s %1$d", None, "%d %d", "%n", "%d %s %s", "%*s|"], "n": [3] * 6})
+    tried = jf.transform(table, "try(printf(f, n, 'é'))")[0].to_pylist()
+    assert tried == ["é 3", None, None, None, None, "  é|"]
+    with pytest.raises(jf.Error, match="at row 2") as caught:
+        jf.transform(table, "printf(f, n, 'é')")
+    assert caught.value.code == "invalid_value"
+
+
+def test_a_bar_is_duckdbs():
+    select = "bar(f, 0, 100, 7) AS a, bar(i, -5, 300) AS b, bar(i, 10, 0, 3.5) AS c"
+    assert jf.transform(VALUES, select).to_pylist() == duck.query(VALUES, select).to_pylist()
+
+
 def value(select, **options):
     return jf.transform(pa.table({"n": [3]}), select, **options)[0][0].as_py()
 
@@ -89,7 +120,6 @@ def test_arguments_are_found_and_shown(call, wanted):
         ("printf('%d', 1.5)", r"cannot show decimal128\(2, 1\)"),
         ("printf('%.*f', n, 1.5)", "needs a constant precision"),
         ("printf('%.2000f', 1.5)", "precision is 0 to 1074"),
-        ("printf(n::VARCHAR)", "the format must be a text literal"),
         ("format('{0}{}', n)", "number all of the arguments, or none"),
         ("format('a}')", "written `}}`"),
         ("format('{:+}', 'a')", "is for a number, not string"),
@@ -100,7 +130,10 @@ def test_a_bad_format_is_refused_when_the_program_is_built(call, message):
         jf.infer_schema({"n": pa.int64()}, call)
 
 
-@pytest.mark.parametrize("call", ["printf('%2000000000d', n)", "format('{:{}}', n, n * 700000000)"])
+@pytest.mark.parametrize(
+    "call",
+    ["printf('%2000000000d', n)", "format('{:{}}', n, n * 700000000)", "printf('%' || n || '00000000d', n)"],
+)
 def test_a_width_counts_toward_the_memory_limit(call):
     with pytest.raises(jf.Error) as caught:
         value(call, limits={"run_bytes": 1 << 20})

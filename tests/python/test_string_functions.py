@@ -91,6 +91,24 @@ def test_digests_and_base64_of_each_length():
     assert found[5] == duck.query(table, "hash(b)")[0].to_pylist()
 
 
+def test_a_digest_as_a_number_is_taken_only_for_its_remainder():
+    table = pa.table({"s": [*strings(1, "abé", 9), None], "n": [7, -10, 2**63 - 1] * 100 + [1]})
+    wanted = [
+        int.from_bytes(hashlib.md5(row["s"].encode()).digest(), "little") % abs(row["n"])
+        for row in table[:-1].to_pylist()
+    ]
+    assert jf.transform(table, "md5_number(s) % n")[0].to_pylist() == [*wanted, None]
+    with pytest.raises(jf.Error, match="can have 39 digits"):
+        jf.transform(table, "md5_number(s)")
+
+
+def test_bad_bytes_are_replaced_or_ignored_on_request():
+    table = pa.table({"b": [b"a\xffb", b"\xe2\x82", "é€".encode(), b"\xc3" * 20 + b"z", None]})
+    mended = jf.transform(table, "decode(b, 'replace'), decode(b, 'ignore')")
+    assert mended[0].to_pylist() == ["a?b", "??", "é€", "?" * 20 + "z", None]
+    assert mended[1].to_pylist() == ["ab", "", "é€", "z", None]
+
+
 def test_base64_is_padded_only_at_its_end():
     table = pa.table({"s": ["YQ", "Y===", "====", "YQ=a", "YQ==YQ==", "YQ-_", "YQ=="]})
     assert jf.transform(table, "TRY(from_base64(s))")[0].to_pylist() == [None] * 6 + [b"a"]

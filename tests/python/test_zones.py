@@ -57,6 +57,16 @@ def test_text_that_is_no_time_is_an_error_or_on_request_a_null():
         jf.transform(table, "strptime(s, '%d/%m/%Y')")
 
 
+def test_strptime_reads_the_name_of_a_zone():
+    table = pa.table({"s": ["10 CET 2020", "10 America/New_York 2020", None, "10 Mars 2020", "x"]})
+    tried = jf.transform(table, "try_strptime(s, '%H %Z %Y')")[0].to_pylist()
+    assert tried == [*(dt.datetime(2020, 1, 1, h, tzinfo=dt.UTC) for h in (9, 15)), *[None] * 3]
+    with pytest.raises(jf.Error, match="at row 3"):
+        jf.transform(table[:4], "strptime(s, '%H %Z %Y')")
+    with_offset = jf.transform(table[:1], "strptime(s || '+03', '%H %Z %Y%z')")
+    assert with_offset[0][0].as_py() == dt.datetime(2020, 1, 1, 7, tzinfo=dt.UTC)
+
+
 def test_an_unknown_zone_is_refused_when_the_program_is_built():
     with pytest.raises(jf.Error, match="unknown time zone 'Mars/Olympus'"):
         jf.infer_schema({"t": pa.timestamp("us")}, "t AT TIME ZONE 'Mars/Olympus'")

@@ -1,15 +1,19 @@
-// `printf`, `format`, and the other ways to write a number. A format is read when the program is
-// built, and becomes a concatenation of its text and a primitive or two for each field.
-#include "graph/ops/format_strings.hpp"
+// `printf`, `format`, and the other ways to write a number. A constant format is read when the
+// program is built, and becomes a concatenation of its text and a primitive or two for each field.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/text_making.hpp"
 #include "graph/ops/time_rules.hpp"
+#include "host/format_strings.hpp"
 #include "host_fields.hpp"
 
 #include <algorithm>
 
 namespace jitform::ops {
 namespace {
+
+using host::format_count;
+using host::format_field;
+using host::format_piece;
 
 constexpr std::string_view integer_styles = "dxXobB";
 constexpr std::string_view float_styles = "fFeEgG";
@@ -181,14 +185,41 @@ class formatter {
   std::vector<bool> is_used_;
 };
 
+// As `rt::formats::argument_at` reads them. One kernel then serves arguments of any types.
+expr packed(operand_list arguments) {
+  std::vector<expr> parts{scalar{std::string_view{}}};
+  auto const add = [&](char const* kind, expr const& bits) {
+    parts.insert(parts.end(), {scalar{std::string_view{kind}}, call("hex", {bits}),
+                               scalar{std::string_view{":"}}});
+  };
+  for (expr const& value : arguments) {
+    data_type const type = widened(logical_type(value));
+    if (is_integer(type)) {
+      add(type == uint64 ? "u" : "i", value);
+    } else if (is_boolean(type)) {
+      add("b", convert(value, int8));
+    } else if (is_number(type)) {
+      add("f", call("bitcast", {convert(value, float64), scalar{uint64}}));
+    } else {
+      add("s", call("strlen", {convert(value, string)}));
+      parts.push_back(convert(value, string));
+    }
+  }
+  return concatenated(parts);
+}
+
 template <bool IsPrintf>
 std::optional<expr> formatted(operand_list operands, attribute_map const&) {
   if (!std::ranges::all_of(operands, [](expr const& x) { return is_flat(logical_type(x)); }))
     return std::nullopt;
   if (is_null(operands[0].type())) return convert(operands[0], string);
-  std::string const format = literal_text(operands[0], "the format");
-  return formatter{IsPrintf, operands.subspan(1)}.joined(IsPrintf ? read_printf(format)
-                                                                  : read_format(format));
+  auto const format = constant_text(operands[0]);
+  if (!format) {
+    return jitform::bind("varying_format", {operands[0], packed(operands.subspan(1))},
+                         IsPrintf ? attribute_map{{"printf", true}} : attribute_map{})[0];
+  }
+  return formatter{IsPrintf, operands.subspan(1)}.joined(IsPrintf ? host::read_printf(*format)
+                                                                  : host::read_format(*format));
 }
 
 template <char Style>
@@ -201,18 +232,19 @@ std::optional<expr> integer_bits(operand_list operands, attribute_map const&) {
 constexpr operation field_rows[] = {
     {.name = "printf",
      .spellings = "printf",
-     .signature = "(format: constant string, value: any{0,}) -> string",
+     .signature = "(format: string, value: any{0,}) -> string",
      .expand = formatted<true>,
      .doc =
          "The format with its fields filled in, as in C: `%[n$][flags][width][.precision]letter`. "
          "Integers take `d i u x X o b c`, floats and decimals `f e g F E G`, and other types `s`. "
          "The flags are `- + 0 #`, a blank, and `,` `_` or `'` to separate thousands. `*` takes a "
          "width, or a constant precision, from an argument. Null if any argument is. A field "
-         "that shows a float or a decimal needs a CPU.",
+         "that shows a float or a decimal needs a CPU. So does a format that is no literal, which "
+         "may have 65,536 bytes.",
      .example = "printf('%-4s%03d %,.2f', 'id', 7, 1234.5) = 'id  007 1,234.50'"},
     {.name = "format",
      .spellings = "format",
-     .signature = "(format: constant string, value: any{0,}) -> string",
+     .signature = "(format: string, value: any{0,}) -> string",
      .expand = formatted<false>,
      .doc =
          "`printf`, with fields like Python's: `{}`, `{1}` or "
@@ -307,8 +339,42 @@ constexpr operation float_field_rows[] = {
      .since = 4},
 };
 
+constexpr operation varying_rows[] = {
+    {.name = "varying_format",
+     .form = "format({}, ...)",
+     .signature = "(format: string, arguments: string) -> string or error",
+     .attributes = "printf:flag",
+     .refine = [](operand_list, attribute_map const& attributes,
+                  typed_call& typed) { typed.numbers = {has_flag(attributes, "printf")}; },
+     .is_costly = true,
+     .uses_scratch = true,
+     .needs_host = true,
+     .cost = 300,
+     .since = 4,
+     .invalid = "the format is malformed or too long, or a field does not suit its argument"},
+};
+
+constexpr operation bar_rows[] = {
+    {.name = "bar",
+     .spellings = "bar",
+     .signature = "(x: number as float64, low: number as float64, high: number as float64, "
+                  "width: number as float64?) -> string or error",
+     .is_costly = true,
+     .uses_scratch = true,
+     .cost = 60,
+     .since = 4,
+     .invalid = "the width is not 1 to 1000, or the bar's length is no number",
+     .doc = "A bar of blocks that grows from nothing at `low` to `width` characters at `high`, "
+            "padded with blanks. The width is 80 by default.",
+     .example = "bar(5, 0, 20, 10) = '██▌       '"},
+};
+
 }  // namespace
 
+constinit operation_group const varying_formats{
+    .title = "Formatting", .runtime_file = "ops/varying_formats.hpp", .rows = varying_rows};
+constinit operation_group const bars{
+    .title = "Formatting", .runtime_file = "ops/bars.hpp", .rows = bar_rows};
 constinit operation_group const number_fields{
     .title = "Formatting", .runtime_file = "ops/fields.hpp", .rows = field_rows};
 constinit operation_group const float_fields{

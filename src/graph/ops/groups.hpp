@@ -21,6 +21,7 @@ extern operation_group const narrow_casts;
 extern operation_group const powers_of_two;
 extern operation_group const rounding;
 extern operation_group const math;
+extern operation_group const digest_numbers;
 extern operation_group const decimals;
 extern operation_group const number_theory;
 extern operation_group const gamma_functions;
@@ -43,6 +44,8 @@ extern operation_group const digests;
 extern operation_group const encodings;
 extern operation_group const number_fields;
 extern operation_group const float_fields;
+extern operation_group const varying_formats;
+extern operation_group const bars;
 extern operation_group const similarity;
 extern operation_group const json_queries;
 extern operation_group const time_parsing;
@@ -87,6 +90,7 @@ inline constexpr std::array groups{
     &powers_of_two,
     &rounding,
     &math,
+    &digest_numbers,
     &decimals,
     &number_theory,
     &gamma_functions,
@@ -109,6 +113,8 @@ inline constexpr std::array groups{
     &encodings,
     &number_fields,
     &float_fields,
+    &varying_formats,
+    &bars,
     &similarity,
     &json_queries,
     &time_parsing,

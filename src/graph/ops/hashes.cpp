@@ -135,8 +135,40 @@ constexpr operation digest_rows[] = {
            "left(sha256('abc'), 16) = 'ba7816bf8f01cfea'"),
 };
 
+// `md5_number` has 39 digits, which no type holds. Its usual use takes it apart again.
+std::optional<expr> digest_remainder(operand_list operands, attribute_map const&) {
+  if (operands[0].primitive() != "md5_number") return std::nullopt;
+  expr const divisor = convert(operands[1], wide_integer());
+  auto const rest_of = [&](char const* half) {
+    return call(half, operands[0].operands()) % divisor;
+  };
+  expr const weight = expr::integer_literal(int128{1} << 64) % divisor;
+  return (rest_of("md5_number_lower") * weight + rest_of("md5_number_upper")) % divisor;
+}
+
+prepared_data refuse_whole_digest(attribute_map const&) {
+  fail(error_code::unsupported,
+       "`md5_number` can have 39 digits, so only `md5_number(x) % n` is supported, for an integer "
+       "`n`. `md5_number_lower` and `md5_number_upper` give its halves");
+}
+
+constexpr operation digest_number_rows[] = {
+    {.name = "md5_number",
+     .spellings = "md5_number",
+     .signature = "(text: string) -> decimal; (bytes: binary) -> decimal",
+     .refine = [](operand_list, attribute_map const&,
+                  typed_call& typed) { typed.results = {wide_integer()}; },
+     .prepare = refuse_whole_digest,
+     .since = 4},
+    {.name = "digest_remainder",
+     .spellings = "%,mod",
+     .signature = "(x: decimal, y: integer) -> decimal",
+     .expand = digest_remainder},
+};
+
 }  // namespace
 
+constinit operation_group const digest_numbers{.title = "Hashes", .rows = digest_number_rows};
 constinit operation_group const hashes{
     .title = "Hashes", .runtime_file = "ops/hashes.hpp", .rows = hash_rows};
 constinit operation_group const digests{

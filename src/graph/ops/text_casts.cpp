@@ -1,6 +1,7 @@
 // Casts between text and booleans, numbers and binary data, and the functions of binary data.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
+#include "types/names.hpp"
 
 namespace jitform::ops {
 namespace {
@@ -28,6 +29,16 @@ std::optional<typed_call> parsing(operand_list operands, attribute_map const& at
   if (is_number(to)) typed.type_arguments = {to};
   if (is_decimal(to)) typed.numbers = {to.precision(), to.scale()};
   return typed;
+}
+
+std::optional<expr> decode_leniently(operand_list operands, attribute_map const&) {
+  std::string const way = folded(constant_text(operands[1]).value_or(""));
+  if (way == "strict") return call("decode", operands.first(1));
+  if (way == "ignore") return jitform::bind("mend_utf8", operands.first(1))[0];
+  if (way == "replace")
+    return jitform::bind("mend_utf8", operands.first(1), {{"replace", true}})[0];
+  fail(error_code::type, "`decode` takes the literal 'strict', 'replace' or 'ignore', got `{}`",
+       to_string(operands[1]));
 }
 
 constexpr operation number_rows[] = {
@@ -167,6 +178,23 @@ constexpr operation blobs_rows[] = {
      .invalid = "the bytes are not UTF-8",
      .doc = "The text that these bytes are in UTF-8.",
      .example = R"(decode(CAST('\xC3\xA9' AS BLOB)) = 'é')"},
+    {.name = "decode_leniently",
+     .spellings = "decode",
+     .signature = "(bytes: binary, errors: constant string) -> string",
+     .expand = decode_leniently,
+     .doc = "With 'replace', each byte that is not part of a character becomes `?`, and with "
+            "'ignore' it is dropped. 'strict' is the default.",
+     .example = R"(decode(CAST('a\xFF' AS BLOB), 'replace') = 'a?')"},
+    {.name = "mend_utf8",
+     .form = "decode({}, ...)",
+     .signature = "(bytes: binary) -> string",
+     .attributes = "replace:flag",
+     .refine = [](operand_list, attribute_map const& attributes,
+                  typed_call& typed) { typed.numbers = {has_flag(attributes, "replace")}; },
+     .is_costly = true,
+     .uses_scratch = true,
+     .cost = 30,
+     .since = 4},
 };
 
 }  // namespace

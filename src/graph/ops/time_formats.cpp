@@ -23,7 +23,7 @@ struct dialect {
 };
 
 constexpr dialect writing{"strftime", "aAbBcdfgGhHIjmMnpSTuUVwWxXyYzZ%", false};
-constexpr dialect reading{"strptime", "aAbBcdfgGhHIjmMnpSTuUVwWxXyYz%", true};
+constexpr dialect reading{"strptime", "aAbBcdfgGhHIjmMnpSTuUVwWxXyYzZ%", true};
 
 std::string_view abbreviated(char letter) {
   switch (letter) {
@@ -62,7 +62,7 @@ void append_steps(std::vector<format_step>& steps, std::string_view format, dial
            "`{}` has no specifier {}. It takes % before one of {}, and %- before one of dmyHIMSj",
            rules.function, to_string(scalar{written}), rules.letters);
     }
-    if (letter == 'Z') {
+    if (letter == 'Z' && !rules.reads) {
       for (char const c : zone) append_plain(steps, c, rules);
     } else if (letter == '%') {
       append_plain(steps, '%', rules);
@@ -165,13 +165,25 @@ std::optional<typed_call> scan_rule(operand_list operands, attribute_map const& 
                     .specifics = specifics_of(steps)};
 }
 
+// An offset says more than the name of a zone.
+expr scanned(expr const& text, std::string const& format, bool tries) {
+  attribute_map const plain{{"format", format}};
+  attribute_map attributes = plain;
+  if (tries) attributes["try"] = true;
+  expr time = jitform::bind("scan_time", {text}, attributes)[0];
+  std::vector<format_step> const steps = steps_of(plain, reading);
+  if (is_zoned(time.type()) || std::ranges::count(steps, 'Z', &format_step::code) == 0) return time;
+  expr instant = call("timezone", {jitform::bind("scan_zone", {text}, plain)[0], time});
+  if (!tries) return instant;
+  // The test keeps a failure of the text itself from being caught.
+  return call("if", {call("is null", {time}), std::nullopt, call("try", {instant})});
+}
+
 template <bool Tries>
 std::optional<expr> read_time(operand_list operands, attribute_map const&) {
   data_type const from = logical_type(operands[0]);
   if (!is_text(from) && !is_null(from)) return std::nullopt;
-  attribute_map attributes{{"format", literal_text(operands[1], "the format")}};
-  if (Tries) attributes["try"] = true;
-  return jitform::bind("scan_time", {operands[0]}, attributes)[0];
+  return scanned(operands[0], literal_text(operands[1], "the format"), Tries);
 }
 
 constexpr operation rows[] = {
@@ -210,9 +222,8 @@ constexpr operation rows[] = {
      .spellings = "strptime",
      .signature = "(text: string, format: constant string) -> timestamp",
      .expand = read_time<false>,
-     .doc =
-         "The timestamp that the text spells: in UTC with `%z`, in nanoseconds with `%n`. It takes "
-         "the specifiers of `strftime` but for `%Z`.",
+     .doc = "The timestamp that the text spells: in UTC with `%z` or `%Z`, in nanoseconds with "
+            "`%n`. It takes the specifiers of `strftime`. `%Z` is a time zone's name, and needs a CPU.",
      .example = "strptime('03/02/2024', '%d/%m/%Y') = TIMESTAMP '2024-02-03 00:00:00'"},
     {.name = "try_strptime",
      .spellings = "try_strptime",
@@ -229,6 +240,14 @@ constexpr operation rows[] = {
      .is_costly = true,
      .cost = 50,
      .invalid = "the text is not a time in that format"},
+    {.name = "scan_zone",
+     .form = "strptime({}, {format})",
+     .signature = "(text: string) -> string",
+     .attributes = "format:text",
+     .prepare = prepare_steps<reading>,
+     .is_costly = true,
+     .cost = 50,
+     .since = 4},
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from fractions import Fraction
 
 import duckdb
@@ -104,9 +105,18 @@ def _json_array_of(function):
     return model
 
 
+def _decode(term, data, errors):
+    """DuckDB takes good characters along with the bad bytes, or leaves some of those in."""
+    if errors.lower() == "strict":
+        return data.decode() if data.decode(errors="ignore").encode() == data else FAILS
+    marked = data.decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff]", "?" * (errors.lower() == "replace"), marked)
+
+
 MODELS = {
     "json_matches": _json_array_of("json_extract"),
     "json_key_array": _json_array_of("json_keys"),
+    "decode_leniently": _decode,
     "erf": lambda term, x: nearest_float(
         math.erf(_as_float(x, *term.operand_types, term.type)), term.type
     ),

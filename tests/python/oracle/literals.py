@@ -29,6 +29,7 @@ TOPICS = {
         "dow", "isodow", "doy", "yearweek", "era", "hour", "minute", "second", "millisecond",
         "microsecond", "epoch", "julian", "timezone",
     ],
+    "^decode$": ["replace", "ignore", "strict"],
     "^printf$": ["%d", "%s", "%5s|%-5s|", "%x", "%+05d", "%.2f", "%e", "%g", "%,d %s", "100%%"],
     "^format$": ["{}", "{} {}", "{1}{0}", "{:>8}", "{:,}", "{:.2f}", "{:.3}", "{:#x}", "{{}}"],
     "parse_(dir|file)": ["a/b\\c.d", "/", "system", "backslash", "forward_slash", "both_slash"],

@@ -96,3 +96,11 @@ def makes_json_of_json(term):
     parts = (part for operand in term.operands for part in operand.walk())
     is_maker = term.name in ("to_json", "json_array", "json_object")
     return is_maker and any("json" in (part.name or "") for part in parts)
+
+
+@exclusion
+def formats_from_columns_and_names_of_zones_have_their_own_tests(term):
+    """DuckDB takes fields that C does not, and has other names for zones."""
+    if term.name in ("printf", "format"):
+        return not term.operands[0].is_literal
+    return term.name.endswith("strptime") and "%Z" in term.operands[1].sql

@@ -1,4 +1,4 @@
-#include "graph/ops/format_strings.hpp"
+#include "host/format_strings.hpp"
 
 #include <jitform/scalar.hpp>
 
@@ -8,7 +8,7 @@
 #include <charconv>
 #include <utility>
 
-namespace jitform::ops {
+namespace jitform::host {
 namespace {
 
 class format_reader {
@@ -199,4 +199,4 @@ std::vector<format_piece> read_format(std::string_view format) {
   return format_reader{"format", format}.brace_pieces();
 }
 
-}  // namespace jitform::ops
+}  // namespace jitform::host

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace jitform::ops {
+namespace jitform::host {
 
 /// A width or a precision, which is written out or given by an argument.
 struct format_count {
@@ -39,4 +39,4 @@ struct format_piece {
 std::vector<format_piece> read_printf(std::string_view format);
 std::vector<format_piece> read_format(std::string_view format);
 
-}  // namespace jitform::ops
+}  // namespace jitform::host

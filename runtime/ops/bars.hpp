@@ -1,0 +1,23 @@
+// A number as a bar of block characters.
+#pragma once
+
+#include "text/utf8.hpp"
+#include "text/writing.hpp"
+
+namespace jitform::rt {
+
+JITFORM_OUTLINE result<text> bar(scratch& memory, f64 x, f64 low, f64 high, f64 width = 80) {
+  constexpr u32 full_block = 0x2588;  // Each of the next seven is an eighth narrower.
+  f64 filled = x >= high ? width : width * (x - low) / (high - low);
+  if (!(x > low) || high != high) filled = 0;
+  if (!(width >= 1 && width <= 1000 && filled <= 1001)) return {.invalid = true};
+  char* out = reserve(memory, 3 * (i64(width) + 2));
+  if (out == nullptr) return {};
+  auto const eighths = u32(8 * filled);
+  for (u32 i = 0; i < eighths / 8; ++i) out = put_code(out, full_block);
+  if (eighths % 8 != 0) out = put_code(out, full_block + 8 - eighths % 8);
+  for (u32 i = (eighths + 7) / 8; i < u32(width); ++i) *out++ = ' ';
+  return {.value = keep_until(memory, out)};
+}
+
+}  // namespace jitform::rt
