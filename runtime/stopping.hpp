@@ -10,6 +10,8 @@ namespace jitform::rt {
 template <i64 Interval>
 class stop_poll {
  public:
+  static constexpr i64 interval = Interval;
+
   /// `progress` starts near 0 and never decreases.
   JITFORM_INLINE bool goes_on(i64 progress) {
     if (progress < next_) [[likely]]

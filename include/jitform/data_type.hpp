@@ -26,7 +26,9 @@ enum class type_id : std::uint8_t {
   interval, uuid,
   dictionary, structure,
   tensor,  ///< A cell of fixed shape in each row.
-  other,  ///< Lists, maps, unions, extension types and the rest: carried, never computed on.
+  list,    ///< In any of Arrow's layouts, but for the fixed-size lists that are tensors.
+  map,
+  other,  ///< Unions, most extension types and the rest: carried, never computed on.
   // clang-format on
 };
 
@@ -133,6 +135,9 @@ JITFORM_API data_type arrow_type(std::string_view format, std::vector<field> chi
 JITFORM_API data_type extension_type(std::string_view name, data_type const& storage,
                                      std::string_view metadata = {});
 JITFORM_API data_type structure(std::vector<field> fields);
+/// With 32-bit offsets. `arrow_type` makes the other layouts.
+JITFORM_API data_type list_of(data_type const& item);
+JITFORM_API data_type map_of(data_type const& key, data_type const& value);
 /// A cell of `shape` in each row, with its last axis densest. In Arrow it is a `fixed_size_list`,
 /// or with several axes a `fixed_shape_tensor`. With no axes it is `element` itself.
 JITFORM_API data_type tensor(data_type const& element, std::vector<std::int64_t> shape);

@@ -11,6 +11,7 @@
 #include <jitform/expr.hpp>
 #include <jitform/interceptor.hpp>
 #include <jitform/interceptors.hpp>
+#include <jitform/lists.hpp>
 #include <jitform/low_precision.hpp>
 #include <jitform/metadata.hpp>
 #include <jitform/options.hpp>

@@ -5,6 +5,7 @@
 #include "gil.hpp"
 
 #include <jitform/error.hpp>
+#include <jitform/lists.hpp>
 #include <jitform/low_precision.hpp>
 
 #include <nanobind/stl/map.h>
@@ -86,6 +87,29 @@ void bind_builder(nb::module_& module) {
       .def("__str__", [](expr const& self) { return to_string(self); });
   module.def("call", [](std::string_view name, std::vector<expr> const& arguments) {
     return call(name, arguments);
+  });
+  // Python's side passes every parameter, and drops those that the user's function lacks.
+  auto const of_item = [](nb::handle function) {
+    return [function](expr const& item, expr const& index) {
+      return nb::cast<expr>(call_python(function, item, index));
+    };
+  };
+  module.def("list_transform", [=](expr const& list, nb::handle function) {
+    return list_transform(list, of_item(function));
+  });
+  module.def("list_filter", [=](expr const& list, nb::handle function) {
+    return list_filter(list, of_item(function));
+  });
+  module.def("list_reduce", [](expr const& list, nb::handle function,
+                               std::vector<expr> const& initial) {
+    auto const step = [function](expr const& so_far, expr const& item, expr const& index) {
+      return nb::cast<expr>(call_python(function, so_far, item, index));
+    };
+    return list_reduce(list, step, initial.empty() ? std::nullopt : std::optional{initial.front()});
+  });
+  module.def("call_with_names", [](std::string_view name, std::vector<expr> const& arguments,
+                                   std::vector<std::string> const& names) {
+    return call(name, arguments, {{"names", std::vector<scalar>(names.begin(), names.end())}});
   });
   module.def("real", [](nb::handle array) { return take_column(array).at(0).real(); });
   nb::class_<lent_builder>(module, "Builder")

@@ -15,6 +15,7 @@ from jitform._expressions.blocks import dequantize_blocks, quantize_blocks
 from jitform._expressions.computation import Columns
 from jitform._expressions.dots import dot_general, scaled_dot
 from jitform._expressions.expr import Expr, Function, call, concatenate, literal
+from jitform._expressions.lambdas import list_filter, list_reduce, list_transform
 from jitform._expressions.metadata import Attributes, Metadata
 from jitform._expressions.powers import pow2_decompose, pow2_round_down, pow2_round_up
 from jitform._gpu.devices import DeviceBatch, DeviceColumn, synchronise, to_device
@@ -81,6 +82,9 @@ __all__ = [
     "idle_memory_limit",
     "infer_schema",
     "interceptors",
+    "list_filter",
+    "list_reduce",
+    "list_transform",
     "literal",
     "load",
     "operations",

@@ -29,7 +29,9 @@ column_view items_of(column_view const& lists) {
   return whole_child(lists, 0).slice(lists.offset() * width, lists.size() * width);
 }
 
-bool is_list(data_type const& type) { return layout_of(type).kind == layout_kind::fixed_list; }
+bool is_fixed_list(data_type const& type) {
+  return layout_of(type).kind == layout_kind::fixed_list;
+}
 
 }  // namespace
 
@@ -57,7 +59,7 @@ std::optional<data_type> as_tensor(type_detail const& imported) {
 column_view in_cells(data_type const& type, column_view const& elements,
                      std::uint8_t const* validity, std::int64_t nulls, std::string_view name) {
   data_type const& item = storage_type(type).fields().front().type;
-  column_view const items = is_list(item) ? in_cells(item, elements, nullptr, 0) : elements;
+  column_view const items = is_fixed_list(item) ? in_cells(item, elements, nullptr, 0) : elements;
   array_builder lists{items.size() / layout_of(type).width, nulls, 0, elements.owner()};
   lists.add_buffer(validity);
   lists.add_child(items);
@@ -86,7 +88,7 @@ column_view elements_of(column_view const& cells) {
   if (cells.type().shape().empty())
     fail(error_code::spec, "a column of {} has no cells", to_string(cells.type()));
   column_view level = items_of(cells);
-  while (is_list(level.type())) level = items_of(level);
+  while (is_fixed_list(level.type())) level = items_of(level);
   return level;
 }
 
@@ -99,12 +101,12 @@ std::span<std::byte const> bytes_of_cells(column_view const& cells) {
 
 bool may_hold_nulls(column_view const& cells) {
   column_view const items = items_of(cells);
-  return items.may_have_nulls() || (is_list(items.type()) && may_hold_nulls(items));
+  return items.may_have_nulls() || (is_fixed_list(items.type()) && may_hold_nulls(items));
 }
 
 std::int64_t first_row_holding_null(column_view const& cells) {
   std::int64_t first = cells.size();
-  for (column_view level = cells; is_list(level.type());) {
+  for (column_view level = cells; is_fixed_list(level.type());) {
     level = items_of(level);
     if (!level.may_have_nulls()) continue;
     std::int64_t const width = level.size() / cells.size();

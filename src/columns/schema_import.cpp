@@ -10,6 +10,8 @@
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 namespace jitform {
@@ -21,7 +23,12 @@ field read_field(ArrowSchema const& schema, int depth);
 
 data_type other_type(type_detail detail) {
   if (auto cells = as_tensor(detail)) return *std::move(cells);
-  return {{.id = type_id::other}, std::make_shared<type_detail>(std::move(detail))};
+  constexpr std::array<std::string_view, 5> list_formats{"+l", "+L", "+vl", "+vL", "+w:"};
+  type_id id = detail.format == "+m" ? type_id::map : type_id::other;
+  if (std::ranges::any_of(list_formats,
+                          [&](auto start) { return detail.format.starts_with(start); }))
+    id = type_id::list;
+  return {{.id = id}, std::make_shared<type_detail>(std::move(detail))};
 }
 
 void expect_children(ArrowSchema const& schema, std::size_t count) {

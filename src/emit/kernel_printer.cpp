@@ -25,6 +25,7 @@ std::string kernel_printer::print() && {
   for (virtual_register const& used : kernel_.registers) {
     if (used.type == machine_type::text) unit_.include("text.hpp");
     if (is_wide_value(used.type)) unit_.include("wide_values.hpp");
+    if (used.type == machine_type::list) unit_.include("list.hpp");
     if (is_narrow(used.type)) unit_.include("narrow_columns.hpp");
   }
   unit_.include("columns.hpp");

@@ -30,6 +30,8 @@ std::string kernel_printer::reader(array_access const& array) {
     name = "view_text_reader";
   } else if (array.as == encoding::offsets) {
     name = "offset_text_" + name;
+  } else if (array.as == encoding::child || array.as == encoding::elements) {
+    name = (array.as == encoding::child ? "child_" : "element_") + name;
   } else if (array.as == encoding::low_word) {
     auto const* const loop = std::get_if<loops::rows>(&kernel_.loop);
     name = fmt::format("low_word_reader<{}>",

@@ -59,6 +59,8 @@ void kernel_printer::print(instructions::constant const& next) {
                              variable_part("i64", std::to_string(next.text.size())));
   } else if (held == machine_type::text) {
     made.value = variable_part("text", text_literal(next.text));
+  } else if (held == machine_type::list) {
+    made.value = "list{}";
   } else if (held == machine_type::failure) {
     made = {next.bits[0] != 0 ? "true" : "false",
             variable_part("u32", fmt::format("{}U", next.bits[0]))};

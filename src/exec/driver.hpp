@@ -224,6 +224,10 @@ class driver {
   void allocate_output(std::size_t index, output_buffers& buffers) {
     planned_output const& output = steps_.outputs[index];
     transform_output_spec const& spec = run_.program.outputs[index];
+    if (!output.leaves.empty()) {
+      machine_.expect_nested(index, rows_);
+      return;
+    }
     if (output.offsets) {
       supplied_offsets const offsets = next_offsets();
       run_.budget.take(offsets.text_bytes);

@@ -2,8 +2,10 @@
 
 #include <jitform/arrow.hpp>
 
+#include "columns/arrays.hpp"
 #include "columns/cells.hpp"
 #include "columns/unaligned.hpp"
+#include "exec/used_entries.hpp"
 #include "types/type_traits.hpp"
 
 namespace jitform {
@@ -19,6 +21,40 @@ void const* limits_of(column_view const& text) noexcept {
 [[gnu::noinline]] rt::argument nested_argument(slot const& wanted,
                                                std::span<column_view const> arguments) {
   return slot_argument(wanted, column_at(wanted.path, arguments));
+}
+
+// A list's bounds, as a column of integers.
+column_view bounds_of(column_view const& list, std::size_t which) {
+  layout const shape = layout_of(list.type());
+  bool const is_sizes = which == column_path::sizes;
+  return column_view{{.type = shape.width == 4 ? int32 : int64,
+                      .size = list.size(),
+                      .offset = list.offset() + (which == column_path::ends ? 1 : 0),
+                      .null_count = 0,
+                      .values = is_sizes ? second_values(list, shape) : list.data(),
+                      .device = list.device()}};
+}
+
+column_view step_into(column_view const& column, std::size_t step) {
+  if (step == column_path::whole) return column;
+  if (step == column_path::entries) return column.dictionary();
+  if (step == column_path::indices) return indices_of(column);
+  if (step >= column_path::sizes) return bounds_of(column, step);
+  layout const shape = layout_of(column.type());
+  if (shape.kind != layout_kind::fixed_list) return column.child(step);
+  return column.child(0).slice(column.offset() * shape.width, column.size() * shape.width);
+}
+
+// A kernel reads position 0 where it has none, so that must be there even in an empty column.
+rt::argument part_argument(slot const& wanted, column_view const& column) {
+  rt::argument made = argument_of(column);
+  if (column.size() == 0) {
+    auto* const zeros = const_cast<std::uint8_t*>(zero_bytes.data());
+    made = {.values = zeros, .bytes = zeros};
+  }
+  if (!wanted.path.fields.empty() && wanted.path.fields.back() == column_path::whole)
+    made.entries = column.size();
+  return made;
 }
 
 }  // namespace
@@ -46,7 +82,7 @@ rt::argument cells_argument(column_view const& cells) {
 
 column_view column_at(column_path const& path, std::span<column_view const> arguments) {
   column_view column = arguments[path.input];
-  for (std::size_t const field : path.fields) column = column.child(field);
+  for (std::size_t const field : path.fields) column = step_into(column, field);
   return column;
 }
 
@@ -56,6 +92,7 @@ column_view column_of_slot(slot const& wanted, std::span<column_view const> argu
 }
 
 rt::argument slot_argument(slot const& wanted, column_view const& column) {
+  if (wanted.is == slot::role::part) return part_argument(wanted, column);
   if (is_tensor(column.type())) return cells_argument(column);
   if (column.type().id() != type_id::dictionary) return argument_of(column);
   column_view const entries = column.dictionary();

@@ -22,7 +22,8 @@ column_view column_of_slot(slot const& wanted, std::span<column_view const> argu
 rt::argument slot_argument(slot const& wanted, column_view const& column);
 
 inline bool is_input(slot const& used) noexcept {
-  return used.is == slot::role::column || used.is == slot::role::entries;
+  return used.is == slot::role::column || used.is == slot::role::entries ||
+         used.is == slot::role::part;
 }
 
 /// Fills the slots of inputs and prepared data, and clears the rest.

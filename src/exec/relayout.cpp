@@ -32,10 +32,9 @@ bool is_extension(data_type const& type) { return &storage_type(type) != &type; 
 bool is_runs(data_type const& type) {
   return !is_extension(type) && layout_of(type).kind == layout_kind::run_ends;
 }
-bool is_list(data_type const& type) {
+bool has_item_offsets(data_type const& type) {
   return !is_extension(type) && layout_of(type).kind == layout_kind::list;
 }
-bool is_map(data_type const& type) { return is_list(type) && type.detail()->format == "+m"; }
 
 data_type const& decoded(data_type const& type) {
   if (is_dictionary(type)) return type.value_type();
@@ -281,7 +280,7 @@ column_view to_nested(column_view const& column, data_type const& wanted, run_bu
     copy_bits(validity.as<std::uint8_t>(), column.validity(), column.offset(), rows);
   }
   builder.add_buffer(std::move(validity));
-  if (!is_list(wanted)) {
+  if (!has_item_offsets(wanted)) {
     for (std::size_t i = 0; i < wanted.fields().size(); ++i)
       builder.add_child(relayout(column.child(i), wanted.fields()[i].type, budget));
     return builder.to_column(wanted, {});
@@ -324,7 +323,7 @@ bool differ_in_layout_only(data_type const& given, data_type const& wanted) {
       return a.name == b.name && fits(a, b);
     });
   }
-  return is_list(given) && is_list(wanted) && is_map(given) == is_map(wanted) &&
+  return has_item_offsets(given) && has_item_offsets(wanted) && is_map(given) == is_map(wanted) &&
          given.detail()->flags == wanted.detail()->flags &&
          fits(given.fields()[0], wanted.fields()[0]);
 }

@@ -2,7 +2,7 @@ jitform_module(graph
   SOURCES
     bind.cpp blame.cpp builder.cpp categories.cpp
     cell_builder.cpp cells.cpp declared_attributes.cpp dot_shape.cpp graph.cpp
-    instances.cpp metadata.cpp operation_table.cpp print.cpp promotion.cpp replay.cpp
+    instances.cpp metadata.cpp nested.cpp operation_table.cpp print.cpp promotion.cpp replay.cpp
     signature_text.cpp typing.cpp udf_source.cpp unknown_function.cpp vector_literal.cpp
     ops/arithmetic.cpp
     ops/bits.cpp
@@ -26,13 +26,22 @@ jitform_module(graph
     ops/interval_arithmetic.cpp
     ops/interval_parts.cpp
     ops/json.cpp
+    ops/lambdas.cpp
     ops/like.cpp
+    ops/list_aggregates.cpp
+    ops/list_primitives.cpp
+    ops/list_search.cpp
+    ops/list_shapes.cpp
+    ops/list_text.cpp
     ops/logic.cpp
+    ops/maps.cpp
     ops/math.cpp
     ops/lookups.cpp
     ops/membership.cpp
     ops/tables.cpp
     ops/narrow_casts.cpp
+    ops/nested_casts.cpp
+    ops/nested_comparison.cpp
     ops/number_theory.cpp
     ops/paths.cpp
     ops/powers_of_two.cpp
@@ -41,6 +50,7 @@ jitform_module(graph
     ops/run_values.cpp
     ops/similarity.cpp
     ops/sources.cpp
+    ops/structs.cpp
     ops/text_casts.cpp
     ops/text_making.cpp
     ops/text_slices.cpp

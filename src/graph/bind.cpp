@@ -6,6 +6,8 @@
 #include "graph/cells.hpp"
 #include "graph/declared_attributes.hpp"
 #include "graph/graph.hpp"
+#include "graph/nested.hpp"
+#include "graph/ops/nested_casts.hpp"
 #include "graph/promotion.hpp"
 #include "graph/signature_text.hpp"
 #include "graph/typing.hpp"
@@ -49,6 +51,7 @@ expr cast_with(expr const& value, data_type const& type, attribute_map attribute
     count_texts({&value, 1});
     return *vector;
   }
+  if (auto const nested = ops::nested_cast(value, type, attributes)) return *nested;
   if (is_tensor(type) && !std::ranges::equal(type.shape(), value.type().shape())) {
     fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),
          to_string(type));
@@ -77,11 +80,6 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
     return expanded ? std::optional{std::vector{*expanded}} : std::nullopt;
   }
 
-  for (expr const& operand : operands) {
-    if (maker_of(operand).is(operation_kind::named_results)) {
-      fail(error_code::type, "`{}` has several results, and an operand is one", to_string(operand));
-    }
-  }
   auto typed = type_call(row, operands, attributes);
   if (!typed) return std::nullopt;
   check_attributes(row, attributes, error_code::type);
@@ -92,6 +90,10 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
   if (typed->saturates) conversion.emplace("saturate", true);
   for (std::size_t i = 0; i < converted.size(); ++i)
     converted[i] = cast_with(converted[i], typed->operands.at(i), conversion);
+  // Work that does not depend on a lambda's parameters is done before its loop, and so outside the
+  // body's branches. A UDF may not be safe there.
+  if (row.kind == operation_kind::udf && target.open_lambda && !converted.empty())
+    converted[0] = only_with(presence(target.at(*target.open_lambda)), converted[0]);
   return target.add(row, converted, attributes, std::move(*typed));
 }
 

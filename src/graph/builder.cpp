@@ -88,10 +88,6 @@ void builder::output(std::string name, expr const& value) {
         "the program has more than {} outputs. Split it, or raise program_options.limits.columns",
         graph_->bounds().columns);
   }
-  if (maker_of(value).is(operation_kind::named_results)) {
-    fail(error_code::type, "`{}` has several results, {}, and an output is one. Add `.{}`, say",
-         to_string(value), to_string(value.type()), value.type().fields().front().name);
-  }
   graph_->outputs.push_back({.name = std::move(name), .value = graph_->id_of(value)});
 }
 

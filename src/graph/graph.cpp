@@ -4,7 +4,10 @@
 #include "graph/categories.hpp"
 #include "types/fail.hpp"
 #include "types/stop.hpp"
+#include "types/type_traits.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace jitform {
@@ -38,6 +41,25 @@ struct node_hash {
     for (T const& item : items) (*this)(item);
   }
 };
+
+std::vector<node_id> open_loops_of(graph const& source, node const& made, node_id id) {
+  std::vector<node_id> open;
+  for (value_id const operand : made.operands) {
+    std::vector<node_id> const& more = source.maker(operand).open_loops;
+    if (more.empty() || more == open) continue;
+    std::vector<node_id> both;
+    std::ranges::set_union(open, more, std::back_inserter(both));
+    open = std::move(both);
+  }
+  if (made.is(operation_kind::lambda_index)) open.push_back(id);
+  if (open.size() > most_nested_levels)
+    fail(error_code::limit, "lambdas may nest at most {} deep", most_nested_levels);
+  if (!made.is(operation_kind::loop)) return open;
+  if (open.back() != source.maker_id(made.operands.front()))
+    fail(error_code::spec, "a lambda's parameter is used outside that lambda");
+  open.pop_back();
+  return open;
+}
 
 std::size_t hash_of(node const& made) {
   node_hash hash{std::hash<operation const*>{}(made.op)};
@@ -121,6 +143,10 @@ std::vector<expr> graph::add(operation const& op, operand_list operands,
 
   auto const id = static_cast<node_id>(nodes_.size());
   made.order = order_of(*this, made);
+  made.open_loops = open_loops_of(*this, made, id);
+  if (made.is(operation_kind::lambda_index))
+    last_loop_number_ =
+        std::max(last_loop_number_, get_attribute<std::int64_t>(attributes, "loop"));
   made.first_result = static_cast<value_id>(makers_.size());
   makers_.insert(makers_.end(), made.typed.results.size(), id);
   for (value_id value = made.first_result; value < makers_.size(); ++value)

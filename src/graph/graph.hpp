@@ -38,6 +38,8 @@ struct node {
   value_id first_result = 0;
   bool leads_with_cell = false;  ///< Its first operand is one.
   value_order order = value_order::natural;
+  /// The `lambda_index` nodes that it varies with, the outermost first.
+  std::vector<node_id> open_loops;
 
   bool is(operation_kind kind) const noexcept { return op->kind == kind; }
 };
@@ -101,12 +103,20 @@ class graph : public std::enable_shared_from_this<graph> {
   void count_constant_bytes(std::int64_t bytes);
   /// For the planner, whose own nodes are in proportion to those that were counted.
   void stop_counting_nodes() noexcept { counts_nodes_ = false; }
+  /// A number that no `lambda_index` here has, so that a new one is not merged with another.
+  std::int64_t unused_loop_number() const noexcept { return last_loop_number_ + 1; }
 
   std::vector<graph_output> outputs;
   std::optional<value_id> filter;
   /// Sugar's way to the interpreter, which lies above this layer. Without it, sugar leaves the work
   /// to nodes.
   constant_mapper map_constants = nullptr;
+  /// The index of the innermost lambda whose body is being bound.
+  std::optional<value_id> open_lambda;
+  /// Where this graph was lowered from another: that, and for each node the value that it came
+  /// from.
+  std::shared_ptr<graph const> written;
+  std::vector<value_id> written_as;
 
  private:
   std::vector<transform_input_spec> inputs_;
@@ -115,6 +125,7 @@ class graph : public std::enable_shared_from_this<graph> {
   std::vector<node_id> makers_;
   std::vector<value_id> unannotated_;
   std::int64_t constant_bytes_ = 0;
+  std::int64_t last_loop_number_ = 0;
   bool counts_nodes_ = true;
   hash_index by_hash_;  // Of the nodes that equal ones may share.
 };

@@ -21,6 +21,7 @@ namespace {
 type_id held_as(data_type const& type) {
   constexpr int most_digits_in_a_word = 18;
   data_type const logical = logical_type(type.element_type());
+  if (has_items(logical)) return type_id::list;
   if (!is_flat(logical) || is_null(logical)) return type_id::boolean;
   if (is_bytes(logical)) return type_id::string;
   if (is_temporal(logical)) return bit_width(logical) == 32 ? type_id::int32 : type_id::int64;
@@ -43,6 +44,7 @@ std::vector<data_type> sample_types() {
     types.insert(types.end(),
                  {time_of_day(unit), duration(unit), timestamp(unit), timestamp(unit, "UTC")});
   }
+  types.push_back(list_of(list_of(int64)));
   return types;
 }
 
@@ -96,6 +98,8 @@ std::shared_ptr<graph> sample_graph(operation const& row) {
   for (data_type const& type : sample_types()) {
     if (row.kind != operation_kind::reduction) {
       inputs.push_back({.type = type});
+      if (row.signature.text.find(": list") != std::string_view::npos)
+        inputs.push_back({.type = list_of(type)});
     } else if (is_tensor_element(type)) {
       inputs.push_back({.type = tensor(type, {1, 1})});
     }
@@ -166,9 +170,10 @@ class instance_finder {
 }  // namespace
 
 bool has_runtime_function(operation const& row) {
-  constexpr std::array called{operation_kind::function, operation_kind::cast,
+  constexpr std::array called{operation_kind::function,  operation_kind::cast,
                               operation_kind::null_test, operation_kind::null_check,
-                              operation_kind::reduction};
+                              operation_kind::reduction, operation_kind::list_size,
+                              operation_kind::list_item};
   return std::ranges::count(called, row.kind) != 0 && row.is_primitive() && row.open == nullptr &&
          !runtime_file_of(row).empty();
 }

@@ -24,10 +24,9 @@ enum class operation_kind : std::uint8_t {
   row_index,
   field,  ///< Of a struct column.
   udf,
-  annotation,     ///< Its operand, with metadata.
-  named_results,  ///< Stands for several results, and is never computed.
-  null_test,      ///< Reads only its operand's validity.
-  null_check,     ///< Its operand, but a null is an error.
+  annotation,  ///< Its operand, with metadata.
+  null_test,   ///< Reads only its operand's validity.
+  null_check,  ///< Its operand, but a null is an error.
   reshape,
   transpose,
   broadcast,
@@ -38,7 +37,22 @@ enum class operation_kind : std::uint8_t {
   reduction,  ///< Over one axis of a tensor. In runtime/ it is a struct, not a function.
   dot,
   scaled_dot,
-  product,  ///< A call of the matrix kernel, which only the planner makes.
+  product,    ///< A call of the matrix kernel, which only the planner makes.
+  structure,  ///< A struct of its operands.
+  member,     ///< A field of any struct, by its place.
+  list_size,
+  list_item,
+  relabel,  ///< A map as a list of its entries, or the reverse.
+  spread,   ///< A tensor as a list.
+  /// Evaluates its last operand for each value of its first, which is a `lambda_index`.
+  loop,
+  lambda_index,  ///< Counts from 1 to its operand. It stands for its loop.
+  lambda_state,  ///< In a fold: what the last turn gave, or at first its second operand.
+  // Only the planner makes the rest. src/plan/nested/ describes them.
+  lambda_item,
+  lambda_counter,
+  column_item,
+  column_child,
 };
 
 /// When a result is null. With `any_operand` the function takes plain values; with the others it

@@ -81,7 +81,8 @@ std::string briefly(attribute const& value) {
 bool is_operator(operation const& row) {
   std::string_view const form = row.form;
   bool const is_call = form.ends_with(')') && form.front() >= 'a' && form.front() <= 'z';
-  return !form.empty() && !is_call;
+  return !form.empty() && !is_call && !form.ends_with(']') && form != "{1}" &&
+         form.find('{') != std::string_view::npos;
 }
 
 bool is_hidden(node const& made) {
@@ -116,7 +117,8 @@ class sql_printer {
     if (bracketed) text_ += ')';
   }
 
-  // `{}` is the next operand, and `{name}` the attribute that sugar made of an argument.
+  // `{}` is the next operand, `{1}` the second, and `{name}` the attribute that sugar made of an
+  // argument.
   void write_form(node const& made, int depth) {
     std::string_view rest = made.op->form;
     auto operand = made.operands.begin();
@@ -127,6 +129,8 @@ class sql_printer {
       rest.remove_prefix(hole + key.size() + 2);
       if (key.empty()) {
         write_operand(*operand++, depth, is_operator(*made.op) && made.op->form != "{}");
+      } else if (key == "1") {
+        write_operand(made.operands[1], depth, false);
       } else if (auto const found = made.attributes.find(key); found != made.attributes.end()) {
         text_ += briefly(found->second);
       }
@@ -168,6 +172,12 @@ class sql_printer {
     } else if (made.is(operation_kind::field)) {
       write_operand(made.operands.front(), depth, true);
       text_ += "." + identifier(shortened(get_attribute<std::string>(made.attributes, "name")));
+    } else if (made.is(operation_kind::member)) {
+      write_operand(made.operands.front(), depth, true);
+      auto const place =
+          static_cast<std::size_t>(get_attribute<std::int64_t>(made.attributes, "place"));
+      std::string const& name = source_.type(made.operands.front()).fields()[place].name;
+      text_ += name.empty() ? fmt::format("[{}]", place + 1) : "." + identifier(shortened(name));
     } else if (made.is(operation_kind::cast)) {
       if (has_flag(made.attributes, "try")) text_ += "TRY_";
       text_ += made.op->form.substr(0, made.op->form.find('{'));
@@ -209,7 +219,11 @@ std::string node_line(graph const& source, node const& made) {
 
 }  // namespace
 
-std::string as_sql(graph const& source, value_id value) { return sql_printer{source}.print(value); }
+std::string as_sql(graph const& source, value_id value) {
+  if (node_id const id = source.maker_id(value); id < source.written_as.size())
+    return as_sql(*source.written, source.written_as[id]);
+  return sql_printer{source}.print(value);
+}
 
 std::string listing(graph const& source) {
   std::string text;

@@ -1,7 +1,9 @@
 #include "graph/promotion.hpp"
 
 #include "graph/attributes.hpp"
+#include "graph/nested.hpp"
 #include "types/decoded_type.hpp"
+#include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -82,9 +84,60 @@ bool yields(candidate const& a, candidate const& b, purpose why) {
   return false;
 }
 
+std::optional<data_type> meet(candidate const& a, candidate const& b, purpose why);
+
+// Fields are paired by name, and by place where one side has no names.
+std::optional<data_type> mixed_structs(data_type const& a, data_type const& b, purpose why) {
+  std::vector<field> fields(a.fields().begin(), a.fields().end());
+  bool const by_place = !has_field_names(a) || !has_field_names(b);
+  if (by_place && fields.size() != b.fields().size()) return std::nullopt;
+  for (std::size_t i = 0; field const& other : b.fields()) {
+    auto const place = by_place ? std::optional{i++} : find_field(a, other.name);
+    if (!place) {
+      fields.push_back(other);
+      continue;
+    }
+    auto const type = meet({fields[*place].type}, {other.type}, why);
+    if (!type) return std::nullopt;
+    fields[*place].type = *type;
+    if (!has_field_names(a)) fields[*place].name = other.name;
+  }
+  return structure(std::move(fields));
+}
+
+std::optional<data_type> mixed_nested(data_type const& a, data_type const& b, purpose why) {
+  if (a.id() != b.id()) return std::nullopt;
+  if (is_struct(a)) return mixed_structs(a, b, why);
+  auto const item = meet({item_type(a)}, {item_type(b)}, why);
+  if (!item) return std::nullopt;
+  return is_list(a) ? list_of(*item) : map_of(item->fields()[0].type, item->fields()[1].type);
+}
+
+// Inside a list, a tensor is a list too.
+data_type logical_part(data_type const& type, bool is_in_list) {
+  if (is_tensor(type) && is_in_list) {
+    data_type const& inner = item_type(type);
+    return type.detail()->extension_name.empty() ? list_of(logical_part(inner, true))
+                                                 : logical_part(inner, true);
+  }
+  if (type.id() == type_id::dictionary && is_nested(type.value_type()))
+    return logical_part(type.value_type(), is_in_list);
+  if (is_list(type)) return list_of(logical_part(item_type(type), true));
+  if (is_map(type)) {
+    std::span const entry = item_type(type).fields();
+    return map_of(logical_part(entry[0].type, true), logical_part(entry[1].type, true));
+  }
+  if (!is_struct(type)) return logical_type(type);
+  std::vector<field> fields;
+  for (field const& part : type.fields())
+    fields.push_back({part.name, logical_part(part.type, is_in_list)});
+  return structure(std::move(fields));
+}
+
 std::optional<data_type> meet(candidate const& a, candidate const& b, purpose why) {
   if (a.type == b.type || yields(a, b, why)) return b.type;
   if (yields(b, a, why)) return a.type;
+  if (is_nested(a.type)) return mixed_nested(a.type, b.type, why);
   if (is_narrow_float(a.type) || is_narrow_float(b.type)) {
     return meet({widened(a.type), a.literal}, {widened(b.type), b.literal}, why);
   }
@@ -107,7 +160,8 @@ std::optional<data_type> meet_all(operand_list operands, purpose why) {
     result = {*type, stays_text ? result.literal : nullptr};
   }
   if (why != purpose::choice) result.type = widened(result.type);
-  return is_flat(result.type) ? std::optional{result.type} : std::nullopt;
+  bool const can_meet = is_flat(result.type) || (is_nested(result.type) && why == purpose::choice);
+  return can_meet ? std::optional{result.type} : std::nullopt;
 }
 
 }  // namespace
@@ -118,11 +172,14 @@ data_type logical_type(data_type const& type) {
   if (is_decimal(type)) return decimal128(type.precision(), type.scale());
   if (is_tensor(type))
     return tensor(logical_type(type.element_type()), {type.shape().begin(), type.shape().end()});
+  if (is_nested(type) && type.detail() != nullptr) return logical_part(type, false);
   if (type.id() != type_id::dictionary && type.id() != type_id::other) return type;
   data_type const decoded = decoded_type(type);
   data_type const& values = decoded.id() == type_id::dictionary ? decoded.value_type() : decoded;
-  return is_flat(values) ? logical_type(values) : type;
+  return is_flat(values) || is_nested(values) ? logical_type(values) : type;
 }
+
+data_type type_as_item(data_type const& type) { return logical_part(type, true); }
 
 data_type widened(data_type const& type) { return is_narrow_float(type) ? float32 : type; }
 

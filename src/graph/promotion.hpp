@@ -11,8 +11,11 @@
 namespace jitform {
 
 /// The type that operations see, whatever the layout: all text is `string`, all binary data
-/// `binary`, every decimal a decimal128, and a dictionary is its values.
+/// `binary`, every decimal a decimal128, a dictionary is its values, and every list has offsets of
+/// 32 bits.
 data_type logical_type(data_type const& type);
+/// The same inside a list, where a tensor is a list too.
+data_type type_as_item(data_type const& type);
 /// Of a cell, that of its elements: a type rule is about scalars, and `bind()` adds the shape.
 inline data_type logical_type(expr const& value) {
   return logical_type(value.type().element_type());

@@ -12,6 +12,7 @@
 //
 // - A parameter of one concrete type takes what converts to it implicitly. A family, like
 //   `integer`, takes its members, NULL and string literals, and `as` converts them.
+// - `list` also takes a tensor with one axis, which sugar converts.
 // - `T` is the common type of its operands. `as float` makes that a float, and `or wider` lets
 //   uint64 meet a signed type, in 128 bits inside the function.
 // - `or null` says that valid operands can give a null, and `or error` that a row can fail.

@@ -67,6 +67,11 @@ class signature_parser {
         {"duration", duration, duration},
         {"temporal", date32, duration},
         {"struct", structure, structure},
+        {"list", list, list},
+        {"map", map, map},
+        {"nested", structure, structure},
+        {"nested", list, map},
+        {"lambda", null, null},
         {"any", null, other},
     });
   }

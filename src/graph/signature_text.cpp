@@ -44,14 +44,6 @@ std::string filled_form(operation const& row, overload const& declared) {
   return text;
 }
 
-std::string types_of(operand_list operands) {
-  constexpr std::size_t most_shown = 8;
-  std::vector<std::string> types;
-  for (expr const& operand : operands.first(std::min(operands.size(), most_shown)))
-    types.push_back(to_string(operand.type()));
-  return fmt::format("({}{})", fmt::join(types, ", "), operands.size() > most_shown ? ", ..." : "");
-}
-
 // Those that users write and that have so many operands, as far as there are any.
 std::vector<overload const*> candidates(std::span<operation const* const> rows,
                                         operand_list operands) {
@@ -70,6 +62,14 @@ std::vector<overload const*> candidates(std::span<operation const* const> rows,
 }
 
 }  // namespace
+
+std::string types_of(operand_list operands) {
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string> types;
+  for (expr const& operand : operands.first(std::min(operands.size(), most_shown)))
+    types.push_back(to_string(operand.type()));
+  return fmt::format("({}{})", fmt::join(types, ", "), operands.size() > most_shown ? ", ..." : "");
+}
 
 std::string parameters_text(overload const& declared) {
   std::string const text = parameter_list(declared, declared.bound.text);
@@ -114,7 +114,7 @@ std::string refusal(std::string_view name, std::span<operation const* const> row
   for (overload const* each : candidates(rows, operands)) {
     // To show parameters that the operands seem to suit would explain nothing.
     if (admits(*each, operands)) {
-      if (nested != operands.end() && each->parameters.front().type.text != "struct")
+      if (nested != operands.end() && each->parameters.front().type.text == "any")
         return because(fmt::format("it does not compute on {}", to_string(nested->type())));
       if (each->bound.text == "any" && each->condition.empty())
         return because("they have no common type");

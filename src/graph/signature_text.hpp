@@ -23,4 +23,7 @@ std::string refusal(std::string_view name, std::span<operation const* const> row
 /// The same for a function that is not in the table.
 std::string refusal(std::string_view name, std::string_view takes, operand_list operands);
 
+/// "(int64, string)".
+std::string types_of(operand_list operands);
+
 }  // namespace jitform

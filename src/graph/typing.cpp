@@ -21,7 +21,9 @@ bool suits(expr const& operand, parameter const& declared) {
     data_type const wanted{*concrete};
     return always_fits(given, wanted) || converts_implicitly(operand, wanted);
   }
-  return declared.type.holds(given) || is_untyped(operand);
+  bool const takes_lists = (declared.type.members >> static_cast<int>(type_id::list) & 1) != 0;
+  return declared.type.holds(given) || is_untyped(operand) ||
+         (takes_lists && is_tensor(operand.type()));
 }
 
 std::optional<data_type> value_of_variable(overload const& declared, operand_list operands) {

@@ -132,11 +132,14 @@ void add_moves(step_map& steps) {
     add_loads(as, stored, held);
     add(store_step({.as = as, .stored = stored}, held, false));
   };
-  for (machine_type const type : {u8, u16, u32, u64, i128, text}) {
+  for (machine_type const type : {u8, u16, u32, u64, i128, text, list}) {
     add(copy_step("constant", type));
     add(copy_step("broadcast", type));
     add_both(encoding::plain, type, type);
-    if (type != text) add(copy_step("scatter", type));
+    if (type == text || type == list) continue;
+    add(copy_step("scatter", type));
+    add(load_step({.as = encoding::child, .stored = type}, list, false));
+    add_loads(encoding::elements, type, list);
   }
   for (machine_type const type : {f32, f64}) {
     add(settle_step(type));
@@ -161,7 +164,7 @@ void add_moves(step_map& steps) {
 // The steps of one file of runtime/ go together, so that a change to it compiles few shards again.
 std::string shard_source(step_map const& steps, std::string const& level, std::size_t shard,
                          std::size_t shards) {
-  std::set<std::string_view> includes{"narrow_columns.hpp", "text.hpp", "wide_values.hpp"};
+  std::set<std::string_view> includes{"list.hpp", "narrow_columns.hpp", "wide_values.hpp"};
   std::string functions;
   for (auto const& [name, source] : steps) {
     std::string_view const file =

@@ -62,6 +62,10 @@ std::string load_step(array_access const& from, machine_type held, bool is_gathe
   if (from.as == encoding::views) return fmt::format("{}<view_text_reader,text>", verb);
   if (from.as == encoding::offsets)
     return fmt::format("{}<offset_text_reader<{}>,text>", verb, name_of(from.stored));
+  if (from.as == encoding::child || from.as == encoding::elements) {
+    return fmt::format("{}<{}_reader<{}>,list>", verb,
+                       from.as == encoding::child ? "child" : "element", bits_name(from.stored));
+  }
   if (from.as == encoding::low_word) return fmt::format("{}<low_word_reader<true>,i64>", verb);
   auto const [stored, result] = names_of(from.stored, held);
   return fmt::format("{}<reader<{}>,{}>", verb, stored, result);

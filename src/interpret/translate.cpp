@@ -107,6 +107,7 @@ class translator {
 
   void translate(instructions::constant const& next) {
     std::vector<rt::i64> bytes(next.bits.begin(), next.bits.end());
+    if (type(next.result) == machine_type::list) bytes.push_back(0);
     if (type(next.result) == machine_type::text) {
       // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): the step makes it a pointer again.
       auto const words = std::bit_cast<std::array<rt::i64, 3>>(text_of(next));

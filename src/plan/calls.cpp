@@ -188,7 +188,14 @@ class call_planner {
 
 }  // namespace
 
-void add_call(kernel_context& context, node const& made) { call_planner{context, made}.plan(); }
+void add_call(kernel_context& context, node const& made) {
+  if (made.is(operation_kind::spread) || made.op->kind >= operation_kind::column_item) {
+    value_registers const loaded = load_nested(context, made);
+    context.known[made.first_result] = loaded;
+  } else {
+    call_planner{context, made}.plan();
+  }
+}
 
 void add_validity(kernel_context& context, node const& made) {
   if (null_rule_of(made) != null_rule::any_operand) {

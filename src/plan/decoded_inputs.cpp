@@ -41,7 +41,9 @@ class stand_ins {
     auto name = read == type ? std::nullopt : column_name(source_, value);
     if (!name) return std::nullopt;
     decoded.push_back({path_of(source_, value), only_nulls});
-    inputs.push_back({.name = *std::move(name), .type = std::move(read)});
+    inputs.push_back({.name = *std::move(name),
+                      .type = std::move(read),
+                      .is_scalar = source_.inputs()[decoded.back().path.input].is_scalar});
     return places_[{value, only_nulls}] = std::ssize(source_.inputs()) + std::ssize(inputs) - 1;
   }
 

@@ -3,6 +3,7 @@
 #include "graph/attributes.hpp"
 #include "graph/ops/run_values.hpp"
 #include "graph/promotion.hpp"
+#include "plan/nested/loop_shape.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ bool takes_a_size(graph const& source, node const& made) {
   auto const is_size = [&](value_id id) {
     auto const* const known = constant_of(source.maker(id));
     return is_integer(logical_type(source.type(id))) &&
-           (known == nullptr || (!known->is_null() && known->count() > modest_size));
+           (known == nullptr ||
+            (!known->is_null() && std::max(known->count(), -known->count()) > modest_size));
   };
   return made.op->takes_a_size && std::ranges::any_of(made.operands, is_size);
 }
@@ -25,7 +27,8 @@ bool is_source(node const& made) noexcept {
 }
 
 bool is_tensor_work(node const& made) noexcept {
-  if (is_source(made)) return false;
+  if (is_source(made) || made.is(operation_kind::structure) || made.is(operation_kind::spread))
+    return false;
   return is_tensor(made.typed.results.front()) ||
          (made.leads_with_cell && !made.is(operation_kind::null_test));
 }
@@ -68,8 +71,48 @@ std::span<value_id const> null_bearing_operands(node const& made) noexcept {
 void graph_facts::update() {
   while (facts_.size() < graph_->nodes().size()) {
     node const& made = graph_->nodes()[facts_.size()];
-    facts_.push_back(is_source(made) ? of_source(made) : of_operation(made));
+    if (made.op->kind >= operation_kind::loop) {
+      facts_.push_back(of_nested(made));
+    } else {
+      facts_.push_back(is_source(made) ? of_source(made) : of_operation(made));
+    }
   }
+}
+
+node_facts graph_facts::of_nested(node const& made) const {
+  if (made.is(operation_kind::loop)) return of_loop(made);
+  node_facts facts{.uniform = false};
+  if (is_parameter(made)) {
+    facts.nullable = made.is(operation_kind::lambda_item) || made.is(operation_kind::lambda_state);
+  } else {
+    facts = of_operation(made);
+    facts.nullable = made.operands.size() > 1;
+  }
+  facts.makes_nulls = facts.nullable;
+  facts.by_words = !facts.nullable;
+  facts.constant = false;
+  return facts;
+}
+
+node_facts graph_facts::of_loop(node const& made) const {
+  loop_shape const shape = shape_of_loop(*graph_, *this, made);
+  bool const folds = made.operands.size() > 1 + shape.results.size();
+  node_facts facts{.nullable = folds,
+                   .makes_nulls = folds,
+                   .by_words = !folds,
+                   .uniform = !shape.needs_guard,
+                   .constant = false,
+                   .from_lists = true};
+  for (std::vector<value_id> const* const read : {&shape.captures, &shape.sources}) {
+    for (value_id const value : *read) {
+      facts.uniform &= (*this)[value].uniform;
+      facts.from_tensors |= (*this)[value].from_tensors;
+      facts.height = std::max(facts.height, (*this)[value].height + 1);
+    }
+  }
+  for (value_id const value : shape.results) facts.fallible |= (*this)[value].fallible;
+  facts.costly = !facts.uniform;
+  return facts;
 }
 
 node_facts graph_facts::of_source(node const& made) const {
@@ -112,6 +155,7 @@ node_facts graph_facts::of_operation(node const& made) const {
     facts.fallible |= operand.fallible && (is_tensor_work(made) || !made.leads_with_cell);
     facts.constant &= operand.constant;
     facts.from_tensors |= operand.from_tensors;
+    facts.from_lists |= operand.from_lists;
     facts.costly |= operand.costly;
     facts.by_words &= operand.by_words;
     facts.height = std::max(facts.height, operand.height + 1);
@@ -120,6 +164,7 @@ node_facts graph_facts::of_operation(node const& made) const {
     one_dictionary &= facts.dictionary == operand.dictionary;
     facts.uniform = false;
   }
+  facts.from_lists |= made.op->is_costly && has_items(made.typed.results.front());
   if (!one_dictionary) facts.dictionary.reset();
   facts.costly |= made.op->is_costly && !facts.uniform;
 

@@ -17,12 +17,24 @@ struct node_facts {
   bool uniform = true;       ///< It is the same in every row.
   bool constant = true;      ///< It depends on no input.
   bool from_tensors =
-      false;            ///< It, or something that it depends on, is computed element by element.
-  bool costly = false;  ///< It, or something that it depends on, is costly and not uniform.
-  int height = 0;       ///< The longest way from it to a source.
+      false;  ///< It, or something that it depends on, is computed element by element.
+  bool from_lists = false;  ///< It, or something that it depends on, makes a list.
+  bool costly = false;      ///< It, or something that it depends on, is costly and not uniform.
+  int height = 0;           ///< The longest way from it to a source.
   /// The dictionary column that it depends on, if that is all that it does but for scalars.
   std::optional<value_id> dictionary;
 };
+
+/// Whether a stage of its own computes it, since each kernel would otherwise do so again.
+inline bool is_computed_once(node_facts const& known) noexcept {
+  return known.uniform && (known.from_tensors || known.from_lists);
+}
+
+/// What a loop gives its body in each turn.
+inline bool is_parameter(node const& made) noexcept {
+  return made.op->kind >= operation_kind::lambda_index &&
+         made.op->kind <= operation_kind::lambda_counter;
+}
 
 /// Inputs, their fields, constants and the row's number, which are read, not computed.
 bool is_source(node const& made) noexcept;
@@ -64,6 +76,8 @@ class graph_facts {
  private:
   node_facts of_source(node const& made) const;
   node_facts of_operation(node const& made) const;
+  node_facts of_nested(node const& made) const;
+  node_facts of_loop(node const& made) const;
 
   graph const* graph_;
   std::vector<node_facts> facts_;

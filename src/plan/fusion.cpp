@@ -29,6 +29,7 @@ class fusion {
   void visit(action const& step) {
     node const& made = view_.source.maker(step.value);
     if (step.what == action::verb::compute) {
+      if (made.is(operation_kind::spread)) add_use(made.operands.front(), {.needs_memory = true});
       if (is_tensor_work(made)) visit(made);
     } else if (is_tensor(view_.source.type(step.value))) {
       add_use(step.value,
@@ -100,7 +101,7 @@ class fusion {
 bool is_repeated_scalar(stage_view const& view, value_id value) {
   node const& made = view.source.maker(value);
   node_facts const& facts = view.facts[value];
-  return facts.uniform && !facts.from_tensors && facts.height <= tallest_repeated_scalar &&
+  return facts.uniform && !is_computed_once(facts) && facts.height <= tallest_repeated_scalar &&
          !made.op->is_costly && std::ranges::none_of(made.typed.operands, is_bytes);
 }
 

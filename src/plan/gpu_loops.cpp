@@ -56,7 +56,8 @@ struct strip_survey {
 
 int strip_size(kernel const& code) {
   if (!std::holds_alternative<loops::rows>(code.loop) ||
-      std::ranges::count(code.registers, machine_type::text, &virtual_register::type) > 0) {
+      std::ranges::count(code.registers, machine_type::text, &virtual_register::type) > 0 ||
+      std::ranges::count(code.registers, machine_type::list, &virtual_register::type) > 0) {
     return 1;
   }
   strip_survey found;

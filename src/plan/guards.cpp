@@ -49,9 +49,10 @@ class guard_finder {
       for (region_id const other : regions | std::views::drop(1)) guard = guard || value_of(other);
       guards_[value] = graph_.id_of(guard);
     }
-    for (std::size_t i = 0; i < made.operands.size(); ++i) {
+    std::vector<value_id> const operands = view_.needs({.value = value});
+    for (std::size_t i = 0; i < operands.size(); ++i) {
       for (region_id const outer : regions) {
-        add_use(made.operands[i], narrowed(outer, made.operands.front(), reach_in_rows(made, i)));
+        add_use(operands[i], narrowed(outer, made.operands.front(), reach_in_rows(made, i)));
       }
     }
   }

@@ -43,6 +43,8 @@ enum class encoding : std::uint8_t {
   low_word,  ///< A decimal128 whose high word is only the sign.
   offsets,   ///< Text, whose offsets are of the stored type.
   views,     ///< Text.
+  child,     ///< Read as one list of all its `rt::argument::entries`, whatever the index.
+  elements,  ///< Read as a list that starts at the index.
   value_bits,
   validity_bits,  ///< All true where the slot has no bitmap.
 };

@@ -20,6 +20,12 @@ struct earlier_stages {
   stage* rows = nullptr;
 };
 
+/// Guards are nodes, so the graph still grows while a loop's body is planned.
+struct growing_graph {
+  graph& source;
+  graph_facts& facts;
+};
+
 /// What is the same for every kernel of a stage.
 struct stage_context {
   stage_view const& view;
@@ -28,6 +34,8 @@ struct stage_context {
   plan& steps;
   slot_table& slots;
   std::span<transform_output_spec const> outputs;
+  growing_graph growing;
+  stage* owner = nullptr;  ///< Of a loop's body.
 };
 
 /// The registers that hold one value of the graph. Those that cannot vary do not exist.
@@ -73,6 +81,8 @@ value_registers load_element(kernel_context& context, value_id value, register_i
 loops::product::matrix tensor_array(kernel_context& context, value_id value);
 /// What the `fill` of a flat value stored; for a tensor, zero. It has no validity.
 value_registers filled_value(kernel_context& context, value_id value);
+/// Of a `column_item`, a `column_child` or a `spread`, which are loads and no calls.
+value_registers load_nested(kernel_context& context, node const& made);
 /// For a column whose type is `type`, or one of whose elements is.
 array_access column_access(std::size_t slot, data_type const& type);
 

@@ -1,5 +1,6 @@
 // The instructions that bring a value into a kernel: from a column, a constant or a buffer.
 #include "plan/kernel_context.hpp"
+#include "plan/nested/input_parts.hpp"
 
 #include "graph/attributes.hpp"
 #include "graph/promotion.hpp"
@@ -107,6 +108,11 @@ buffer_place place_of(kernel_context& context, value_id value) {
       return {*earlier.dictionaries.at(column), entry_of(context, column)};
     }
     case home::earlier_rows: return {*earlier.rows, context.input_row()};
+    case home::outer_loop: {
+      array_access const rows = buffer_access(context, context.stage.work, *context.stage.view.loop,
+                                              buffer_part::outer_row);
+      return {*context.stage.owner, read(context, machine_type::i64, rows, context.row())};
+    }
     case home::here: break;
   }
   return {context.stage.work, context.row()};
@@ -142,8 +148,20 @@ register_id load_constant(kernel_context& context, node const& made, scalar cons
   return context.code.constant(constant, context.stage.slots.prepared(made));
 }
 
+value_registers load_parameter(kernel_context& context, value_id value) {
+  array_access const array = buffer_access(context, context.stage.work, value, buffer_part::value);
+  bool const has_validity =
+      context.facts(value).nullable && context.validity_wanted.contains(value);
+  return {read(context, array.stored, array, context.row()),
+          has_validity ? read(context, machine_type::i1, {array.slot, encoding::validity_bits},
+                              context.row())
+                       : no_register};
+}
+
 value_registers load(kernel_context& context, value_id value) {
   node const& made = context.source().maker(value);
+  if (is_parameter(made) && !context.stage.view.is_foreign(value))
+    return load_parameter(context, value);
   if (context.stage.view.is_foreign(value) || !is_source(made))
     return load_buffers(context, value, true);
   if (made.is(operation_kind::row_index)) return {context.input_row()};
@@ -223,6 +241,45 @@ matrix tensor_array(kernel_context& context, value_id value) {
     tensor.rows = matrix::place::selected;
   }
   return tensor;
+}
+
+value_registers load_nested(kernel_context& context, node const& made) {
+  kernel_builder& code = context.code;
+  if (made.is(operation_kind::spread)) {
+    matrix tensor = tensor_array(context, made.operands.front());
+    if (tensor.array.as != encoding::plain ||
+        tensor.array.stored != held_type(context.source().type(made.operands.front())))
+      fail(error_code::unsupported, "a constant tensor of short decimals cannot be read as a list");
+    register_id const first = index_of_element(context, tensor, no_register);
+    tensor.array.as = encoding::elements;
+    return {read(context, machine_type::list, tensor.array, first),
+            fetch(context, made.operands.front()).valid};
+  }
+  auto const& stored = get_attribute<data_type>(made.attributes, "stored");
+  array_access array = column_access(context.stage.slots.part(nested::path_read_by(made)), stored);
+  if (made.is(operation_kind::column_child)) {
+    array = {array.slot, encoding::child, held_type(stored)};
+    return {read(context, machine_type::list, array, no_register)};
+  }
+  register_id const position = fetch(context, made.operands.front()).value;
+  bool const is_uniform = code.is_uniform(position);
+  value_registers loaded;
+  if (made.operands.size() > 1) {
+    value_registers const witness = fetch(context, made.operands.back());
+    loaded.failure = witness.failure;
+    if (context.validity_wanted.contains(made.first_result) || is_view(stored)) {
+      instructions::load const bit{.from = {array.slot, encoding::validity_bits},
+                                   .index = position};
+      loaded.valid =
+          code.all_of({{witness.valid}, {code.define(machine_type::i1, is_uniform, bit)}});
+    }
+  }
+  instructions::load const value{
+      .from = array, .index = position, .valid = is_view(stored) ? loaded.valid : no_register};
+  loaded.value = is_flat(stored) ? code.define(held_type(made.typed.results.front()),
+                                               is_uniform && code.is_uniform(value.valid), value)
+                                 : code.constant(machine_type::i1, 1);
+  return loaded;
 }
 
 value_registers load_element(kernel_context& context, value_id value, register_id element) {

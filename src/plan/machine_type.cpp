@@ -1,7 +1,7 @@
 #include "plan/machine_type.hpp"
 
 #include "graph/promotion.hpp"
-#include "runtime/abi.hpp"
+#include "runtime/list_abi.hpp"
 #include "types/type_traits.hpp"
 
 #include <array>
@@ -25,7 +25,7 @@ constexpr auto descriptions = std::to_array<description>({
     {"f32", 4}, {"f64", 8},
     {"f16", 2}, {"bf16", 2}, {"e4m3", 1}, {"e5m2", 1}, {"e8m0", 1},
     {"interval", 16}, {"uuid", 16},
-    {"text", sizeof(rt::text)},
+    {"text", sizeof(rt::text)}, {"list", sizeof(rt::list)},
     {"u32", 4}});
 // clang-format on
 
@@ -48,6 +48,7 @@ machine_type stored_type(data_type const& type) {
 
 machine_type held_type(data_type const& type) {
   data_type const logical = logical_type(type.element_type());
+  if (has_items(logical)) return machine_type::list;
   if (!is_flat(logical)) return machine_type::i1;
   if (is_bytes(logical)) return machine_type::text;
   if (is_decimal(logical) && logical.precision() <= most_digits_in_a_word) return machine_type::i64;

@@ -30,6 +30,7 @@ enum class machine_type : std::uint8_t {
   interval,
   uuid,
   text,
+  list,
   failure,  ///< An `rt::fault::code`, which is 0 where nothing has failed.
 };
 

@@ -13,17 +13,6 @@ namespace {
 
 constexpr std::size_t outputs_in_a_pass = 64;
 
-bool is_passed(graph const& source, value_id value, data_type const& type) {
-  node const& made = source.maker(value);
-  if (type != source.type(value)) return false;
-  if (made.is(operation_kind::field)) return !is_flat(type);
-  return made.is(operation_kind::input) &&
-         !source
-              .inputs()[static_cast<std::size_t>(
-                  get_attribute<std::int64_t>(made.attributes, "index"))]
-              .is_scalar;
-}
-
 // For several outputs in one pass, with a bit for each: thousands may share one long computation.
 void find_null_sources(graph const& source, graph_facts const& facts, slot_table& slots,
                        std::span<planned_output> outputs, std::size_t first) {
@@ -49,6 +38,14 @@ void find_null_sources(graph const& source, graph_facts const& facts, slot_table
 
 }  // namespace
 
+bool is_passed(graph const& source, value_id value, data_type const& type) {
+  node const& made = source.maker(value);
+  if (type != source.type(value)) return false;
+  bool const is_column =
+      made.is(operation_kind::input) || (made.is(operation_kind::field) && !is_flat(type));
+  return is_column && !source.inputs()[path_of(source, value).input].is_scalar;
+}
+
 std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
                                  std::span<transform_output_spec const> specs, slot_table& slots,
                                  plan& steps) {
@@ -60,6 +57,16 @@ std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
       column_path path = path_of(source, value);
       output.passed_input = path.input;
       output.passed_fields = std::move(path.fields);
+      continue;
+    }
+    if (source.maker(value).is(operation_kind::structure)) {
+      for (value_id const leaf : source.maker(value).operands) {
+        output.leaves.push_back(
+            slots.add({.is = slot::role::buffer, .width = bytes_of(held_type(source.type(leaf)))}));
+        slots.add({.is = slot::role::buffer, .width = 1});
+        stores.push_back(
+            {.what = action::verb::leaf, .value = leaf, .output = output.leaves.back()});
+      }
       continue;
     }
     output.slot = slots.add({.is = slot::role::output});
@@ -77,6 +84,8 @@ void finish_outputs(graph const& source, graph_facts const& facts,
                     std::span<transform_output_spec const> specs, slot_table& slots, plan& steps) {
   for (std::size_t i = 0; i < specs.size(); ++i) {
     planned_output const& output = steps.outputs[i];
+    for (std::size_t const leaf : output.leaves)
+      steps.stages.back().buffers.insert(steps.stages.back().buffers.end(), {leaf, leaf + 1});
     if (output.passed_input || output.offsets || !is_bytes(specs[i].type)) continue;
     steps.slots[output.slot].width = bytes_of(machine_type::text);
     steps.slots[output.slot].is_text = true;

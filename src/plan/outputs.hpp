@@ -11,6 +11,9 @@
 
 namespace jitform {
 
+/// Whether an output of that type is a column as it stands, which no kernel need write.
+bool is_passed(graph const& source, value_id value, data_type const& type);
+
 /// Fills `steps.outputs`, and gives the actions that store those which are computed.
 std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
                                  std::span<transform_output_spec const> specs, slot_table& slots,

@@ -15,7 +15,7 @@ std::string stage_line(std::string_view over, stage const& work) {
 }
 
 std::string purpose_of(plan const& steps, stage const& work) {
-  if (work.over == domain::once) return "the tensors that depend on scalars alone, once";
+  if (work.over == domain::once) return "the tensors and lists that depend on scalars alone, once";
   if (work.over == domain::dictionary) {
     return fmt::format("each entry of the dictionary in input {}",
                        steps.slots[work.indices].path.input);
@@ -26,6 +26,19 @@ std::string purpose_of(plan const& steps, stage const& work) {
   return fmt::format("{}{}, on each row{}", what,
                      work.hands_on.empty() ? "" : " and values for later stages",
                      work.over == domain::selection ? " kept" : "");
+}
+
+std::string loop_lines(stage const& work, std::size_t depth) {
+  std::string text;
+  for (planned_loop const& loop : work.loops) {
+    text += std::string(2 * depth, ' ') +
+            stage_line(fmt::format("{} item of a list, before launch_{}",
+                                   loop.folds ? "a fold, on one" : "each",
+                                   work.first_kernel + loop.before_kernel),
+                       *loop.body) +
+            loop_lines(*loop.body, depth + 1);
+  }
+  return text;
 }
 
 }  // namespace
@@ -41,7 +54,8 @@ std::string describe(plan const& steps) {
     text += fmt::format("  {}input {} is decoded, as a further input\n",
                         each.path.fields.empty() ? "" : "a field of ", each.path.input);
   }
-  for (stage const& work : steps.stages) text += stage_line(purpose_of(steps, work), work);
+  for (stage const& work : steps.stages)
+    text += stage_line(purpose_of(steps, work), work) + loop_lines(work, 1);
   for (std::size_t i = 0; i < steps.outputs.size(); ++i) {
     if (auto const input = steps.outputs[i].passed_input) {
       text += fmt::format("  output {} is {}input {}, {}\n", i,

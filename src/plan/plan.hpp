@@ -18,6 +18,14 @@ namespace jitform {
 
 /// An input, or a field some levels down in it.
 struct column_path {
+  /// Other steps than to a child. The first three show a list's bounds as columns of integers.
+  static constexpr std::size_t starts = ~std::size_t{0};
+  static constexpr std::size_t ends = starts - 1;
+  static constexpr std::size_t sizes = starts - 2;
+  static constexpr std::size_t indices = starts - 3;  ///< Of a dictionary.
+  static constexpr std::size_t entries = starts - 4;
+  static constexpr std::size_t whole = starts - 5;  ///< The same column, for `encoding::child`.
+
   std::size_t input = 0;
   std::vector<std::size_t> fields;
   friend bool operator==(column_path const&, column_path const&) = default;
@@ -28,6 +36,7 @@ struct slot {
   enum class role : std::uint8_t {
     column,    ///< `path`; of a dictionary, its indices.
     entries,   ///< The values of the dictionary at `path`.
+    part,      ///< `path`, which is read at positions that kernels compute.
     prepared,  ///< `prepared`.
     buffer,    ///< An array of `width` bytes a row, which one kernel writes and later ones read.
     mask,      ///< A filter's bits.
@@ -63,6 +72,46 @@ struct handed_buffer {
   std::size_t to = 0;
 };
 
+struct stage;
+
+/// The buffers that hold a value in each row of a stage.
+struct buffered_value {
+  std::size_t values = 0;
+  std::optional<std::size_t> validity;  ///< A byte a row.
+  std::optional<std::size_t> failures;
+};
+
+/// A lambda. Its body is a stage whose rows are the turns of the loop, in all the rows of a chunk
+/// of the stage that owns it. The body's buffers hold some of those turns at a time, from offset 0.
+struct planned_loop {
+  struct parameter {
+    enum class kind : std::uint8_t {
+      counter,  ///< From the source, or else from 1.
+      item,     ///< Of the list that is the source; null beyond its end.
+      state,    ///< At first the source, and then the result of the same number.
+    };
+    kind is = kind::counter;
+    std::size_t slot = 0;  ///< One of the body's buffers. All but a counter have a bitmap too.
+    std::optional<buffered_value> source;
+  };
+  struct result {
+    std::size_t items = 0;  ///< The slot to which the body stores.
+    bool has_bitmap = false;
+    std::optional<std::size_t> failures;  ///< One of the body's buffers.
+    /// The owner's. It takes a list of the items, or the last state, and the row's first failure.
+    buffered_value to;
+  };
+
+  std::size_t before_kernel = 0;  ///< Counted among the owner's.
+  std::shared_ptr<stage const> body;
+  bool folds = false;  ///< The body then takes one turn of each row at a time.
+  buffered_value size;
+  std::optional<std::size_t> guard;  ///< The owner's buffer that says which rows need the loop.
+  std::optional<std::size_t> rows;   ///< The body's buffer that has the owner's row for each turn.
+  std::vector<parameter> parameters;
+  std::vector<result> results;
+};
+
 /// Kernels that go over the same rows, one after another. When one fails, the later ones see only
 /// the rows before that, so the failure that is left is the lowest row's first.
 struct stage {
@@ -86,7 +135,10 @@ struct stage {
   std::vector<std::size_t> failures;
   std::size_t indices = 0;  ///< With `entries`, the slots of the `dictionary` that it goes over.
   std::size_t entries = 0;
+  std::vector<planned_loop> loops;  ///< In the order in which they run.
   bool uses_scratch = false;
+  bool holds_lists =
+      false;                ///< In its buffers, so what lies in its scratch memory cannot be moved.
   bool multiplies = false;  ///< It has a matrix kernel, which does best with many rows at once.
   double cost = 0;  ///< Nanoseconds a row, roughly. It decides when threads are worth waking.
 };
@@ -98,6 +150,9 @@ struct planned_output {
   std::vector<std::size_t> passed_fields;
   std::size_t slot = 0;
   std::optional<std::size_t> offsets;  ///< The slot of its supplied offsets.
+  /// Of a nested output, in the place of all else: the slots of the buffers of its leaves, each of
+  /// which is followed by one with a byte of validity a row. See nested/split.hpp.
+  std::vector<std::size_t> leaves;
   /// The slots whose nulls can reach it.
   std::vector<std::size_t> null_sources;
   bool makes_nulls = false;  ///< It can be null where none of those is.

@@ -7,6 +7,8 @@
 #include "plan/fusion.hpp"
 #include "plan/guards.hpp"
 #include "plan/kernel_context.hpp"
+#include "plan/nested/loops.hpp"
+#include "plan/nested/split.hpp"
 #include "plan/outputs.hpp"
 #include "plan/udf_places.hpp"
 #include "types/stop.hpp"
@@ -116,7 +118,7 @@ class planner {
     if (made.is(operation_kind::constant)) return get_attribute<scalar>(made.attributes, "value");
     if (is_given(value)) return path_of(graph_, value);
     node_facts const& facts = facts_[value];
-    stage const& owner = facts.uniform && facts.from_tensors ? *earlier_.once : *earlier_.rows;
+    stage const& owner = is_computed_once(facts) ? *earlier_.once : *earlier_.rows;
     return kept_buffers{.values = slots_.find_buffer(owner, value, buffer_part::value).value(),
                         .validity = slots_.find_buffer(owner, value, buffer_part::validity),
                         .failures = slots_.find_buffer(owner, value, buffer_part::failure),
@@ -139,7 +141,7 @@ class planner {
     for (action const& step : order) {
       for (value_id const value : view.needs(step)) want_from_home(view.home_of(value), value);
     }
-    order = with_fills(view, with_text_apart(view, std::move(order)));
+    order = with_loops(view, with_fills(view, with_text_apart(view, std::move(order))));
     return stages_.emplace_back(scheduled_stage{std::move(view), std::move(order), std::move(work)})
         .work;
   }
@@ -203,14 +205,8 @@ class planner {
   }
 
   void plan_kernels(scheduled_stage& part) {
-    stage_context const context{part.view, part.work, earlier_, steps_, slots_, outputs_};
-    part.work.first_kernel = steps_.kernels.size();
-    for (auto const& actions : cut_into_kernels(part.view, part.order)) {
-      check_stop();
-      steps_.kernels.push_back(actions.front().is_fill() ? tensor_kernel(context, actions.front())
-                                                         : row_kernel(context, actions));
-      ++part.work.kernels;
-    }
+    jitform::plan_kernels(
+        {part.view, part.work, earlier_, steps_, slots_, outputs_, {graph_, facts_}}, part.order);
     if (auto const column = part.view.dictionary) {
       part.work.indices = slots_.column(*column);
       part.work.entries = slots_.entries(*column);
@@ -246,8 +242,10 @@ class planner {
 
 plan make_plan(std::shared_ptr<graph> const& source, std::span<transform_output_spec const> outputs,
                filter_abilities abilities) {
-  separate_udf_calls(*source);
-  return planner{source, outputs}.make(abilities);
+  auto const plain =
+      nested::computes_on_nested(*source, outputs) ? nested::split(source, outputs) : source;
+  separate_udf_calls(*plain);
+  return planner{plain, outputs}.make(abilities);
 }
 
 observable_plan make_observable_plan(std::shared_ptr<graph> const& source,

@@ -2,6 +2,7 @@
 
 #include "graph/promotion.hpp"
 #include "plan/fusion.hpp"
+#include "plan/nested/loop_shape.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -31,7 +32,7 @@ class cutter {
     operation const* const kind =
         step.what == action::verb::compute ? view_.source.maker(step.value).op : nullptr;
     bool const is_full = weight_ >= (kind == last_kind_ ? kernel_weight : kernel_weight * 3 / 2);
-    if (!step.is_fill() && (!is_full || left_ < kernel_weight / 2)) return false;
+    if (!step.stands_alone() && (!is_full || left_ < kernel_weight / 2)) return false;
     last_kind_ = kind;
     weight_ = 0;
     return true;
@@ -48,8 +49,14 @@ class cutter {
 
 std::vector<value_id> stage_view::needs(action const& step) const {
   if (step.is_fill()) return work_of(*this, step).reads;
-  if (step.what != action::verb::compute) return {step.value};
-  std::vector<value_id> values = source.maker(step.value).operands;
+  if (step.what != action::verb::compute && step.what != action::verb::loop) return {step.value};
+  node const& made = source.maker(step.value);
+  std::vector<value_id> values = made.operands;
+  if (made.is(operation_kind::loop)) {
+    loop_shape shape = shape_of_loop(source, facts, made);
+    values = std::move(shape.sources);
+    values.insert(values.end(), shape.captures.begin(), shape.captures.end());
+  }
   if (auto const guard = guards.find(step.value); guard != guards.end()) {
     values.insert(values.begin(), guard->second);
   }
@@ -63,16 +70,21 @@ std::optional<std::size_t> stage_view::sharer_of(value_id value) const {
 }
 
 home stage_view::home_of(value_id value) const {
+  if (loop) {
+    auto const captured = captures.find(source.maker_id(value));
+    return captured != captures.end() ? captured->second : home::here;
+  }
   node_facts const& known = facts[value];
-  if (known.uniform && known.from_tensors) return is_once ? home::here : home::once;
+  if (is_computed_once(known)) return is_once ? home::here : home::once;
   if (known.dictionary && !dictionary) return home::dictionary;
   if (sharer_of(value).value_or(masks_before) < masks_before) return home::earlier_rows;
   return follows_kept_rows && !is_source(source.maker(value)) ? home::earlier_rows : home::here;
 }
 
 bool stage_view::is_null_with_text(value_id value) const {
-  if (is_once || dictionary || keeps_buffers || is_leaf(value) || facts[value].from_tensors ||
-      !facts[value].nullable || !facts[value].by_words || sharer_of(value)) {
+  if (is_once || dictionary || keeps_buffers || loop || has_loops || is_leaf(value) ||
+      facts[value].from_tensors || !facts[value].nullable || !facts[value].by_words ||
+      sharer_of(value)) {
     return false;
   }
   return std::ranges::all_of(source.maker(value).operands, [&](value_id operand) {
@@ -157,7 +169,7 @@ std::vector<std::vector<action>> cut_into_kernels(stage_view const& view,
       return home != homes.end() && home->second + 1 == kernels.size() &&
              step.what == action::verb::compute && view.source.maker(value).op->is_deferred;
     };
-    if (has_ended || step.is_fill() || step.starts_kernel ||
+    if (has_ended || step.stands_alone() || step.starts_kernel ||
         std::ranges::any_of(needs, is_unwritten)) {
       kernels.emplace_back();
     }
@@ -170,6 +182,10 @@ std::vector<std::vector<action>> cut_into_kernels(stage_view const& view,
     }
     if (step.what == action::verb::compute)
       homes[view.source.maker_id(step.value)] = kernels.size() - 1;
+    for (value_id i = 0;
+         step.what == action::verb::loop && i < view.source.maker(step.value).typed.results.size();
+         ++i)
+      buffered.insert(step.value + i);
     if (step.what != action::verb::buffer || buffered.insert(step.value).second) {
       kernels.back().push_back(step);
     }

@@ -20,6 +20,9 @@ struct action {
     output,   ///< Stores `value` as output `output`, and raises its failure.
     mask,     ///< The same for the filter.
     buffer,   ///< Stores `value`, with its validity and failure, for later kernels.
+    leaf,  ///< Stores `value` as a leaf of an output, in the slot `output`, and raises its failure.
+    item,  ///< In a loop's body: stores `value` in the slot `output`, and buffers its failure.
+    loop,  ///< Runs the loop that makes `value`, which buffers its results. It is no kernel.
     // Each of these two is a kernel to itself, over the elements of tensors.
     fill,         ///< Computes and buffers the results of the node that makes `value`.
     fill_output,  ///< Stores the elements of `value` as output `output`, and raises their failure.
@@ -36,13 +39,14 @@ struct action {
   std::optional<value_id> only_where;
 
   bool is_fill() const noexcept { return what >= verb::fill; }
+  bool stands_alone() const noexcept { return what >= verb::loop; }
 };
 
 /// For a costly node's first result, a boolean that is true wherever the node counts.
 using guard_map = std::unordered_map<value_id, value_id>;
 
 /// The stage that computes a value, as seen from one that reads it.
-enum class home : std::uint8_t { here, once, dictionary, earlier_rows };
+enum class home : std::uint8_t { here, once, dictionary, earlier_rows, outer_loop };
 
 /// What a stage can see. It runs once, over the entries of `dictionary`, or else over rows.
 struct stage_view {
@@ -55,6 +59,10 @@ struct stage_view {
   bool packs_columns = false;      ///< Over a selection, it reads what it can from `stage::packed`.
   shared_nodes const* shared = nullptr;
   std::size_t masks_before = 0;
+  /// For a loop's body: its index, and where it finds what it captures. `is_once` is its owner's.
+  std::optional<value_id> loop;
+  std::unordered_map<node_id, home> captures;
+  bool has_loops = false;
   guard_map guards;
   std::unordered_set<node_id> stored;  ///< The nodes that have a `fill`.
 
@@ -62,7 +70,9 @@ struct stage_view {
   std::optional<std::size_t> sharer_of(value_id value) const;
   home home_of(value_id value) const;
   bool is_foreign(value_id value) const { return home_of(value) != home::here; }
-  bool is_leaf(value_id value) const { return is_source(source.maker(value)) || is_foreign(value); }
+  bool is_leaf(value_id value) const {
+    return is_source(source.maker(value)) || is_parameter(source.maker(value)) || is_foreign(value);
+  }
   /// Whether it is null just where some text columns are, as a test of one is. A later kernel then
   /// reads their bitmaps, which costs less than to buffer the flag from a loop that goes row by
   /// row.

@@ -33,7 +33,7 @@ std::string overflow_advice(node const& made) {
 }  // namespace
 
 machine_type buffered_type(data_type const& type, buffer_part part) {
-  if (part == buffer_part::value) return held_type(type);
+  if (part == buffer_part::value || part == buffer_part::outer_row) return held_type(type);
   return part == buffer_part::validity ? machine_type::i1 : machine_type::failure;
 }
 
@@ -66,6 +66,11 @@ std::size_t slot_table::run_values() {
   if (!plan_.run_slot)
     plan_.run_slot = add({.is = slot::role::prepared, .prepared = ops::no_run_yet({})});
   return *plan_.run_slot;
+}
+
+std::size_t slot_table::part(column_path path) {
+  auto const [found, is_new] = parts_.try_emplace({path.input, path.fields}, plan_.slots.size());
+  return is_new ? add({.is = slot::role::part, .path = std::move(path)}) : found->second;
 }
 
 std::size_t slot_table::prepared(node const& made) {
@@ -102,6 +107,7 @@ std::size_t slot_table::buffer(stage& owner, value_id value, buffer_part part) {
     owner.buffers.push_back(plan_.slots.size());
     data_type const& type = graph_.type(value);
     machine_type const held = buffered_type(type, part);
+    owner.holds_lists |= held == machine_type::list;
     return slot{
         .is = slot::role::buffer,
         .width = bytes_of(held) * (part == buffer_part::validity ? 1 : size_of(type.shape())),
@@ -146,7 +152,8 @@ void slot_table::share_out_caches() {
 }
 
 std::uint32_t slot_table::failure_code(node const& made) {
-  std::string invalid{made.op->invalid};
+  auto const* const reason = find_attribute<std::string>(made.attributes, "reason");
+  std::string invalid = reason != nullptr ? *reason : std::string{made.op->invalid};
   if (made.typed.adds_nulls && is_tensor(made.typed.results.front()))
     invalid += invalid.empty() ? "an element of the tensor would be null" : ", or it would be null";
   if (made.is(operation_kind::udf)) {

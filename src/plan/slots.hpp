@@ -11,8 +11,9 @@
 
 namespace jitform {
 
-/// A buffered value is up to three arrays.
-enum class buffer_part : std::uint8_t { value, validity, failure };
+/// A buffered value is up to three arrays. A loop's index has a fourth: the owner's row of each
+/// turn.
+enum class buffer_part : std::uint8_t { value, validity, failure, outer_row };
 
 machine_type buffered_type(data_type const& type, buffer_part part);
 
@@ -23,6 +24,7 @@ class slot_table {
   /// Of an input or a field; of a dictionary, its indices.
   std::size_t column(value_id source);
   std::size_t entries(value_id dictionary);
+  std::size_t part(column_path path);
   std::size_t prepared(node const& made);
   /// Of the `rt::run_values`.
   std::size_t run_values();
@@ -49,6 +51,7 @@ class slot_table {
   plan& plan_;
   std::map<key, std::size_t> known_;
   std::vector<value_id> remembering_;  // The distinct calls with a memo and prepared data.
+  std::map<std::pair<std::size_t, std::vector<std::size_t>>, std::size_t> parts_;
   std::int64_t columns_ = 0;
 };
 

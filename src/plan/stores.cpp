@@ -15,13 +15,37 @@ void write_buffer(kernel_context& context, value_id value, buffer_part part, reg
   write(context, buffer_access(context, context.stage.work, value, part), source);
 }
 
-void write_buffers(kernel_context& context, value_id value) {
+void write_failure(kernel_context& context, value_id value) {
   value_registers const held = fetch(context, value);
-  write_buffer(context, value, buffer_part::value, held.value);
   if (!context.facts(value).fallible) return;
   write_buffer(
       context, value, buffer_part::failure,
       held.failure != no_register ? held.failure : context.code.constant(machine_type::failure));
+}
+
+void write_buffers(kernel_context& context, value_id value) {
+  write_buffer(context, value, buffer_part::value, fetch(context, value).value);
+  write_failure(context, value);
+}
+
+// A row that fails is null in every leaf, so that the leaves still agree if the run goes on.
+void write_leaf(kernel_context& context, action const& store) {
+  value_registers const held = fetch(context, store.value);
+  write(context, {.slot = store.output, .stored = context.code.type_of(held.value)},
+        fetch_settled(context, store.value));
+  register_id const valid =
+      context.code.all_of({{held.valid}, context.code.unless_failed(held.failure)});
+  write(context, {store.output + 1}, context.code.or_true(valid));
+  context.code.raise(held.failure);
+}
+
+void write_item(kernel_context& context, action const& store) {
+  value_registers const held = fetch(context, store.value);
+  write(context, {.slot = store.output, .stored = context.code.type_of(held.value)},
+        fetch_settled(context, store.value));
+  if (context.facts(store.value).nullable)
+    write(context, {store.output, encoding::validity_bits}, context.code.or_true(held.valid));
+  write_failure(context, store.value);
 }
 
 void write_output(kernel_context& context, action const& store) {
@@ -71,6 +95,10 @@ void add_store(kernel_context& context, action const& store) {
       write_buffers(context, store.value + i);
   } else if (store.what == action::verb::buffer) {
     write_for_later(context, store.value);
+  } else if (store.what == action::verb::leaf) {
+    write_leaf(context, store);
+  } else if (store.what == action::verb::item) {
+    write_item(context, store);
   } else if (store.what == action::verb::mask) {
     write_mask(context, store.value);
   } else {

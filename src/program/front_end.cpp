@@ -31,12 +31,29 @@ bool can_be_computed(data_type const& type) {
   return type.detail()->flags == 0 && is_flat(type.value_type()) && !is_null(type.value_type());
 }
 
+// Whether a nested output can be built in this layout.
+bool is_buildable(data_type const& type) {
+  if (!is_nested(type)) return is_tensor(type) || (is_flat(type) && !is_view(type));
+  if (has_items(type) && !layout_of(type).has_offsets()) return false;
+  return std::ranges::all_of(type.fields(), is_buildable, &field::type);
+}
+
+// As DuckDB gives a bare NULL, at any depth.
+data_type without_null_type(data_type const& type) {
+  if (is_list(type)) return list_of(without_null_type(item_type(type)));
+  if (!is_nested(type)) return is_null(type) ? int32 : type;
+  std::vector<field> fields;
+  for (field const& part : (is_map(type) ? item_type(type) : type).fields())
+    fields.push_back({part.name, without_null_type(part.type)});
+  return is_map(type) ? map_of(fields[0].type, fields[1].type) : structure(std::move(fields));
+}
+
 void check_inputs(std::span<transform_input_spec const> inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (is_tensor(inputs[i].type) && !is_storable(inputs[i].type))
       fail(error_code::unsupported, "{}: a column cannot hold {}",
            place_name("input", i, inputs[i].name), to_string(inputs[i].type));
-    if (inputs[i].is_scalar && !is_storable(inputs[i].type)) {
+    if (inputs[i].is_scalar && !is_storable(inputs[i].type) && !is_nested(inputs[i].type)) {
       fail(error_code::unsupported, "{}: a scalar cannot be {}",
            place_name("input", i, inputs[i].name), to_string(inputs[i].type));
     }
@@ -89,8 +106,13 @@ transform_input_spec const* column_input(graph const& source, value_id value) {
 // A field that no kernel can write. Unions and runs have no bitmap to take their struct's nulls.
 bool is_nested_field(graph const& source, value_id value) {
   data_type const& type = source.type(value);
-  return source.maker(source.unannotated(value)).is(operation_kind::field) && !is_flat(type) &&
-         layout_of(type).has_validity();
+  value_id column = source.unannotated(value);
+  if (!source.maker(column).is(operation_kind::field) || is_flat(type) ||
+      !layout_of(type).has_validity())
+    return false;
+  while (source.maker(column).is(operation_kind::field))
+    column = source.unannotated(source.maker(column).operands.front());
+  return column_input(source, column) != nullptr;
 }
 
 transform_output_spec inferred(graph const& source, graph_output const& output) {
@@ -100,11 +122,10 @@ transform_output_spec inferred(graph const& source, graph_output const& output) 
             .nullability = input->nullable ? nullability::preserve : nullability::all_valid};
   }
   data_type const& given = source.type(output.value);
-  bool const is_carried = is_nested_field(source, output.value) &&
-                          (given.id() == type_id::other || decoded_type(given) != given);
-  data_type const type = is_carried ? given : logical_type(given);
-  return {.name = output.name,
-          .type = is_null(type) ? int32 : type};  // As DuckDB gives a bare NULL.
+  bool const is_carried =
+      is_nested_field(source, output.value) &&
+      (is_nested(given) || given.id() == type_id::other || decoded_type(given) != given);
+  return {.name = output.name, .type = is_carried ? given : without_null_type(logical_type(given))};
 }
 
 // Whether the output has to itself a result that a UDF writes in place, in every row.
@@ -150,11 +171,16 @@ void conform(graph& source, std::size_t index, transform_output_spec const& spec
   if (is_tensor(spec.type) && !is_storable(spec.type))
     fail(error_code::unsupported, "{}: a column cannot hold {}. Cast it to TINYINT", place,
          to_string(spec.type));
-  if (!is_tensor(spec.type) && is_tensor(source.type(output.value))) {
+  if (!is_tensor(spec.type) && !is_list(spec.type) && is_tensor(source.type(output.value))) {
     fail(error_code::type, "{}: there is no cast from {} to {}", place,
          to_string(source.type(output.value)), to_string(spec.type));
   }
-  if (!can_be_computed(spec.type)) {
+  if (is_nested(spec.type) && !is_buildable(spec.type)) {
+    fail(error_code::unsupported,
+         "{}: {} can only be passed through. What is computed has offsets, like {}", place,
+         to_string(spec.type), to_string(logical_type(spec.type)));
+  }
+  if (!is_nested(spec.type) && !can_be_computed(spec.type)) {
     fail(error_code::unsupported,
          "{}: {} can only be an input column or its field, passed through as it is", place,
          to_string(spec.type));

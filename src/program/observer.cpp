@@ -8,6 +8,7 @@
 #include "plan/decoded_inputs.hpp"
 #include "plan/facts.hpp"
 #include "plan/lowering.hpp"
+#include "plan/nested/split.hpp"
 #include "program/buffer_columns.hpp"
 #include "program/row_set.hpp"
 #include "types/fail.hpp"
@@ -60,6 +61,11 @@ observer::observer(graph const& source, program_options const& options, intercep
   if (std::ranges::any_of(program.outputs, &transform_output_spec::supplied_offsets)) {
     fail(error_code::unsupported,
          "a UDF that writes at supplied offsets cannot run under an interceptor that needs values");
+  }
+  if (nested::computes_on_nested(source, program.outputs)) {
+    fail(error_code::unsupported,
+         "a program that computes on lists, structs or maps cannot run under an interceptor that "
+         "needs values");
   }
   // What a program refuses must not depend on who watches it.
   std::shared_ptr<graph> unwatched = lower(source, options.lowering).source;

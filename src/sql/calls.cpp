@@ -15,6 +15,11 @@ expr expression_parser::read_call(token const& name, std::vector<expr> receiver)
       is_aggregate(written) && names_.function(written) == nullptr)
     tokens_.located(name, [&] { fail_unknown_function(written); });
   tokens_.expect("(");
+  if (std::string const written = folded(unquoted(name)); names_.function(written) == nullptr) {
+    if (auto result = read_lambda_call(name, receiver)) return *std::move(result);
+    if (written == "struct_pack" || written == "struct_insert" || written == "struct_update")
+      return read_field_arguments(name, std::move(receiver));
+  }
   argument_list arguments{.values = std::move(receiver)};
   if (!tokens_.accept(")")) {
     read_argument(arguments);

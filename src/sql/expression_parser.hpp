@@ -1,4 +1,5 @@
-// A Pratt parser that binds as it reads, so there is no syntax tree. It knows no types and no
+// A Pratt parser that binds as it reads, so there is no syntax tree: where a lambda's body comes
+// before its list, it reads ahead and comes back. It knows no types and no
 // functions: each form becomes a `call` by name, and the graph decides what that means.
 #pragma once
 
@@ -6,7 +7,6 @@
 
 #include "sql/literals.hpp"
 #include "sql/named_arguments.hpp"
-#include "sql/row_values.hpp"
 #include "sql/scope.hpp"
 #include "sql/token_stream.hpp"
 
@@ -35,7 +35,7 @@ enum class precedence : std::uint8_t {
   power,
   time_zone,
   sign,
-  postfix,  ///< :: and .
+  postfix,  ///< ::, . and []
 };
 
 struct infix_operator;
@@ -67,7 +67,7 @@ class expression_parser {
 
  private:
   // A number stays out of the graph until it is used, so that `-(128)` can become one literal.
-  using term = std::variant<expr, number_literal, row_value>;
+  using term = std::variant<expr, number_literal>;
 
   // operators.cpp
   term read_term(precedence loosest);
@@ -83,15 +83,11 @@ class expression_parser {
   expr read_in(token const& place, expr const& left);
   expr read_like(token const& place, std::string_view name, expr const& left);
   expr read_member(expr const& left);
-  expr read_row_test(infix_operator const& op, row_value const& left);
-  row_value read_row(precedence loosest);
   void refuse_chain(precedence level);
 
   // operands.cpp
   term read_operand();
   term read_parenthesized();
-  /// Reads on after the first field.
-  row_value read_row_fields(token const& start, term first);
   /// Passes over `table.` before a column or `*`, and over `schema.` and `catalog.` before that.
   void skip_qualifiers();
   expr read_token_value();
@@ -116,6 +112,27 @@ class expression_parser {
   void read_argument(argument_list& arguments);
   expr apply_function(token const& name, argument_list const& arguments) const;
   expr apply(token const& place, std::string_view name, list_view<expr> arguments) const;
+
+  // nested_forms.cpp
+  expr read_list();
+  expr read_braces(bool is_map);
+  /// Reads on after the first field.
+  expr read_row(token const& open, expr const& first);
+  expr read_subscript(token const& open, expr const& left);
+  /// The rest of a call whose arguments name a struct's fields.
+  expr read_field_arguments(token const& name, std::vector<expr> values);
+  /// Some expressions with commas between, and the closing mark.
+  void read_until(std::string_view close, std::vector<expr>& values);
+
+  // lambdas.cpp
+  /// Nothing, with no token taken, for a function that takes no lambda.
+  std::optional<expr> read_lambda_call(token const& name, std::vector<expr> const& receiver);
+  std::vector<std::string> read_lambda_head(std::size_t fewest, std::size_t most);
+  std::vector<std::string> read_parameter_names();
+  /// Reads the expression at `position`, in which the names have those values.
+  expr read_body(std::size_t position, std::span<std::string const> names, list_view<expr> values);
+  expr read_comprehension(token const& open, std::size_t for_position);
+  expr read_quantified(token const& place, std::string_view comparison, expr const& left);
 
   // stars.cpp
   std::vector<named_value> read_bare_star();

@@ -45,12 +45,6 @@ constexpr auto features = std::to_array<std::pair<std::string_view, std::string_
      {"union", "set operations"},
      {"intersect", "set operations"},
      {"except", "set operations"},
-     {"any", "ANY, SOME and ALL"},
-     {"some", "ANY, SOME and ALL"},
-     {"all", "ANY, SOME and ALL"},
-     {"array", "lists"},
-     {"[", "lists and subscripts"},
-     {"lambda", "lambdas"},
      {"collate", "collations"},
      {"symmetric", "SYMMETRIC ranges"},
      {"placing", "OVERLAY expressions"}});

@@ -8,15 +8,6 @@
 namespace jitform::parser {
 namespace {
 
-constexpr auto unsupported_symbols =
-    std::to_array<std::pair<std::string_view, std::string_view>>({{"{", "struct and map literals"},
-                                                                  {"#", "positional columns"},
-                                                                  {"&&", "list operators"},
-                                                                  {"@>", "list operators"},
-                                                                  {"<@", "list operators"},
-                                                                  {"<->", "list operators"},
-                                                                  {"<=>", "list operators"}});
-
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool is_operator_part(char c) { return is_one_of(c, "+-*/<>=~!@^&|`%"); }
 bool is_word_start(char c) {
@@ -197,17 +188,9 @@ class lexer {
   }
 
   void emit_symbol() {
-    // Refused before anything is bound, so that `x -> x + 1` is not taken for an unknown column.
-    std::size_t const after = input_.text.find_first_not_of(" \t\r\n", next_);
-    if (scanned() == "->" && after != std::string_view::npos && is_word_start(input_.text[after])) {
+    if (scanned() == "#")
       input_.fail(scanned(), error_code::unsupported,
-                  "lambdas are not supported. For a JSON path in a column, write `-> (path)`");
-    }
-    for (auto const& [symbol, feature] : unsupported_symbols) {
-      if (symbol != scanned()) continue;
-      input_.fail(scanned(), error_code::unsupported, "{} are not supported, found `{}`", feature,
-                  symbol);
-    }
+                  "positional columns are not supported, found `#`");
     emit(token_kind::symbol);
   }
 

@@ -27,6 +27,7 @@ struct token {
   token_kind kind;
   std::string_view text;
   bool is_cut = false;      ///< It is an operator, and a sign or a comment follows without a blank.
+  std::size_t group = 1;    ///< The tokens from an opening bracket through its closing one.
   std::size_t ordinal = 0;  ///< Which placeholder it is, from 1.
 
   /// Whether it is this symbol or, in any case, this lower-case keyword. Other tokens never are,

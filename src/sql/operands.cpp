@@ -12,9 +12,12 @@ namespace jitform::parser {
 expression_parser::term expression_parser::read_operand() {
   token const& first = tokens_.peek();
   if (first.is("(")) return read_parenthesized();
-  if (tokens_.at({"row", "("}) && names_.function("row") == nullptr) {
-    tokens_.accept({"row", "("});
-    return read_row_fields(first, read_nested_term(precedence::disjunction));
+  if (first.is("[") || first.is("{") || tokens_.at({"array", "["}) || tokens_.at({"map", "{"})) {
+    bool const is_map = tokens_.accept("map");
+    tokens_.accept("array");
+    expr value = tokens_.at({"["}) ? read_list() : read_braces(is_map);
+    last_name_.clear();
+    return value;
   }
   last_name_.clear();
   if (first.kind == token_kind::number) return number_literal{&tokens_.take()};
@@ -31,26 +34,9 @@ expression_parser::term expression_parser::read_operand() {
 expression_parser::term expression_parser::read_parenthesized() {
   token const& open = tokens_.take();
   term inner = read_nested_term(precedence::disjunction);
-  if (tokens_.at({","})) return read_row_fields(open, std::move(inner));
+  if (tokens_.at({","})) return read_row(open, value_of(inner));
   tokens_.expect(")");
   return inner;
-}
-
-row_value expression_parser::read_row_fields(token const& start, term first) {
-  row_value row{.start = &start, .shape = "("};
-  for (term next = std::move(first);; next = read_nested_term(precedence::disjunction)) {
-    if (auto const* const inner = std::get_if<row_value>(&next)) {
-      row.fields.insert(row.fields.end(), inner->fields.begin(), inner->fields.end());
-      row.shape += inner->shape;
-    } else {
-      row.fields.push_back(value_of(next));
-      row.shape += '_';
-    }
-    if (!tokens_.accept(",") || tokens_.at({")"})) break;
-  }
-  if (!tokens_.accept(")")) tokens_.unexpected("`,` or `)`");
-  row.shape += ')';
-  return row;
 }
 
 void expression_parser::skip_qualifiers() {
@@ -165,10 +151,6 @@ expr expression_parser::read_typed_literal() {
 }
 
 expr expression_parser::value_of(term const& operand) const {
-  if (auto const* const row = std::get_if<row_value>(&operand)) {
-    tokens_.fail(*row->start, error_code::unsupported,
-                 "row values like `(a, b)` are supported only where two are compared");
-  }
   auto const* const number = std::get_if<number_literal>(&operand);
   if (number == nullptr) return std::get<expr>(operand);
   return tokens_.located(*number->digits, [&] { return number_value(*number); });

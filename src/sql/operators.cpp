@@ -5,6 +5,7 @@
 #include "sql/read_type.hpp"
 #include "types/fail.hpp"
 #include "types/names.hpp"
+#include "types/type_traits.hpp"
 
 #include <array>
 
@@ -14,7 +15,8 @@ struct infix_operator {
   /// What follows the operator.
   enum class shape : std::uint8_t {
     // clang-format off
-    operand, negated_operand, nothing, test, range, list, pattern, similar, zone, type, member
+    operand, negated_operand, nothing, test, range, list, pattern, similar, zone, type, member,
+    subscript
     // clang-format on
   };
 
@@ -60,6 +62,11 @@ constexpr auto infix_operators =
                                    {"||", other, "||"},
                                    {"->", other, "->"},
                                    {"->>", other, "->>"},
+                                   {"&&", other, "list_has_any"},
+                                   {"@>", other, "list_has_all"},
+                                   {"<@", other, "<@"},
+                                   {"<->", other, "list_distance"},
+                                   {"<=>", other, "list_cosine_distance"},
                                    {"^@", other, "starts_with"},
                                    {"~~", other, "like"},
                                    {"~~*", other, "ilike"},
@@ -74,7 +81,8 @@ constexpr auto infix_operators =
                                    {"^", power, "pow"},
                                    {"**", power, "pow"},
                                    {"::", postfix, {}, shape::type},
-                                   {".", postfix, {}, shape::member}});
+                                   {".", postfix, {}, shape::member},
+                                   {"[", postfix, {}, shape::subscript}});
 
 // These start with a word that means something else on its own.
 constexpr infix_operator not_null{"null", negation, "is not null", shape::nothing};
@@ -114,8 +122,7 @@ precedence tighter(precedence level) {
 expression_parser::term expression_parser::read_term(precedence loosest) {
   term left = read_prefixed();
   for (auto const* op = peek_infix(); op != nullptr && op->level >= loosest; op = peek_infix()) {
-    auto const* const row = std::get_if<row_value>(&left);
-    left = row != nullptr ? read_row_test(*op, *row) : read_infix(*op, value_of(left));
+    left = read_infix(*op, value_of(left));
   }
   return left;
 }
@@ -167,6 +174,10 @@ expr expression_parser::read_infix(infix_operator const& op, expr const& left) {
   expr const result = [&]() -> expr {
     switch (op.form) {
       case shape::operand:
+        if (op.level == comparison && tokens_.peek(1).is("(") &&
+            (tokens_.at({"any"}) || tokens_.at({"some"}) || tokens_.at({"all"})))
+          return read_quantified(place, op.name, left);
+        [[fallthrough]];
       case shape::negated_operand: return apply(place, op.name, {left, read_right_side(op.level)});
       case shape::nothing: return apply(place, op.name, {left});
       case shape::test: return read_test(place, left);
@@ -183,6 +194,7 @@ expr expression_parser::read_infix(infix_operator const& op, expr const& left) {
         data_type const type = read_type(tokens_);
         return tokens_.located(place, [&] { return cast(left, type); });
       }
+      case shape::subscript: return read_subscript(place, left);
       case shape::member: break;
     }
     return read_member(left);
@@ -229,12 +241,7 @@ expr expression_parser::read_between(token const& place, expr const& left) {
 }
 
 expr expression_parser::read_in(token const& place, expr const& left) {
-  token const& next = tokens_.peek();
-  if ((next.is_name() && !is_reserved(next)) || next.kind == token_kind::scalar_name) {
-    tokens_.fail(next, error_code::unsupported,
-                 "IN over a list value is not supported. Put the items in parentheses");
-  }
-  tokens_.expect("(");
+  if (!tokens_.accept("(")) return apply(place, "contains", {read_right_side(membership), left});
   argument_list arguments{.values = {left}};
   read_argument(arguments);
   read_further_arguments(arguments);
@@ -260,53 +267,14 @@ expr expression_parser::read_member(expr const& left) {
     last_name_.clear();
     return result;
   }
-  expr part = apply(name, "struct_extract", {left, text_of(name)});
+  expr part = apply(name, is_map(left.type()) ? "map_extract_value" : "struct_extract",
+                    {left, text_of(name)});
   std::vector<std::string_view> fields;
   for (field const& each : left.type().fields()) fields.emplace_back(each.name);
   last_name_ = unquoted(name);
   auto const matches = matching_names(last_name_, fields);
   if (matches.size() == 1) last_name_ = fields[matches.front()];
   return part;
-}
-
-expr expression_parser::read_row_test(infix_operator const& op, row_value const& left) {
-  bool is_negated = tokens_.accept("not");
-  token const& place = tokens_.take();
-  auto const compared = [&](std::string_view name, precedence loosest) {
-    row_value const right = read_row(loosest);
-    return tokens_.located(place, [&] { return compare_rows(name, left, right); });
-  };
-  expr const result = [&]() -> expr {
-    if (op.level == comparison || op.name == "=") return compared(op.name, tighter(op.level));
-    if (op.form == shape::range) {
-      expr const from_below = compared(">=", test);
-      tokens_.expect("and");
-      return apply(place, "and", {from_below, compared("<=", tighter(op.level))});
-    }
-    if (op.form == shape::list) {
-      tokens_.expect("(");
-      expr any = compared("=", disjunction);
-      while (tokens_.accept(",") && !tokens_.at({")"}))
-        any = apply(place, "or", {any, compared("=", disjunction)});
-      if (!tokens_.accept(")")) tokens_.unexpected("`,` or `)`");
-      return any;
-    }
-    is_negated = op.form == shape::test && tokens_.accept("not");
-    if (op.form != shape::test || !tokens_.accept({"distinct", "from"})) return value_of(left);
-    return compared("<>", tighter(op.level));
-  }();
-  if (op.form != shape::list && op.level <= membership) refuse_chain(op.level);
-  last_name_.clear();
-  return is_negated ? apply(place, "not", {result}) : result;
-}
-
-row_value expression_parser::read_row(precedence loosest) {
-  token const& first = tokens_.peek();
-  term found = read_nested_term(loosest);
-  auto* const row = std::get_if<row_value>(&found);
-  if (row == nullptr)
-    tokens_.fail(first, error_code::type, "a row can only be compared with a row, like `(1, 2)`");
-  return std::move(*row);
 }
 
 }  // namespace jitform::parser

@@ -24,11 +24,9 @@ constexpr int deepest_type = 64;
 // DuckDB's types and Arrow's that operations do not take.
 // clang-format off
 constexpr auto unsupported_names = std::to_array<std::string_view>({
-    "array", "bignum", "bit", "bitstring", "enum", "geometry",
-    "list", "map", "timetz", "type", "uhugeint", "uint128", "union",
-    "variant", "varint",
+    "array", "bignum", "bit", "bitstring", "enum", "geometry", "timetz", "type", "uhugeint",
+    "uint128", "union", "variant", "varint",
     "day_time_interval", "decimal256", "dense_union", "extension", "fixed_size_binary",
-    "fixed_size_list", "large_list", "large_list_view", "list_view",
     "month_interval", "run_end_encoded", "sparse_union"});
 // clang-format on
 
@@ -206,6 +204,57 @@ class type_reader {
     return structure(std::move(fields));
   }
 
+  // `item: int32 not null`, or the type alone.
+  field read_child() {
+    field child{.name = "item"};
+    if (tokens_.peek(1).is(":")) {
+      child.name = unquoted(tokens_.expect_name("a field's name"));
+      tokens_.take();
+    }
+    child.type = read_inside_angles();
+    child.nullable = !tokens_.accept({"not", "null"});
+    return child;
+  }
+
+  // Arrow's `large_list<int32>` and its kin.
+  data_type read_list(token const& name) {
+    std::string format = name.is("list") || name.is("list_view") ? "l" : "L";
+    if (name.is("list_view") || name.is("large_list_view")) format.insert(0, "v");
+    if (name.is("fixed_size_list")) {
+      tokens_.expect("[");
+      format = fmt::format("w:{}", read_count("a size", 0, std::numeric_limits<int>::max()));
+      tokens_.expect("]");
+    }
+    expect_mark('<');
+    field const child = read_child();
+    expect_mark('>');
+    return tokens_.located(name, [&] { return arrow_type("+" + format, {child}); });
+  }
+
+  // `MAP(VARCHAR, INTEGER)`, `map<string, int32>`, or Arrow's with the struct of its entries.
+  data_type read_map(token const& name) {
+    bool const is_arrow = tokens_.accept_mark('<');
+    if (!is_arrow) tokens_.expect("(");
+    field const first = is_arrow ? read_child() : field{.type = read()};
+    if (is_arrow && tokens_.accept_mark('>'))
+      return tokens_.located(name, [&] { return arrow_type("+m", {first}); });
+    tokens_.expect(",");
+    data_type const value = is_arrow ? read_inside_angles() : read();
+    expect_mark(is_arrow ? '>' : ')');
+    return map_of(first.type, value);
+  }
+
+  // `[]` or `ARRAY` makes a list, and `[3]` a tensor, or one more axis of it at the front.
+  data_type read_suffix(token const& name, data_type const& item) {
+    if ((tokens_.accept("array") && !tokens_.at({"["})) || tokens_.accept({"[", "]"}))
+      return list_of(item);
+    tokens_.expect("[");
+    std::vector<std::int64_t> shape{read_count("a size", 1, std::numeric_limits<int>::max())};
+    tokens_.expect("]");
+    shape.insert(shape.end(), item.shape().begin(), item.shape().end());
+    return tokens_.located(name, [&] { return tensor(item.element_type(), shape); });
+  }
+
   token_stream& tokens_;
   int depth_ = 0;
   int open_angles_ = 0;
@@ -261,6 +310,10 @@ std::vector<type_reader::spelling> const& type_reader::spellings() {
         {{"time32", "time64", "duration"}, {}, &type_reader::read_arrow_time},
         {{"timestamp", "datetime"}, {}, &type_reader::read_timestamp},
         {{"dictionary"}, {}, &type_reader::read_dictionary},
+        {{"list", "large_list", "list_view", "large_list_view", "fixed_size_list"},
+         {},
+         &type_reader::read_list},
+        {{"map"}, {}, &type_reader::read_map},
         {{"struct", "row"}, {}, &type_reader::read_struct}};
   });
 }
@@ -295,13 +348,10 @@ data_type type_reader::read() {
   }
   data_type type = read_named(name);
   --depth_;
-  if (tokens_.at({"["}) && tokens_.peek(1).kind == token_kind::number) {
-    tokens_.take();
-    type = tensor(type, {read_count("a size", 1, std::numeric_limits<int>::max())});
-    tokens_.expect("]");
-  }
-  if (tokens_.at({"["}) || tokens_.at({"array"})) {
-    tokens_.fail(name, error_code::unsupported, "list types are not supported");
+  for (int levels = depth_; tokens_.at({"["}) || tokens_.at({"array"}); ++levels) {
+    if (levels >= deepest_type)
+      tokens_.fail(name, error_code::limit, "a type may nest at most {} deep", deepest_type);
+    type = read_suffix(name, type);
   }
   return type;
 }

@@ -4,7 +4,9 @@
 #include "types/fail.hpp"
 #include "types/names.hpp"
 
+#include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace jitform::parser {
 
@@ -44,10 +46,14 @@ scope::scope(builder const& target, std::span<named_udf const> functions)
 }
 
 named_value scope::value(std::string_view name) const {
+  for (named_value const& parameter : parameters | std::views::reverse) {
+    if (folded(parameter.name) == folded(name)) return parameter;
+  }
   if (has_column(name)) return column(name);
   if (auto const alias = aliases_.find(folded(name)); alias != aliases_.end()) return alias->second;
   std::vector<std::string_view> known{columns_.names().begin(), columns_.names().end()};
   for (auto const& [key, alias] : aliases_) known.emplace_back(alias.name);
+  for (named_value const& parameter : parameters) known.emplace_back(parameter.name);
   fail_unknown_column(name, known);
 }
 
@@ -71,7 +77,9 @@ expr scope::scalar_input(std::size_t number) const {
 }
 
 bool scope::has_value(std::string_view name) const {
-  return has_column(name) || aliases_.contains(folded(name));
+  auto const is_it = [&](named_value const& each) { return folded(each.name) == folded(name); };
+  return has_column(name) || aliases_.contains(folded(name)) ||
+         std::ranges::any_of(parameters, is_it);
 }
 
 named_value scope::column(std::string_view name) const {

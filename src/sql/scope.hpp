@@ -51,7 +51,8 @@ class scope {
  public:
   scope(builder const& target, std::span<named_udf const> functions);
 
-  /// The column of that name or, failing that, the latest item with that alias.
+  /// The innermost lambda's parameter of that name; or else the column; or else the latest item
+  /// with that alias.
   named_value value(std::string_view name) const;
   bool has_value(std::string_view name) const;
   named_value column(std::string_view name) const;
@@ -63,6 +64,8 @@ class scope {
   /// Null if the user gave no function of that name.
   named_udf const* function(std::string_view name) const;
 
+  /// The parameters of the lambdas that are being read, the innermost last.
+  std::vector<named_value> parameters;
   void add_alias(named_value const& item);
   /// The input has no name of its own, so it takes the first that a column is qualified with.
   void name_table(std::string_view name);

@@ -22,9 +22,24 @@ std::string operator_hint(token const& found) {
 
 token_stream::token_stream(source const& input, std::size_t placeholders)
     : input_{input}, tokens_{tokenize(input)}, placeholders_{placeholders} {
+  std::vector<token*> open;
   for (token& each : tokens_) {
     if (each.kind == token_kind::placeholder) each.ordinal = ++placeholders_;
+    if (each.is("(") || each.is("[") || each.is("{")) open.push_back(&each);
+    if (open.empty() || !(each.is(")") || each.is("]") || each.is("}"))) continue;
+    open.back()->group = static_cast<std::size_t>(&each - open.back()) + 1;
+    open.pop_back();
   }
+}
+
+std::optional<std::size_t> token_stream::find_in_item(std::string_view spelling) const noexcept {
+  for (std::size_t at = next_; at < tokens_.size(); at += tokens_[at].group) {
+    token const& each = tokens_[at];
+    if (each.is(spelling)) return at;
+    bool const is_unclosed = each.group == 1 && (each.is("(") || each.is("[") || each.is("{"));
+    if (is_unclosed || each.is(",") || each.is(")") || each.is("]") || each.is("}")) break;
+  }
+  return std::nullopt;
 }
 
 void token_stream::move_to(std::size_t position) noexcept {

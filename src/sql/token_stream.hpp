@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -31,6 +32,9 @@ class token_stream {
   std::size_t position() const noexcept { return next_; }
   /// Goes back or ahead to a position.
   void move_to(std::size_t position) noexcept;
+  /// The position of that keyword or symbol, if it comes outside any brackets that open here, and
+  /// no later than the next comma or closing bracket.
+  std::optional<std::size_t> find_in_item(std::string_view spelling) const noexcept;
   /// The text from `first` to the last token taken.
   std::string_view text_since(token const& first) const noexcept;
 

@@ -94,6 +94,21 @@ data_type structure(std::vector<field> fields) {
           std::make_shared<type_detail>(type_detail{.fields = std::move(fields)})};
 }
 
+data_type list_of(data_type const& item) {
+  return {{.id = type_id::list},
+          std::make_shared<type_detail>(
+              type_detail{.fields = {{.name = "item", .type = item}}, .format = "+l"})};
+}
+
+data_type map_of(data_type const& key, data_type const& value) {
+  field entries{.name = "entries",
+                .type = structure({{"key", key, false}, {"value", value}}),
+                .nullable = false};
+  return {
+      {.id = type_id::map},
+      std::make_shared<type_detail>(type_detail{.fields = {std::move(entries)}, .format = "+m"})};
+}
+
 data_type tensor(data_type const& element, std::vector<std::int64_t> shape) {
   if (shape.empty()) return element;
   if (!is_tensor_element(element)) {

@@ -15,7 +15,7 @@ inline constexpr std::string_view tensor_extension = "arrow.fixed_shape_tensor";
 struct type_detail {
   std::string zone;           ///< Of a timestamp.
   std::vector<field> fields;  ///< Children; for a dictionary, its indices and then its values.
-  std::string format;         ///< Arrow's format string, for `type_id::other`.
+  std::string format;         ///< Arrow's format string, for a list, a map or `type_id::other`.
   std::int64_t flags = 0;     ///< Arrow's flags for an ordered dictionary and for sorted keys.
   /// Of an extension type, which is `type_id::other` with its storage as the one field.
   std::string extension_name;

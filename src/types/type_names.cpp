@@ -26,7 +26,8 @@ constexpr auto id_names =
                                      "float16",     "bfloat16",       "float8_e4m3fn",
                                      "float8_e5m2", "float8_e8m0fnu", "month_day_nano_interval",
                                      "uuid",        "dictionary",     "struct",
-                                     "tensor",      "other"});
+                                     "tensor",      "list",           "map",
+                                     "other"});
 static_assert(id_names.size() == static_cast<std::size_t>(type_id::other) + 1);
 
 constexpr std::array<std::string_view, 4> unit_names{"s", "ms", "us", "ns"};

@@ -63,7 +63,16 @@ inline bool is_narrow_float(data_type const& t) noexcept {
 inline bool is_interval(data_type const& t) noexcept { return t.id() == type_id::interval; }
 inline bool is_uuid(data_type const& t) noexcept { return t.id() == type_id::uuid; }
 inline bool is_tensor(data_type const& t) noexcept { return t.id() == type_id::tensor; }
-/// Whether operations can compute on it: all but dictionaries, nested types and `other`.
+inline bool is_struct(data_type const& t) noexcept { return t.id() == type_id::structure; }
+inline bool is_list(data_type const& t) noexcept { return t.id() == type_id::list; }
+inline bool is_map(data_type const& t) noexcept { return t.id() == type_id::map; }
+/// A list, or a map, which is a list of structs of a key and a value.
+inline bool has_items(data_type const& t) noexcept { return is_list(t) || is_map(t); }
+inline data_type const& item_type(data_type const& t) noexcept { return t.fields().front().type; }
+/// Types are compared, printed and destroyed recursively, on any thread's stack.
+inline constexpr std::size_t most_nested_levels = 60;
+inline bool is_nested(data_type const& t) noexcept { return is_struct(t) || has_items(t); }
+/// Whether it is one value in a row: all but dictionaries, tensors, nested types and `other`.
 inline bool is_flat(data_type const& t) noexcept { return t.id() < type_id::dictionary; }
 
 /// Whether a bitmap of its own says all about its nulls. Not so for the null type, unions, run-end
@@ -83,7 +92,7 @@ inline int bit_width(data_type const& type) noexcept {
     case int64: case uint64: case float64: case decimal64: case large_string: case large_binary:
     case date64: case time64: case timestamp: case duration: return 64;
     case decimal128: case string_view: case binary_view: case interval: case uuid: return 128;
-    case null: case dictionary: case structure: case tensor: case other: break;
+    case null: case dictionary: case structure: case tensor: case list: case map: case other: break;
   }
   // clang-format on
   return 0;

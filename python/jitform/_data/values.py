@@ -1,6 +1,8 @@
 """Python's values as Arrow arrays of one row, for literals and scalars. No value is altered."""
 
+import contextlib
 import numbers
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -47,6 +49,8 @@ def natural_type(value: object) -> pa.DataType:
 
 def one_row(value: object, arrow_type: pa.DataType, role: str) -> pa.Array:
     """`value` in `arrow_type`, or a `spec` error about `role` if that would change it."""
+    if pa.types.is_nested(arrow_type) and not split_cell(arrow_type)[1]:
+        return _nested_row(value, arrow_type, role)
     if _is_tensor(value):
         elements, shape = flattened(value)
         if (elements.type, shape) == split_cell(arrow_type):
@@ -85,6 +89,44 @@ def scalar_argument(value: object, arrow_type: pa.DataType, name: str) -> Any:
     if type(value) is int and arrow_type.id == _INT64 and -(2**63) <= value < 2**63:
         return value
     return one_row(value, arrow_type, f"scalar `{name}`")
+
+
+def _nested_row(value: Any, arrow_type: pa.DataType, role: str) -> pa.Array:
+    """Each member is converted as it would be by itself."""
+    if isinstance(value, pa.Scalar) and value.type == arrow_type:
+        return pa.repeat(value, 1)
+    if isinstance(value, pa.Scalar):
+        value = value.as_py()
+    if value is None:
+        return pa.nulls(1, arrow_type)
+    if pa.types.is_struct(arrow_type):
+        if isinstance(value, Mapping) and value.keys() == set(arrow_type.names):
+            fields = [one_row(value[each.name], each.type, role) for each in arrow_type]
+            return pa.StructArray.from_arrays(fields, fields=list(arrow_type))
+    elif pa.types.is_map(arrow_type):
+        if isinstance(value, Mapping | list):
+            entries = dict(value)
+            if None not in entries and len(entries) == len(value):
+                keys = _items(list(entries), arrow_type.key_type, role)
+                items = _items(list(entries.values()), arrow_type.item_type, role)
+                return pa.MapArray.from_arrays([0, len(keys)], keys, items, arrow_type)
+    elif isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping):
+        items = _items(value, arrow_type.value_type, role)
+        if getattr(arrow_type, "list_size", len(items)) == len(items):
+            return pa.array([items], arrow_type)
+    raise Error(f"{role}: the {type(value).__name__} {_shown(value)} is no {arrow_type}", "spec")
+
+
+def _items(values: Collection[Any], arrow_type: pa.DataType, role: str) -> pa.Array:
+    if isinstance(values, pa.Array) and values.type == arrow_type:
+        return values
+    # Many values of the usual kinds need no check, and take a hundredth of the time at once.
+    kinds = set(map(type, values))
+    if len(kinds) == 1 and _USUAL_TYPES.get(kinds.pop()) == arrow_type:
+        with contextlib.suppress(*_REFUSALS):
+            return pa.array(list(values), arrow_type)
+    rows = [one_row(each, arrow_type, role) for each in values]
+    return pa.concat_arrays([pa.array([], arrow_type), *rows])
 
 
 def _is_tensor(value: object) -> bool:

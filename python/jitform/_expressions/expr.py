@@ -17,7 +17,7 @@ from jitform._data.arrow import ArrowSchema, to_type
 from jitform._data.values import MAX_DIGITS, natural_type, one_row
 from jitform._errors import Error
 from jitform._expressions.metadata import Attributes, Metadata, from_metadata, to_metadata
-from jitform._expressions.subscripts import Subscript, bounds_of, one_for_each_axis
+from jitform._expressions.subscripts import Subscript, bounds_of, is_list_type, one_for_each_axis
 from jitform._expressions.udfs import UdfLanguage, to_udf
 from jitform._types.narrow import NARROW_BY_NAME
 from jitform._types.tensors import DTypeLike, split_cell, tensor, to_element_type
@@ -33,6 +33,8 @@ Constant: TypeAlias = (
     | datetime.time
     | datetime.timedelta
     | pa.Scalar
+    | list[Any]
+    | dict[str, Any]
     | None
 )
 Operand: TypeAlias = "Expr | Constant"
@@ -196,7 +198,14 @@ class Expr:
         return _to_expr(other) @ self
 
     def __getitem__(self, key: str | Subscript | tuple[Subscript, ...]) -> Expr:
-        """A field of a struct; or part of a tensor, as in NumPy, where an index may be an Expr."""
+        """A struct's field, a map's value, or part of a list or a tensor.
+
+        As in Python and NumPy, indices count from 0. An index may be an Expr.
+        """
+        if pa.types.is_map(self.type):
+            return call("map_extract_value", self, key)  # type: ignore[arg-type]
+        if not self.shape and is_list_type(self.type):
+            return self._part_of_list(key)
         if isinstance(key, str):
             return call("struct_extract", self, key)
         if not self.shape and key is not None:
@@ -275,6 +284,23 @@ class Expr:
     def __repr__(self) -> str:
         return f"<jitform.Expr {self}: {self.type}>"
 
+    def _part_of_list(self, key: Any) -> Expr:
+        if isinstance(key, Expr):
+            return call(
+                "list_extract",
+                self,
+                call("if", key < 0, key, call("wrapping_add", key.cast("int64"), 1)),
+            )
+        if not isinstance(key, slice):
+            index = to_integer(key, "an index")
+            return call("list_extract", self, index + (index >= 0))
+        start, stop, step = bounds_of(key)
+        if step < 1:
+            raise Error("a slice of a list steps forward. Use `list_reverse` first", "type")
+        first = (start or 0) + ((start or 0) >= 0)
+        last = -1 if stop is None else stop - (stop < 0)
+        return call("list_slice", self, first, last, *([step] if step > 1 else []))
+
     def _is_boolean(self) -> bool:
         return bool(pa.types.is_boolean(split_cell(self.type)[0]))
 
@@ -317,8 +343,16 @@ def literal(value: Constant, type: DTypeLike = None) -> Expr:
     """A constant, of exactly `type` if that is given.
 
     Without one, an int and a str adapt to the other operand as SQL's literals do, a float is a
-    float64, and a Decimal is a decimal of the digits written.
+    float64, and a Decimal is a decimal of the digits written. A list makes a list and a dict a
+    struct, and their members may be expressions.
     """
+    if isinstance(value, list | dict) and (
+        type is None or not split_cell(to_element_type(type))[1]
+    ):
+        made = (
+            call("list_value", *value) if isinstance(value, list) else call("struct_pack", **value)
+        )
+        return made if type is None else made.cast(type)
     if type is not None:
         arrow_type = to_element_type(type)
     elif value is None:
@@ -334,8 +368,16 @@ def literal(value: Constant, type: DTypeLike = None) -> Expr:
     return Expr(_core.Expr.constant(one_row(value, arrow_type, "literal")))
 
 
-def call(name: str, *arguments: Operand) -> Expr:
-    """Calls a function or an operator by any name in the reference, such as "exp" or "//"."""
+def call(name: str, /, *arguments: Operand, **fields: Operand) -> Expr:
+    """Calls a function or an operator by any name in the reference, such as "exp" or "//".
+
+    `fields` are for `struct_pack`, `struct_insert` and `struct_update`.
+    """
+    if fields:
+        if name.lower() not in {"struct_pack", "struct_insert", "struct_update"}:
+            raise TypeError(f"`{name}` takes no fields, got {', '.join(fields)}")
+        nodes = [to_node(value) for value in (*arguments, *fields.values())]
+        return Expr(_core.call_with_names(name, nodes, list(fields)))
     for function in functions_in_scope.get():
         if function.name.lower() == name.lower():
             return function(*arguments)

@@ -4,12 +4,20 @@ import operator
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import pyarrow as pa
+
 from jitform._errors import Error
 
 if TYPE_CHECKING:
     from jitform._expressions.expr import Expr
 
 Subscript: TypeAlias = "int | slice | list[int] | Expr | EllipsisType | None"
+
+
+def is_list_type(kind: pa.DataType) -> bool:
+    """In any layout."""
+    tests = ["is_list", "is_large_list", "is_list_view", "is_large_list_view", "is_fixed_size_list"]
+    return any(getattr(pa.types, test)(kind) for test in tests)
 
 
 def one_for_each_axis(key: Any, shape: tuple[int, ...]) -> list[Any]:

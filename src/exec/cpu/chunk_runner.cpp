@@ -74,13 +74,15 @@ chunk_runner::chunk_runner(stage_job const& job, std::vector<buffer>& kept)
     : job_{job},
       kept_{kept},
       own_buffers_{own_buffers_of(job.work)},
-      own_slots_{own_buffers_.empty() ? 0 : job.run.slots.size()},
-      slots_{own_buffers_.empty() ? job.run.slots : own_slots_},
+      own_slots_{own_buffers_.empty() && job.work.loops.empty() ? 0 : job.run.slots.size()},
+      slots_{own_slots_.size() == 0 ? job.run.slots : own_slots_},
       size_{size_for(job)},
       inputs_{job.run, adapts(job) ? &job.work : nullptr},
-      scratch_{job.run.budget} {}
+      scratch_{job.run.budget},
+      loops_{job.run, slots_, scratch_} {}
 
 void chunk_runner::allocate_buffers() {
+  std::ranges::copy(job_.run.slots.first(own_slots_.size()), own_slots_.begin());
   std::int64_t const width = row_width(job_);
   if (width == 0) return;
   std::int64_t const rows = std::min(size_.longest(), job_.end - job_.begin);
@@ -91,7 +93,6 @@ void chunk_runner::allocate_buffers() {
   }
   memory_ =
       buffer{static_cast<std::size_t>(width * rows + buffer_alignment * std::ssize(own_buffers_))};
-  std::ranges::copy(job_.run.slots.first(own_slots_.size()), own_slots_.begin());
   std::byte* next = memory_.data();
   for (std::size_t const slot : own_buffers_) {
     slots_[slot].values = next;
@@ -189,6 +190,7 @@ rt::fault chunk_runner::call_kernels(std::int64_t begin, std::int64_t end) {
   longest_call_ = {};
   clock::time_point last = is_timed_ ? clock::now() : clock::time_point{};
   for (std::size_t i = 0; i < work.kernels && lowest.row > begin; ++i) {
+    loops_.run_before(work, i, begin, lowest.row);
     std::size_t const kernel = work.first_kernel + i;
     std::int64_t const parts = parts_for(work.elements[i], lowest.row - begin);
     rt::fault const found = parts > 0
@@ -202,6 +204,7 @@ rt::fault chunk_runner::call_kernels(std::int64_t begin, std::int64_t end) {
     clock::time_point const now = clock::now();
     longest_call_ = std::max(longest_call_, now - std::exchange(last, now));
   }
+  loops_.run_before(work, work.kernels, begin, lowest.row);
   return lowest;
 }
 
@@ -259,6 +262,7 @@ std::span<rt::text> chunk_runner::texts_in(std::size_t slot, std::int64_t begin,
 void chunk_runner::store_text(std::int64_t begin, std::int64_t end) {
   for (text_output& text : job_.texts)
     text.append(begin, texts_in(text.slot(), begin, end), job_.run.budget);
+  for (nested_output& output : job_.nested) output.append(slots_, begin, end);
   if (keeps_buffers(job_.work)) keep_live_text(begin, end);
   scratch_.reset();
 }
@@ -273,7 +277,7 @@ void chunk_runner::keep_live_text(std::int64_t begin, std::int64_t end) {
     }
   };
   std::int64_t live = 0;
-  bool const is_small = scratch_.used() < least_worth_moving;
+  bool const is_small = scratch_.used() < least_worth_moving || job_.work.holds_lists;
   if (!is_small) for_each_text([&](rt::text row) { live += std::max<std::int64_t>(row.size, 0); });
   if (is_small || live > scratch_.used() / 2 || live > job_.run.budget.left()) {
     scratch_.keep();

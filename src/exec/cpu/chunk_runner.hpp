@@ -4,6 +4,7 @@
 
 #include "exec/cpu/arena.hpp"
 #include "exec/cpu/chunk_size.hpp"
+#include "exec/cpu/loop_runner.hpp"
 #include "exec/cpu/stage_runner.hpp"
 
 #include <algorithm>
@@ -70,6 +71,7 @@ class chunk_runner {
   std::chrono::steady_clock::duration longest_call_{};
   text_inputs inputs_;
   arena scratch_;
+  loop_runner loops_;
   buffer memory_;
   std::int64_t taken_ = 0;
   std::int64_t* selected_ = nullptr;  // The chunk's rows of the input, after a filter.

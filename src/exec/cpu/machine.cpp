@@ -64,11 +64,16 @@ table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) 
   std::vector<column_view> columns;
   columns.reserve(buffers.size());
   auto text = texts_.begin();
+  auto nested = nested_.begin();
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     transform_output_spec const& spec = run_.program.outputs[i];
     planned_output const& output = run_.steps.outputs[i];
     if (output.passed_input) {
       columns.push_back(passed_output(output, rows, spec.name));
+      continue;
+    }
+    if (!output.leaves.empty()) {
+      columns.push_back((nested++)->finish());
       continue;
     }
     if (is_bytes(spec.type) && !output.offsets)

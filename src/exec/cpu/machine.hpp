@@ -82,6 +82,7 @@ class machine {
                                           .end = end,
                                           .selected = selected,
                                           .texts = texts_,
+                                          .nested = nested_,
                                           .kept = kept_});
     if (run_.program.report) failed_.gather(run_, work, found ? 0 : end, selected);
     if (selected != nullptr && work.mask) {
@@ -104,6 +105,10 @@ class machine {
   /// Says that the last stage leaves this output as a buffer of `rt::text`.
   void expect_text(std::size_t index, std::int64_t rows) {
     texts_.emplace_back(index, run_.program.outputs[index], run_.steps.outputs[index].slot, rows);
+  }
+  /// The same for a nested output, which it leaves as its leaves.
+  void expect_nested(std::size_t index, std::int64_t rows) {
+    nested_.emplace_back(run_, index, rows);
   }
   /// Completes the text outputs, adds the inputs that are passed through, and ends the run.
   table make_table(std::span<output_buffers> buffers, std::int64_t rows);
@@ -134,6 +139,7 @@ class machine {
   std::optional<selection> selected_;
   std::int64_t selected_from_ = 0;  // So many rows of the input.
   std::vector<text_output> texts_;
+  std::vector<nested_output> nested_;
   failed_rows failed_;
 };
 

@@ -47,7 +47,7 @@ stage_failure work_through(stage_job const& job, std::vector<buffer>& kept, Next
     std::int64_t const morsels = rounded_up(rows, workers * longest_chunk) / longest_chunk;
     morsel = rounded_up(rounded_up(rows, morsels) / morsels, rt::block_rows);
   }
-  for (text_output& text : job.texts) text.cut(morsel);
+  job.cut_outputs(morsel);
 
   // Morsels start in order, and one that has started is finished, so none below a failure is
   // missed.
@@ -100,7 +100,7 @@ stage_failure run_stage(stage_job job) {
       return run_in_parallel(job, workers);
     }
   }
-  for (text_output& text : job.texts) text.cut(rows);
+  job.cut_outputs(rows);
   return work_through(job, job.kept, [&](std::int64_t& begin, std::int64_t& end) {
     begin = job.begin;
     return std::exchange(end, job.end) != job.end;

@@ -2,6 +2,7 @@
 // morsel in chunks.
 #pragma once
 
+#include "exec/cpu/nested_output.hpp"
 #include "exec/cpu/selection.hpp"
 #include "exec/cpu/text_output.hpp"
 #include "exec/run_state.hpp"
@@ -21,8 +22,15 @@ struct stage_job {
   std::int64_t end;
   selection const* selected;     ///< Null unless they count the rows of a selection.
   std::span<text_output> texts;  ///< The outputs that are copied from the stage's buffers.
-  std::vector<buffer>& kept;     ///< Takes the text of a stage that keeps its buffers.
-  int threads_per_kernel = 1;    ///< Those that share each kernel over elements.
+  std::span<nested_output> nested;
+  std::vector<buffer>& kept;   ///< Takes the text of a stage that keeps its buffers.
+  int threads_per_kernel = 1;  ///< Those that share each kernel over elements.
+
+  /// Says that the outputs' rows will come in pieces of this many.
+  void cut_outputs(std::int64_t piece_rows) const {
+    for (text_output& text : texts) text.cut(piece_rows);
+    for (nested_output& output : nested) output.cut(piece_rows);
+  }
 
   rt::launch launch(rt::argument const* slots) const noexcept {
     return {.arguments = slots,

@@ -47,6 +47,7 @@ class machine {
 
   /// Text is copied from its buffer once the stage is over.
   static void expect_text(std::size_t /*index*/, std::int64_t /*rows*/) noexcept {}
+  static void expect_nested(std::size_t /*index*/, std::int64_t /*rows*/) noexcept {}
   /// The results are on the device if any argument is, and otherwise on the host.
   table make_table(std::span<output_buffers> buffers, std::int64_t rows);
 

@@ -32,7 +32,7 @@ std::optional<typed_call> cast_rule(operand_list operands, attribute_map const& 
 
 std::optional<typed_call> from_null(operand_list operands, attribute_map const& attributes) {
   auto const& to = get_attribute<data_type>(attributes, "to");
-  if (!is_null(logical_type(operands[0])) || !is_flat(to)) return std::nullopt;
+  if (!is_null(logical_type(operands[0])) || !(is_flat(to) || is_nested(to))) return std::nullopt;
   return typed_call{.operands = {null}, .results = {to}, .type_arguments = {to}};
 }
 

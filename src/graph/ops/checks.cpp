@@ -61,13 +61,13 @@ std::string sql_name(data_type const& given) {
   if (type.id() == type_id::structure) {
     std::vector<std::string> fields;
     for (field const& part : type.fields())
-      fields.push_back(field_name(part.name) + " " + sql_name(part.type));
+      fields.push_back((part.name.empty() ? "" : field_name(part.name) + " ") +
+                       sql_name(part.type));
     return fmt::format("STRUCT({})", fmt::join(fields, ", "));
   }
-  std::string const format = type.detail() != nullptr ? type.detail()->format : "";
-  if (format == "+l" || format == "+L") return sql_name(type.fields().front().type) + "[]";
-  if (format != "+m") return to_string(type);
-  std::span const entry = type.fields().front().type.fields();
+  if (is_list(type)) return sql_name(item_type(type)) + "[]";
+  if (!is_map(type)) return to_string(type);
+  std::span const entry = item_type(type).fields();
   return fmt::format("MAP({}, {})", sql_name(entry[0].type), sql_name(entry[1].type));
 }
 

@@ -26,7 +26,8 @@ std::optional<typed_call> compared(operand_list operands, attribute_map const&) 
 
 std::optional<typed_call> extreme_rule(operand_list operands, attribute_map const&) {
   auto const type = common_type(operands);
-  return type ? std::optional{all_of_type(operands, widened(*type))} : std::nullopt;
+  if (!type || !is_flat(*type)) return std::nullopt;
+  return all_of_type(operands, widened(*type));
 }
 
 std::optional<expr> between(operand_list operands, attribute_map const&) {

@@ -67,6 +67,17 @@ extern operation_group const interval_parsing;
 extern operation_group const interval_printing;
 extern operation_group const uuids;
 extern operation_group const random_values;
+extern operation_group const list_primitives;
+extern operation_group const list_joining;
+extern operation_group const list_shapes;
+extern operation_group const list_search;
+extern operation_group const list_text;
+extern operation_group const lambdas;
+extern operation_group const list_aggregates;
+extern operation_group const structs;
+extern operation_group const maps;
+extern operation_group const nested_comparison;
+extern operation_group const nested_text;
 extern operation_group const cells;
 extern operation_group const indexing;
 extern operation_group const extremes;
@@ -79,6 +90,7 @@ inline constexpr std::array groups{
     &sources,
     &arithmetic,
     &bits,
+    &nested_comparison,
     &comparison,
     &membership,
     &category_ranks,
@@ -95,6 +107,7 @@ inline constexpr std::array groups{
     &number_theory,
     &gamma_functions,
     &float_steps,
+    &list_joining,
     &text_slices,
     &text_search,
     &text_case,
@@ -136,6 +149,15 @@ inline constexpr std::array groups{
     &interval_printing,
     &uuids,
     &random_values,
+    &structs,
+    &list_primitives,
+    &list_shapes,
+    &list_search,
+    &list_text,
+    &lambdas,
+    &list_aggregates,
+    &maps,
+    &nested_text,
     &cells,
     &indexing,
     &extremes,

@@ -1,4 +1,5 @@
 // `hash`, and the message digests.
+#include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
@@ -61,9 +62,36 @@ expr hash_valid(expr const& value) {
   return hash_number(is_in_micros ? epoch_count(value, time_unit::microsecond) : value);
 }
 
+// A struct counts as its fields and a list as its items, each of which is hashed by itself.
+std::optional<expr> hash_nested(std::optional<expr> so_far, expr const& value) {
+  auto const then = [](expr const& earlier, expr const& later) {
+    return primitive("combine_hashes", {earlier, later});
+  };
+  if (is_struct(logical_type(value))) {
+    for (expr const& part : fields_of(value)) {
+      if (is_nested(logical_type(part))) {
+        so_far = hash_nested(so_far, part);
+      } else {
+        so_far = so_far ? then(*so_far, call("hash", {part})) : call("hash", {part});
+      }
+    }
+    return so_far;
+  }
+  expr const hashes = mapped(as_list(value), [](expr const& item) { return call("hash", {item}); });
+  expr const start = so_far.value_or(null_of(uint64));
+  expr const all = fold(size_of_list(hashes), start, [&](expr const& earlier, expr const& i) {
+    return call("coalesce", {then(earlier, item_at(hashes, i)), item_at(hashes, i)});
+  });
+  return call("coalesce", {all, start, scalar{hash_of_null}});
+}
+
 std::optional<expr> hash(operand_list operands, attribute_map const&) {
   std::optional<expr> all;
   for (expr const& operand : operands) {
+    if (is_nested(logical_type(operand))) {
+      all = hash_nested(all, operand);
+      continue;
+    }
     if (!is_flat(logical_type(operand))) return std::nullopt;
     expr const of_null = scalar{hash_of_null};
     expr const one =

@@ -29,7 +29,18 @@ std::optional<expr> filename(operand_list operands, attribute_map const&) {
   return jitform::bind("file_name", arguments)[0];
 }
 
+std::optional<expr> parts(operand_list operands, attribute_map const&) {
+  return jitform::bind("path_parts", with_separators(operands[0], operands.subspan(1)))[0];
+}
+
 constexpr operation paths_rows[] = {
+    {.name = "parse_path",
+     .spellings = "parse_path",
+     .signature = "(path: string, separator: string?) -> list",
+     .expand = parts,
+     .doc = "The folders and the file name of a path, after its first separator if it starts with "
+            "one. The separator is named as for `parse_dirname`.",
+     .example = "parse_path('/data//a.csv') = ['/', 'data', 'a.csv']"},
     {.name = "parse_dirname",
      .spellings = "parse_dirname",
      .signature = "(path: string, separator: string?) -> string",

@@ -1,4 +1,5 @@
 // `pow2_decompose`, one primitive with two results, and the functions that are made of it.
+#include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
 #include "types/names.hpp"
@@ -67,27 +68,12 @@ std::optional<expr> decompose(operand_list operands, attribute_map const&) {
   std::string const mode = operands.size() > 2
                                ? folded(literal_text(operands[2], "the mode of `pow2_decompose`"))
                                : "down";
-  return jitform::bind("named_results", decomposed(operands, mode),
-                       {{"names", std::vector{scalar{"scale"}, scalar{"mantissa"}}}})
-      .front();
+  return make_struct({"scale", "mantissa"}, decomposed(operands, mode));
 }
 
 template <bool Up>
 std::optional<expr> rounded(operand_list operands, attribute_map const&) {
   return decomposed(operands, Up ? "up" : "down").front();
-}
-
-std::optional<typed_call> naming_rule(operand_list operands, attribute_map const& attributes) {
-  auto const& names = get_attribute<std::vector<scalar>>(attributes, "names");
-  if (names.size() != operands.size()) return std::nullopt;
-  typed_call typed;
-  std::vector<field> fields;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    typed.operands.push_back(logical_type(operands[i]));
-    fields.push_back({.name = std::string{names[i].text()}, .type = typed.operands.back()});
-  }
-  typed.results = {structure(std::move(fields))};
-  return typed;
 }
 
 constexpr operation rows[] = {
@@ -120,16 +106,6 @@ constexpr operation rows[] = {
      .in_duckdb = false,
      .doc = "The magnitude rounded up to a power of two.",
      .example = "pow2_round_up(0.3) = 0.5"},
-    // How one expression stands for several results. Only `struct_extract` takes it, and gives an
-    // operand back, so it is never computed.
-    {.name = "named_results",
-     .kind = operation_kind::named_results,
-     .form = "{}",
-     .signature = "(value: any...) -> struct where each has a name",
-     .attributes = "names:scalars",
-     .rule = naming_rule,
-     .sees_cells = true,
-     .since = 2},
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 // These have no function in runtime/ops; the planner and the emitter know them.
 #include "graph/graph.hpp"
 #include "graph/metadata.hpp"
+#include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
 #include "types/names.hpp"
@@ -42,39 +43,11 @@ prepared_data constant_cell(attribute_map const& attributes) {
   return {.address = {held, held->text().data()}, .bytes = held->text().size()};
 }
 
-field const& field_named(data_type const& type, std::string_view name) {
-  std::vector<std::string_view> names;
-  for (field const& part : type.fields()) names.push_back(part.name);
-  auto const matches = matching_names(name, names);
-  if (matches.size() != 1) {
-    fail(error_code::type, "{} has {} field named `{}`{}", to_string(type),
-         matches.empty() ? "no" : "more than one", name,
-         matches.empty() ? did_you_mean(name, names) : "");
-  }
-  return type.fields()[matches.front()];
-}
-
 std::optional<typed_call> field_rule(operand_list operands, attribute_map const& attributes) {
   data_type const& type = operands[0].type();
-  graph const& source = graph::current();
-  node const& made = source.maker(source.unannotated(source.id_of(operands[0])));
-  bool const is_column = made.is(operation_kind::input) || made.is(operation_kind::field);
-  if (type.id() != type_id::structure || !is_column) return std::nullopt;
+  if (!is_struct(type) || !is_column(operands[0])) return std::nullopt;
   auto const& name = get_attribute<std::string>(attributes, "name");
-  return typed_call{.operands = {type}, .results = {field_named(type, name).type}};
-}
-
-std::optional<expr> extract_field(operand_list operands, attribute_map const&) {
-  scalar const* const name = constant_of(operands[1]);
-  data_type const& type = operands[0].type();
-  if (type.id() != type_id::structure || name == nullptr || !is_text(name->type())) {
-    return std::nullopt;
-  }
-  field const& wanted = field_named(type, name->text());
-  if (maker_of(operands[0]).is(operation_kind::named_results)) {
-    return operands[0].operands()[static_cast<std::size_t>(&wanted - type.fields().data())];
-  }
-  return jitform::bind("field", {operands[0]}, {{"name", wanted.name}})[0];
+  return typed_call{.operands = {type}, .results = {type.fields()[field_place(type, name)].type}};
 }
 
 // "parameters" and "results" keep their layouts, which decide the C++ types that the UDF sees.
@@ -122,11 +95,6 @@ constexpr operation rows[] = {
      .attributes = "name:text",
      .rule = field_rule,
      .keeps_bits = true},
-    {.name = "struct_extract",
-     .spellings = "struct_extract",
-     .signature = "(value: struct, name: constant string) -> any",
-     .expand = extract_field,
-     .doc = "A field of a struct column, also written `a.b`. It is null where the struct is."},
     {.name = "udf",
      .kind = operation_kind::udf,
      .signature = "(arguments: any{0,}) -> any where each of its parameters has one",

@@ -1,0 +1,194 @@
+// Finding and ordering a list's items. Places count from 1.
+#pragma once
+
+#include "list.hpp"
+#include "ops/comparison.hpp"
+#include "ops/hashes.hpp"
+
+namespace jitform::rt {
+
+/// Up to so many items are compared without a branch, and need no hash table.
+inline constexpr i64 few_items = 16;
+
+template <class T>
+JITFORM_INLINE result<i64> list_find(list l, T wanted) {
+  if (sizeof(T) <= 8 && l.size <= few_items && l.validity == 0) {
+    i64 place = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (i64 i = l.size; i > 0; --i) place = equal(value_at<T>(l, i - 1), wanted) ? i : place;
+    return {.value = place, .valid = place != 0};
+  }
+  step_poll poll;
+  for (i64 i = 0; i < l.size && poll.goes_on(i); ++i) {
+    if (equal(value_at<T>(l, i), wanted) && is_valid_at(l, i)) return {.value = i + 1};
+  }
+  return {.valid = false};
+}
+
+template <class T>
+JITFORM_INLINE u64 hash_of_key(T key) {
+  if constexpr (is_same<T, text>) {
+    return hash_bytes(key);
+  } else if constexpr (__is_class(T)) {
+    return hash_number(0, i128(key));
+  } else {
+    return hash_number(0, key);
+  }
+}
+
+/// The slot that holds the place of `key`, or the empty one at which it would. A saved program can
+/// pass any list as the table, so nothing in it is trusted.
+template <class T>
+JITFORM_INLINE i64 slot_of_key(list keys, list table, T key) {
+  i64 const last = table.size - 1;
+  i64 slot = i64(hash_of_key(key)) & last;
+  step_poll poll;
+  for (i64 tried = 0; tried < last && poll.goes_on(tried); ++tried, slot = (slot + 1) & last) {
+    u64 const i = u64(value_at<i64>(table, slot)) - 1;
+    if (i >= u64(keys.size) || equal(value_at<T>(keys, i64(i)), key)) break;
+  }
+  return slot;
+}
+
+/// Open addressing, with the place of each key's first occurrence, or 0. Few keys get no table.
+template <class T>
+JITFORM_INLINE list list_hash_table(scratch& memory, list keys) {
+  if (keys.size <= few_items / 2) return {};
+  i64 slots = 2 * few_items;
+  while (slots < 2 * keys.size) slots *= 2;
+  list_writer const out{memory, sizeof(i64), slots};
+  if (!out) return {};
+  scan_poll clearing;
+  for (i64 i = 0; i < slots && clearing.goes_on(i); ++i) out.put(i, i64{0});
+  list const table = out.finish(slots);
+  step_poll poll;
+  for (i64 i = 0; i < keys.size && table.size > 0 && poll.goes_on(i); ++i) {
+    if (!is_valid_at(keys, i)) continue;
+    i64 const slot = slot_of_key(keys, table, value_at<T>(keys, i));
+    if (value_at<i64>(table, slot) == 0) out.put(slot, i + 1);
+  }
+  return table;
+}
+
+template <class T>
+JITFORM_INLINE result<i64> list_look_up(list keys, list table, T wanted) {
+  if (table.size == 0) return list_find(keys, wanted);
+  i64 const place = value_at<i64>(table, slot_of_key(keys, table, wanted));
+  return {.value = place, .valid = place != 0};
+}
+
+/// For each place of the list, how many of its items name that place.
+JITFORM_INLINE list list_tally(scratch& memory, list places) {
+  list_writer const out{memory, sizeof(i64), places.size};
+  if (!out) return {};
+  scan_poll poll;
+  for (i64 i = 0; i < places.size && poll.goes_on(i); ++i) out.put(i, i64{0});
+  list const counts = out.finish(places.size);
+  for_each_valid<i64>(places, [&](i64, i64 place) JITFORM_LAMBDA {
+    if (u64(place) - 1 < u64(counts.size)) out.put(place - 1, value_at<i64>(counts, place - 1) + 1);
+  });
+  return counts;
+}
+
+/// A stable merge sort of `size` places, with as many again after them to work in.
+template <class T>
+JITFORM_OUTLINE void sort_places(cell<i64>* places, i64 size, list keys, bool descends) {
+  cell<i64>* from = places;
+  cell<i64>* to = places + size;
+  step_poll poll;
+  for (i64 run = 1, steps = 0; run < size; run *= 2) {
+    for (i64 first = 0; first < size; first += 2 * run) {
+      i64 const middle = first + run < size ? first + run : size;
+      i64 const end = middle + run < size ? middle + run : size;
+      i64 left = first;
+      i64 right = middle;
+      while (left < middle && right < end) {
+        if (!poll.goes_on(++steps)) return;
+        T const a = value_at<T>(keys, from[left].value - 1);
+        T const b = value_at<T>(keys, from[right].value - 1);
+        bool const takes_right = descends ? less(a, b) : less(b, a);
+        to[left + right - middle] = from[takes_right ? right : left];
+        right += takes_right;
+        left += !takes_right;
+      }
+      for (; left < middle; ++left) to[left + right - middle] = from[left];
+      for (; right < end; ++right) to[right] = from[right];
+    }
+    cell<i64>* const sorted = to;
+    to = from;
+    from = sorted;
+  }
+  for (i64 i = 0; from != places && i < size; ++i) places[i] = from[i];
+}
+
+/// The places of the items, in the order of their values. Equal ones keep theirs.
+template <class T>
+JITFORM_INLINE list list_order(scratch& memory, i64 descends, i64 nulls_first, list keys) {
+  list_writer const out{memory, sizeof(i64), 2 * keys.size};
+  if (!out) return {};
+  if (sizeof(T) <= 8 && keys.size <= few_items && keys.validity == 0) {
+    // An item's rank is the number of those that come before it.
+    for (i64 i = 0; i < keys.size; ++i) {
+      T const own = value_at<T>(keys, i);
+      i64 rank = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+      for (i64 k = 0; k < keys.size; ++k) {
+        T const other = value_at<T>(keys, k);
+        rank +=
+            (descends != 0 ? less(own, other) : less(other, own)) | (equal(own, other) & (k < i));
+      }
+      out.put(rank, i + 1);
+    }
+    return out.finish(keys.size);
+  }
+  i64 valid = 0;
+  for_each_valid<T>(keys, [&](i64, T) JITFORM_LAMBDA { ++valid; });
+  i64 const first = nulls_first != 0 ? keys.size - valid : 0;
+  i64 next = first;
+  for_each_valid<T>(keys, [&](i64 i, T) JITFORM_LAMBDA { out.put(next++, i + 1); });
+  if (keys.size >= scan_interval && native::is_stopped(next)) return {};
+  sort_places<T>(reinterpret_cast<cell<i64>*>(memory.next) + first, valid, keys, descends != 0);
+  next = nulls_first != 0 ? 0 : valid;
+  for (i64 i = 0; valid < keys.size && i < keys.size; ++i) {
+    if (!is_valid_at(keys, i)) out.put(next++, i + 1);
+  }
+  return out.finish(keys.size);
+}
+
+/// Bytes that sort as the value does, with null last, and of which none is the start of another.
+/// Those of a list's items and of a struct's fields can so be put end to end.
+template <class T>
+JITFORM_INLINE text order_key(scratch& memory, maybe<T> const& x) {
+  if (!x.valid) return {"\2", 1};
+  i64 most = sizeof(T);
+  if constexpr (is_same<T, text>) most = 2 * x.value.size + 2;
+  char* const out = reserve(memory, 1 + most);
+  if (out == nullptr) return {};
+  i64 size = 0;
+  out[size++] = 1;
+  if constexpr (is_same<T, text>) {
+    step_poll poll;
+    for (i64 i = 0; i < x.value.size && poll.goes_on(i); ++i) {
+      out[size++] = x.value.data[i];
+      if (x.value.data[i] == 0) out[size++] = 1;
+    }
+    out[size++] = 0;
+    out[size++] = 0;
+  } else {
+    using bits = either<sizeof(T) == 1, u8, modular<T>>;
+    constexpr bits sign = bits(bits{1} << (width<T> - 1));
+    bits key = 0;
+    if constexpr (__is_class(T)) {
+      key = bits(i128(x.value)) ^ sign;
+    } else if constexpr (floating<T>) {
+      key = __builtin_bit_cast(bits, settled(x.value));
+      key = key > sign ? ~key : key | sign;
+    } else {
+      key = bits(bits(x.value) ^ (is_signed<T> ? sign : 0));
+    }
+    for (int shift = width<T> - 8; shift >= 0; shift -= 8) out[size++] = char(key >> shift);
+  }
+  return keep(memory, size);
+}
+
+}  // namespace jitform::rt

@@ -1,0 +1,37 @@
+// Builds a list, struct or map output from the leaves that kernels leave in a chunk's buffers. As
+// for strings, each thread's rows go into a piece of their own, and the pieces are joined last.
+#pragma once
+
+#include "exec/run_state.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace jitform::cpu {
+
+class nested_output {
+ public:
+  nested_output(run_state& run, std::size_t index, std::int64_t rows);
+  nested_output(nested_output&& other) noexcept;
+  ~nested_output();
+
+  /// Says that the rows will come in pieces of this many. Call it before `append`.
+  void cut(std::int64_t piece_rows);
+  /// Within a piece the rows come in order, from one thread.
+  void append(std::span<rt::argument const> slots, std::int64_t begin, std::int64_t end);
+  column_view finish();
+
+ private:
+  class piece;
+
+  run_state& run_;
+  std::size_t index_;
+  std::int64_t rows_;
+  std::int64_t piece_rows_ = 1;
+  std::vector<std::unique_ptr<piece>> pieces_;
+};
+
+}  // namespace jitform::cpu

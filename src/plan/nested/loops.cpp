@@ -1,0 +1,138 @@
+#include "plan/nested/loops.hpp"
+
+#include "graph/attributes.hpp"
+#include "plan/guards.hpp"
+#include "plan/nested/loop_shape.hpp"
+#include "types/stop.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+namespace jitform {
+namespace {
+
+constexpr double usual_items_in_a_row = 8;
+
+buffered_value buffers_of(stage_context const& context, value_id value) {
+  auto const slot = [&](buffer_part part) {
+    return context.slots.buffer(context.work, value, part);
+  };
+  buffered_value held{slot(buffer_part::value)};
+  if (context.view.facts[value].nullable) held.validity = slot(buffer_part::validity);
+  if (context.view.facts[value].fallible) held.failures = slot(buffer_part::failure);
+  return held;
+}
+
+planned_loop::parameter::kind kind_of(node const& parameter) {
+  using enum planned_loop::parameter::kind;
+  if (parameter.is(operation_kind::lambda_state)) return state;
+  return parameter.is(operation_kind::lambda_item) ? item : counter;
+}
+
+class loop_planner {
+ public:
+  loop_planner(stage_context const& outer, value_id value)
+      : outer_{outer},
+        source_{outer.view.source},
+        loop_{source_.maker(value)},
+        shape_{shape_of_loop(source_, outer.view.facts, loop_)} {}
+
+  planned_loop plan(std::size_t before_kernel) && {
+    planned_loop made{.before_kernel = before_kernel,
+                      .body = body_,
+                      .folds = has_flag(loop_.attributes, "folds"),
+                      .size = buffers_of(outer_, shape_.size)};
+    if (auto const guard = outer_.view.guards.find(loop_.first_result);
+        guard != outer_.view.guards.end())
+      made.guard = buffers_of(outer_, guard->second).values;
+    for (value_id const value : shape_.parameters) {
+      node const& parameter = source_.maker(value);
+      auto& added = made.parameters.emplace_back(
+          kind_of(parameter), outer_.slots.buffer(*body_, value, buffer_part::value));
+      if (parameter.operands.size() > 1)
+        added.source = buffers_of(outer_, parameter.operands.back());
+    }
+    std::vector<action> stores;
+    for (value_id result = loop_.first_result; value_id const item : shape_.results) {
+      machine_type const held = held_type(source_.type(item));
+      std::size_t const items =
+          outer_.slots.add({.is = slot::role::buffer, .width = bytes_of(held)});
+      stores.push_back({.what = action::verb::item, .value = item, .output = items});
+      auto& added = made.results.emplace_back(items, outer_.view.facts[item].nullable);
+      if (outer_.view.facts[item].fallible)
+        added.failures = outer_.slots.buffer(*body_, item, buffer_part::failure);
+      added.to = buffers_of(outer_, result++);
+    }
+    plan_body(stores);
+    made.rows = outer_.slots.find_buffer(*body_, loop_.operands.front(), buffer_part::outer_row);
+    outer_.work.cost += loop_.op->cost + usual_items_in_a_row * (0.5 + body_->cost);
+    outer_.work.uses_scratch = outer_.work.holds_lists = true;
+    return made;
+  }
+
+ private:
+  void plan_body(std::vector<action> const& stores) {
+    stage_view view{.source = source_, .facts = outer_.view.facts, .is_once = outer_.view.is_once};
+    view.loop = loop_.operands.front();
+    for (value_id const value : shape_.captures) {
+      bool const is_once = is_computed_once(view.facts[value]) && !view.is_once;
+      view.captures[source_.maker_id(value)] = is_once ? home::once : home::outer_loop;
+    }
+    view.guards = add_guards(outer_.growing.source, view, in_order(view, stores));
+    outer_.growing.facts.update();
+    std::vector<action> const order = with_loops(view, in_order(view, stores));
+    plan_kernels({view, *body_, outer_.earlier, outer_.steps, outer_.slots, outer_.outputs,
+                  outer_.growing, &outer_.work},
+                 order);
+  }
+
+  stage_context const& outer_;
+  graph const& source_;
+  node const& loop_;
+  loop_shape shape_;
+  std::shared_ptr<stage> body_ = std::make_shared<stage>();
+};
+
+}  // namespace
+
+std::vector<action> with_loops(stage_view& view, std::span<action const> order) {
+  std::vector<action> spelled;
+  for (action step : order) {
+    if (step.what == action::verb::compute &&
+        view.source.maker(step.value).is(operation_kind::loop)) {
+      view.has_loops = true;
+      loop_shape const shape =
+          shape_of_loop(view.source, view.facts, view.source.maker(step.value));
+      for (value_id const value : view.needs(step)) {
+        // The body finds what was computed once by itself.
+        if (view.home_of(value) != home::once || std::ranges::count(shape.sources, value) != 0 ||
+            std::ranges::count(shape.captures, value) == 0)
+          spelled.push_back({.what = action::verb::buffer, .value = value});
+      }
+      step.what = action::verb::loop;
+    }
+    spelled.push_back(step);
+  }
+  return spelled;
+}
+
+void plan_kernels(stage_context const& context, std::span<action const> order) {
+  std::vector<std::pair<value_id, std::size_t>> loops;
+  context.work.first_kernel = context.steps.kernels.size();
+  for (auto const& actions : cut_into_kernels(context.view, order)) {
+    check_stop();
+    action const& first = actions.front();
+    if (first.what == action::verb::loop) {
+      loops.emplace_back(first.value, context.work.kernels);
+      continue;
+    }
+    context.steps.kernels.push_back(first.is_fill() ? tensor_kernel(context, first)
+                                                    : row_kernel(context, actions));
+    ++context.work.kernels;
+  }
+  for (auto const& [value, before_kernel] : loops)
+    context.work.loops.push_back(loop_planner{context, value}.plan(before_kernel));
+}
+
+}  // namespace jitform
