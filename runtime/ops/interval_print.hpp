@@ -1,6 +1,7 @@
 // Writes intervals.
 #pragma once
 
+#include "time/reader.hpp"
 #include "time/writer.hpp"
 #include "wide_values.hpp"
 
