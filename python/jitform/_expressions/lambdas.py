@@ -1,5 +1,7 @@
 """The functions on lists that take a lambda. It is called once, while the program is built."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable
 
