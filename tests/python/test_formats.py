@@ -132,7 +132,11 @@ def test_a_bad_format_is_refused_when_the_program_is_built(call, message):
 
 @pytest.mark.parametrize(
     "call",
-    ["printf('%2000000000d', n)", "format('{:{}}', n, n * 700000000)", "printf('%' || n || '00000000d', n)"],
+    [
+        "printf('%2000000000d', n)",
+        "format('{:{}}', n, n * 700000000)",
+        "printf('%' || n || '00000000d', n)",
+    ],
 )
 def test_a_width_counts_toward_the_memory_limit(call):
     with pytest.raises(jf.Error) as caught:

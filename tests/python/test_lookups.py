@@ -24,7 +24,10 @@ KEYS = {
     "unsigned": (pa.uint64(), [*range(30), *range(2**64 - 40, 2**64)]),
     "floats": (pa.float32(), [n / 4 for n in range(-50, 50)]),
     "short decimals": (pa.decimal128(9, 2), [Decimal(n) / 4 for n in range(-50, 50)]),
-    "long decimals": (pa.decimal128(38), [Decimal(n * 2**63 + k) for n in range(-4, 5) for k in (-2, -1, 0, 1)]),
+    "long decimals": (
+        pa.decimal128(38),
+        [Decimal(n * 2**63 + k) for n in range(-4, 5) for k in (-2, -1, 0, 1)],
+    ),
     "dates": (pa.date32(), [datetime.date(2000, 1, 1) + datetime.timedelta(n) for n in range(99)]),
     "offsets": (pa.string(), TEXTS),
     "views": (pa.string_view(), TEXTS),

@@ -223,7 +223,8 @@ constexpr operation rows[] = {
      .signature = "(text: string, format: constant string) -> timestamp",
      .expand = read_time<false>,
      .doc = "The timestamp that the text spells: in UTC with `%z` or `%Z`, in nanoseconds with "
-            "`%n`. It takes the specifiers of `strftime`. `%Z` is a time zone's name, and needs a CPU.",
+            "`%n`. It takes the specifiers of `strftime`. `%Z` is a time zone's name, and needs a "
+            "CPU.",
      .example = "strptime('03/02/2024', '%d/%m/%Y') = TIMESTAMP '2024-02-03 00:00:00'"},
     {.name = "try_strptime",
      .spellings = "try_strptime",
