@@ -263,7 +263,7 @@ typedef uint32_t jitform_expr;
 /// A column or a scalar by its place among them.
 jitform_error* jitform_expr_column(jitform_definition* definition, size_t index, jitform_expr* out);
 jitform_error* jitform_expr_scalar(jitform_definition* definition, size_t index, jitform_expr* out);
-/// A constant of exactly that type, from an array of one row.
+/// A constant of that type, which may be a list, a struct or a map, from an array of one row.
 jitform_error* jitform_expr_constant(jitform_definition* definition, struct ArrowSchema const* type,
                                      struct ArrowArray const* value, jitform_expr* out);
 /// Literals as in SQL: an integer takes the other operand's type if it fits, and a string can
@@ -278,6 +278,12 @@ jitform_error* jitform_expr_string(jitform_definition* definition, char const* b
 /// A function or an operator by any name in docs/functions.md: "+", "and", "in", "case", "exp".
 jitform_error* jitform_expr_call(jitform_definition* definition, char const* name,
                                  jitform_expr const* operands, size_t count, jitform_expr* out);
+/// A parameter for a lambda. It gets its type from the call that the lambda is passed to.
+jitform_error* jitform_expr_parameter(jitform_definition* definition, jitform_expr* out);
+/// The second operand of "list_transform" or "list_filter", with the parameters (item, place), or
+/// of "list_reduce", with (so_far, item, place). `place` may be left out. `body` may use any node.
+jitform_error* jitform_expr_lambda(jitform_definition* definition, jitform_expr const* parameters,
+                                   size_t count, jitform_expr body, jitform_expr* out);
 /// With `null_on_failure` it is TRY_CAST.
 jitform_error* jitform_expr_cast(jitform_definition* definition, jitform_expr operand,
                                  struct ArrowSchema const* type, bool null_on_failure,
@@ -286,13 +292,16 @@ jitform_error* jitform_expr_cast(jitform_definition* definition, jitform_expr op
 jitform_error* jitform_expr_bind(jitform_definition* definition, char const* primitive,
                                  jitform_expr const* operands, size_t count, size_t result,
                                  jitform_expr* out);
-/// The attributes of such a call: an "axis", a "shape", a "type".
+/// The attributes of such a call: an "axis", a "shape", a "type"; or the "names" of the fields of a
+/// "struct_pack", a "struct_insert" or a "struct_update".
 jitform_error* jitform_expr_set_integer(jitform_definition* definition, jitform_expr call,
                                         char const* name, int64_t value);
 jitform_error* jitform_expr_set_integers(jitform_definition* definition, jitform_expr call,
                                          char const* name, int64_t const* values, size_t count);
 jitform_error* jitform_expr_set_string(jitform_definition* definition, jitform_expr call,
                                        char const* name, char const* value);
+jitform_error* jitform_expr_set_strings(jitform_definition* definition, jitform_expr call,
+                                        char const* name, char const* const* values, size_t count);
 jitform_error* jitform_expr_set_type(jitform_definition* definition, jitform_expr call,
                                      char const* name, struct ArrowSchema const* value);
 /// The type that the node would have as an output, or why it cannot be one.

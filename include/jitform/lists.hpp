@@ -2,6 +2,7 @@
 // function on lists, structs and maps is called by its name. docs/nested.md has the rules.
 #pragma once
 
+#include <jitform/column.hpp>
 #include <jitform/expr.hpp>
 
 #include <functional>
@@ -27,5 +28,8 @@ JITFORM_API expr list_reduce(expr const& list, reduce_function const& function,
                              std::optional<expr> const& initial = {});
 
 JITFORM_API expr struct_pack(std::vector<std::pair<std::string, expr>> const& fields);
+
+/// A constant from a column of one row, which unlike a `scalar` can be a list, a struct or a map.
+JITFORM_API expr constant_of(column_view const& value);
 
 }  // namespace jitform

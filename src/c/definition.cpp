@@ -4,6 +4,7 @@
 
 #include "c/errors.hpp"
 #include "c/options.hpp"
+#include "c/replay.hpp"
 
 #include <fmt/format.h>
 

@@ -1,52 +1,20 @@
 #include "c/expressions.hpp"
 
 #include <jitform/arrow.hpp>
+#include <jitform/transfer.hpp>
 
 #include "c/definition.hpp"
 #include "c/errors.hpp"
 #include "c/options.hpp"
+#include "c/replay.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <limits>
 #include <optional>
 
 namespace jitform::c {
 namespace {
-
-// SQL finds a function in any case of ASCII letters.
-bool is_same_name(std::string_view a, std::string_view b) {
-  auto const lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
-}
-
-struct node_binder {
-  builder const* target;
-  std::span<named_udf const> functions;
-  std::vector<expr> operands;
-
-  expr operator()(recorded_node::input given) const { return target->input(given.index); }
-  expr operator()(scalar const& constant) const { return constant; }
-  expr operator()(std::int64_t literal) const { return literal; }
-  expr operator()(std::string const& literal) const { return std::string_view{literal}; }
-  expr operator()(recorded_node::conversion const& to) const {
-    return to.null_on_failure ? try_cast(operands.front(), to.type)
-                              : cast(operands.front(), to.type);
-  }
-  expr operator()(recorded_node::function_call const& given) const {
-    if (given.result) {
-      std::vector<expr> const results = jitform::bind(given.name, operands, given.attributes);
-      if (*given.result < results.size()) return results[*given.result];
-      refuse(fmt::format("`{}` has no result {}: it has {}", given.name, *given.result,
-                         results.size()));
-    }
-    auto const own = std::ranges::find_if(
-        functions, [&](named_udf const& each) { return is_same_name(each.name, given.name); });
-    return own != functions.end() ? call(*own, operands)
-                                  : call(given.name, operands, given.attributes);
-  }
-};
 
 jitform_expr checked(jitform_definition const& definition, jitform_expr node) {
   if (node == 0 || node > definition.nodes.size())
@@ -102,30 +70,6 @@ recorded_results& results_of(jitform_definition* definition) {
 }
 
 }  // namespace
-
-// Operands come before their users, so a tree of any depth takes two loops and no recursion.
-void replay(std::span<recorded_node const> nodes, recorded_results const& results,
-            std::span<named_udf const> functions, builder& target) {
-  std::vector<bool> is_needed(nodes.size() + 1);
-  for (auto const& output : results.outputs) is_needed[output.second] = true;
-  for (jitform_expr const condition : results.filters) is_needed[condition] = true;
-  for (std::size_t n = nodes.size(); n > 0; --n) {
-    if (!is_needed[n]) continue;
-    for (jitform_expr const operand : nodes[n - 1].operands) is_needed[operand] = true;
-  }
-
-  std::vector<std::optional<expr>> bound(nodes.size() + 1);
-  for (std::size_t n = 1; n <= nodes.size(); ++n) {
-    if (!is_needed[n]) continue;
-    node_binder binder{&target, functions};
-    for (jitform_expr const operand : nodes[n - 1].operands)
-      binder.operands.push_back(*bound[operand]);
-    bound[n].emplace(std::visit(binder, nodes[n - 1].what));
-  }
-  for (jitform_expr const condition : results.filters) target.where(*bound[condition]);
-  for (auto const& [name, value] : results.outputs) target.output(name, *bound[value]);
-}
-
 }  // namespace jitform::c
 
 using namespace jitform;
@@ -144,8 +88,11 @@ jitform_error* jitform_expr_scalar(jitform_definition* definition, size_t index,
 jitform_error* jitform_expr_constant(jitform_definition* definition, ArrowSchema const* type,
                                      ArrowArray const* value, jitform_expr* out) {
   return record(definition, out, [&] {
-    return recorded_node{
-        view_column(required(type, "type"), required(value, "value")).as_scalar().at(0)};
+    column_view const row =
+        view_column(required(type, "type"), required(value, "value")).as_scalar();
+    type_id const id = row.type().id();
+    bool const is_nested = id == type_id::list || id == type_id::structure || id == type_id::map;
+    return is_nested ? recorded_node{copy_to(row, {})} : recorded_node{row.at(0)};
   });
 }
 
@@ -191,6 +138,24 @@ jitform_error* jitform_expr_bind(jitform_definition* definition, char const* pri
   });
 }
 
+jitform_error* jitform_expr_parameter(jitform_definition* definition, jitform_expr* out) {
+  return record(definition, out, [] { return recorded_node{recorded_node::parameter{}}; });
+}
+
+jitform_error* jitform_expr_lambda(jitform_definition* definition, jitform_expr const* parameters,
+                                   size_t count, jitform_expr body, jitform_expr* out) {
+  return record(definition, out, [&] {
+    recorded_node::lambda function{.body = checked(*definition, body)};
+    for (jitform_expr const each : required_items(parameters, count, "parameters")) {
+      recorded_node const& given = definition->nodes[checked(*definition, each) - 1];
+      if (!std::holds_alternative<recorded_node::parameter>(given.what))
+        refuse(fmt::format("expression {} is not a parameter", each));
+      function.parameters.push_back(each);
+    }
+    return recorded_node{std::move(function)};
+  });
+}
+
 jitform_error* jitform_expr_cast(jitform_definition* definition, jitform_expr operand,
                                  ArrowSchema const* type, bool null_on_failure, jitform_expr* out) {
   return record(definition, out, [&] {
@@ -218,6 +183,16 @@ jitform_error* jitform_expr_set_string(jitform_definition* definition, jitform_e
                                        char const* name, char const* value) {
   return set_attribute(definition, call, name,
                        [&] { return std::string{required_text(value, "value")}; });
+}
+
+jitform_error* jitform_expr_set_strings(jitform_definition* definition, jitform_expr call,
+                                        char const* name, char const* const* values, size_t count) {
+  return set_attribute(definition, call, name, [&] {
+    std::vector<scalar> texts;
+    for (char const* const value : required_items(values, count, "values"))
+      texts.emplace_back(required_text(value, "values"));
+    return texts;
+  });
 }
 
 jitform_error* jitform_expr_set_type(jitform_definition* definition, jitform_expr call,

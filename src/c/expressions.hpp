@@ -3,11 +3,11 @@
 #pragma once
 
 #include <jitform/jitform.h>
+#include <jitform/column.hpp>
 #include <jitform/expr.hpp>
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -28,9 +28,17 @@ struct recorded_node {
     data_type type;
     bool null_on_failure;
   };
+  struct parameter {};
+  /// It has no operands: its body is bound by the call that takes it.
+  struct lambda {
+    std::vector<jitform_expr> parameters;
+    jitform_expr body;
+  };
 
   /// An integer and a string are literals, whose type is still open.
-  std::variant<input, scalar, std::int64_t, std::string, function_call, conversion> what;
+  std::variant<input, scalar, column_view, std::int64_t, std::string, function_call, conversion,
+               parameter, lambda>
+      what;
   std::vector<jitform_expr> operands;  ///< Each was recorded earlier.
 };
 
@@ -40,9 +48,5 @@ struct recorded_results {
 
   bool empty() const noexcept { return outputs.empty() && filters.empty(); }
 };
-
-/// Binds the nodes that `results` depend on. Node `n` is `nodes[n - 1]`.
-void replay(std::span<recorded_node const> nodes, recorded_results const& results,
-            std::span<named_udf const> functions, builder& target);
 
 }  // namespace jitform::c

@@ -1,5 +1,6 @@
 #include "program/fixed_scalars.hpp"
 
+#include <jitform/lists.hpp>
 #include <jitform/metadata.hpp>
 #include <jitform/transfer.hpp>
 
@@ -77,6 +78,13 @@ expr literal_of(column_view const& column, std::int64_t row, bool is_in_list) {
 }
 
 }  // namespace
+
+expr constant_of(column_view const& value) {
+  column_view const row = value.as_scalar();
+  check_on_host(row, "a constant");
+  check_contents(row, "a constant");
+  return literal_of(row, 0, false);
+}
 
 std::shared_ptr<graph> with_fixed_scalars(graph const& source,
                                           std::map<std::string, column_view> const& values) {

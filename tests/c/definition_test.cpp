@@ -161,6 +161,76 @@ TEST(c_expressions, a_tree_of_every_kind_of_node_runs) {
   EXPECT_THAT(result.rows(4), ElementsAre("1.50", "1.50"));
 }
 
+jitform_expr lambda(jitform_definition* tree, std::vector<jitform_expr> const& parameters,
+                    jitform_expr body) {
+  return node(jitform_expr_lambda, tree, parameters.data(), parameters.size(), body);
+}
+
+TEST(c_expressions, lists_structs_and_lambdas_are_made_and_read) {
+  batch const numbers{column_of<int>("n", {10, 20})};
+  auto const tree = make_once<jitform_definition*>(jitform_definition_parse, "n INTEGER");
+  jitform_expr const n = node(jitform_expr_column, tree, 0);
+  jitform_expr list = 0;
+  {
+    batch const given = run(built(sql_definition("n INTEGER", "n, [1, 2, 3]", "n = 10")), numbers);
+    list = node(jitform_expr_constant, tree, given.schema.value.children[1],
+                given.array.value.children[1]);
+  }
+  jitform_expr const x = node(jitform_expr_parameter, tree);
+  jitform_expr const y = node(jitform_expr_parameter, tree);
+  jitform_expr const add_n = lambda(tree, {x}, apply(tree, "+", {x, n}));
+  jitform_expr const once = apply(tree, "list_transform", {list, add_n});
+  jitform_expr const twice = apply(tree, "list_transform", {once, add_n});
+  jitform_expr const sum = lambda(tree, {x, y}, apply(tree, "+", {x, y}));
+  jitform_expr const below_x =
+      apply(tree, "list_filter", {list, lambda(tree, {y}, apply(tree, "<", {y, x}))});
+  std::vector const fields{twice, apply(tree, "list_reduce", {list, sum}),
+                           apply(tree, "list_reduce", {list, sum, n}),
+                           apply(tree, "list_transform", {list, sum}),
+                           apply(tree, "list_transform", {list, lambda(tree, {x}, below_x)})};
+  jitform_expr const record = apply(tree, "struct_pack", fields);
+  std::vector const names{"a", "b", "c", "d", "e"};
+  change(jitform_expr_set_strings, tree, record, "names", names.data(), names.size());
+  change(jitform_definition_add_output, tree, "text",
+         node(jitform_expr_cast, tree, record, schema_of(string).get(), false));
+  change(jitform_definition_add_output, tree, "c",
+         apply(tree, "struct_extract", {record, node(jitform_expr_string, tree, "c", 1)}));
+  change(jitform_definition_add_output, tree, "record", record);
+
+  EXPECT_EQ(type_of(make<ArrowSchema>(jitform_expr_infer, tree, twice, nullptr)), list_of(int32));
+  batch const result = run(built(tree), numbers);
+  EXPECT_THAT(
+      result.rows(0)[1],
+      HasSubstr("[41, 42, 43], ''b'': 6, ''c'': 26, ''d'': [2, 4, 6], ''e'': [[], [1], [1, 2]]"));
+  EXPECT_THAT(result.rows(1), ElementsAre("16", "26"));
+}
+
+TEST(c_expressions, a_lambda_or_a_parameter_in_the_wrong_place_is_refused) {
+  auto const tree = make_once<jitform_definition*>(jitform_definition_parse, "l INTEGER[]");
+  auto const failure = [&](jitform_expr value) {
+    return refusal<ArrowSchema>(jitform_expr_infer, tree, value, nullptr);
+  };
+  jitform_expr const list = node(jitform_expr_column, tree, 0);
+  jitform_expr const x = node(jitform_expr_parameter, tree);
+  jitform_expr const same = lambda(tree, {x}, x);
+  jitform_expr const copy = apply(tree, "list_transform", {list, same});
+  EXPECT_THAT(failure(apply(tree, "list_append", {copy, x})), HasSubstr("outside that lambda"));
+  EXPECT_THAT(failure(same), StartsWith("type: a lambda can only be"));
+  EXPECT_THAT(failure(apply(tree, "+", {list, same})), StartsWith("type: a lambda can only be"));
+  EXPECT_THAT(failure(apply(tree, "list_filter", {list, same, list})), HasSubstr("too many"));
+  EXPECT_THAT(failure(apply(tree, "list_reduce", {list, same})), HasSubstr("2 or 3 parameters"));
+  EXPECT_THAT(failure(apply(tree, "list_transform", {list, lambda(tree, {x}, copy)})),
+              HasSubstr("shares a parameter"));
+  jitform_expr deep = list;
+  EXPECT_THAT(outcome(jitform_expr_lambda(tree, &list, 1, x, &deep)), HasSubstr("not a parameter"));
+  deep = list;
+  for (int i = 0; i < 40; ++i)
+    deep = apply(tree, "list_transform",
+                 {list, lambda(tree, {node(jitform_expr_parameter, tree)}, deep)});
+  owned<ArrowSchema> type;
+  EXPECT_THAT(outcome(jitform_expr_infer(tree, deep, nullptr, type.get())), StartsWith("limit: "));
+}
+
 TEST(c_expressions, a_planner_can_try_a_subtree_and_leave_it_out) {
   auto const tree = make_once<jitform_definition*>(jitform_definition_parse, "a INTEGER");
   jitform_expr const a = node(jitform_expr_column, tree, 0);

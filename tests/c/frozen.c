@@ -94,6 +94,9 @@ jitform_error* jitform_expr_double(jitform_definition*, double, uint32_t*);
 jitform_error* jitform_expr_string(jitform_definition*, char const*, size_t, uint32_t*);
 jitform_error* jitform_expr_call(jitform_definition*, char const*, uint32_t const*, size_t,
                                  uint32_t*);
+jitform_error* jitform_expr_parameter(jitform_definition*, uint32_t*);
+jitform_error* jitform_expr_lambda(jitform_definition*, uint32_t const*, size_t, uint32_t,
+                                   uint32_t*);
 jitform_error* jitform_expr_cast(jitform_definition*, uint32_t, struct ArrowSchema const*, bool,
                                  uint32_t*);
 jitform_error* jitform_expr_bind(jitform_definition*, char const*, uint32_t const*, size_t, size_t,
@@ -102,6 +105,8 @@ jitform_error* jitform_expr_set_integer(jitform_definition*, uint32_t, char cons
 jitform_error* jitform_expr_set_integers(jitform_definition*, uint32_t, char const*, int64_t const*,
                                          size_t);
 jitform_error* jitform_expr_set_string(jitform_definition*, uint32_t, char const*, char const*);
+jitform_error* jitform_expr_set_strings(jitform_definition*, uint32_t, char const*,
+                                        char const* const*, size_t);
 jitform_error* jitform_expr_set_type(jitform_definition*, uint32_t, char const*,
                                      struct ArrowSchema const*);
 jitform_error* jitform_expr_infer(jitform_definition const*, uint32_t, jitform_options const*,
