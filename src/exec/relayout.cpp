@@ -32,9 +32,21 @@ bool is_extension(data_type const& type) { return &storage_type(type) != &type; 
 bool is_runs(data_type const& type) {
   return !is_extension(type) && layout_of(type).kind == layout_kind::run_ends;
 }
-bool has_item_offsets(data_type const& type) {
-  return !is_extension(type) && layout_of(type).kind == layout_kind::list;
+bool is_any_list(data_type const& type) {
+  layout_kind const kind = layout_of(type).kind;
+  return !is_extension(type) && kind >= layout_kind::list && kind <= layout_kind::fixed_list;
 }
+
+// The rows of a column that are to be copied, in order.
+struct chosen_rows {
+  std::int64_t count = 0;
+  std::int64_t const* places = nullptr;  // Null for all of them.
+
+  std::int64_t operator[](std::int64_t i) const { return places != nullptr ? places[i] : i; }
+};
+
+column_view convert(column_view const& column, chosen_rows chosen, data_type const& wanted,
+                    run_budget& budget);
 
 data_type const& decoded(data_type const& type) {
   if (is_dictionary(type)) return type.value_type();
@@ -218,20 +230,22 @@ column_view gather(flat_rows const& source, std::span<std::int64_t const> places
   return own_column({}, std::move(parts), std::move(made));
 }
 
-column_view to_flat(column_view const& column, data_type const& wanted, run_budget& budget) {
+column_view to_flat(column_view const& column, chosen_rows chosen, data_type const& wanted,
+                    run_budget& budget) {
   flat_rows const source{column};
-  buffer const memory = new_buffer(column.size(), sizeof(std::int64_t), budget);
+  buffer const memory = new_buffer(chosen.count, sizeof(std::int64_t), budget);
   auto* const places = memory.as<std::int64_t>();
-  for_each_index(column.size(), [&](std::int64_t row) { places[row] = source.place_of(row); });
+  for_each_index(chosen.count, [&](std::int64_t i) { places[i] = source.place_of(chosen[i]); });
   column_view made =
-      gather(source, {places, static_cast<std::size_t>(column.size())}, wanted, budget);
+      gather(source, {places, static_cast<std::size_t>(chosen.count)}, wanted, budget);
   budget.give_back(static_cast<std::int64_t>(memory.size()));
   return made;
 }
 
 // A dictionary keeps its entries if the new indices can count them. Otherwise equal values share
 // one.
-column_view to_dictionary(column_view const& column, data_type const& wanted, run_budget& budget) {
+column_view to_dictionary(column_view const& column, chosen_rows chosen, data_type const& wanted,
+                          run_budget& budget) {
   int128 const most_entries = range_of(wanted.index_type()).max + 1;
   bool const keeps_entries =
       is_dictionary(column.type()) && column.dictionary().size() <= most_entries;
@@ -241,14 +255,15 @@ column_view to_dictionary(column_view const& column, data_type const& wanted, ru
   if (is_ordered(wanted) && !keeps_entries) refuse();
 
   flat_rows const source{column};
-  std::int64_t const rows = column.size();
+  std::int64_t const rows = chosen.count;
   std::int64_t const width = bit_width(wanted) / 8;
   buffer indices = new_buffer(rows, width, budget);
   buffer validity = zeros(bitmap_bytes(rows));
   std::unordered_map<std::string_view, std::int64_t> known;
   std::vector<std::int64_t> entries;
   for_each_index(rows, [&](std::int64_t row) {
-    std::int64_t index = keeps_entries ? source.index_of(row) : source.place_of(row);
+    std::int64_t index =
+        keeps_entries ? source.index_of(chosen[row]) : source.place_of(chosen[row]);
     set_bit(validity, row, index != no_row);
     if (index != no_row && !keeps_entries) {
       constexpr std::int64_t bytes_per_entry = 64;
@@ -271,35 +286,102 @@ column_view to_dictionary(column_view const& column, data_type const& wanted, ru
   return builder.to_column(wanted, {});
 }
 
-column_view to_nested(column_view const& column, data_type const& wanted, run_budget& budget) {
-  std::int64_t const rows = column.size();
-  array_builder builder{rows, column.null_count()};
-  buffer validity;
-  if (column.may_have_nulls() && column.validity() != nullptr) {
-    validity = buffer{bitmap_bytes(rows)};
-    copy_bits(validity.as<std::uint8_t>(), column.validity(), column.offset(), rows);
+column_view to_nested(column_view const& column, chosen_rows chosen, data_type const& wanted,
+                      run_budget& budget);
+
+// Where a row's items lie in the child. A null has none, unless each row must have as many.
+extent items_of(column_view const& list, layout shape, std::int64_t row, bool keeps_size) {
+  if (!keeps_size && !list.is_valid(row)) return {0, 0};
+  std::int64_t const at = list.offset() + row;
+  if (shape.kind == layout_kind::fixed_list) return {at * shape.width, shape.width};
+  std::int64_t const first = load_signed(list.data(), at, shape.width);
+  if (shape.kind == layout_kind::list_view)
+    return {first, load_signed(second_values(list, shape), at, shape.width)};
+  std::int64_t const end = load_signed(list.data(), at + 1, shape.width);
+  return {first, first < 0 || end < first ? -1 : end - first};
+}
+
+// The items are shared if they have the wanted type, and lie end to end.
+void add_items(array_builder& builder, column_view const& list, chosen_rows chosen,
+               data_type const& wanted, run_budget& budget) {
+  layout const from = layout_of(list.type());
+  layout const to = layout_of(wanted);
+  bool const is_fixed = to.kind == layout_kind::fixed_list;
+  bool const has_sizes = to.kind == layout_kind::list_view;
+  column_view const items = whole_child(list, 0);
+  buffer offsets = is_fixed ? buffer{} : new_buffer(chosen.count + 1, to.width, budget);
+  buffer sizes = has_sizes ? new_buffer(chosen.count, to.width, budget) : buffer{};
+  std::int64_t const most = !is_fixed && to.width == 4 ? INT32_MAX : run_budget::most;
+  extent all{0, 0};
+  bool is_end_to_end = true;
+  for_each_index(chosen.count, [&](std::int64_t i) {
+    auto const [first, size] = items_of(list, from, chosen[i], is_fixed);
+    if (first < 0 || size < 0 || size > items.size() - first)
+      fail_at(chosen[i], "the items lie outside the child");
+    if (size > most - all.size)
+      fail(error_code::limit, "so many items do not fit {}. Use smaller batches",
+           to_string(wanted));
+    if (!is_fixed) store_low(offsets, i, to.width, all.size);
+    if (has_sizes) store_low(sizes, i, to.width, size);
+    if (all.size == 0) all.first = first;
+    is_end_to_end &= size == 0 || first == all.first + all.size;
+    all.size += size;
+  });
+  if (!is_fixed) {
+    store_low(offsets, chosen.count, to.width, all.size);
+    builder.add_buffer(std::move(offsets));
   }
-  builder.add_buffer(std::move(validity));
-  if (!has_item_offsets(wanted)) {
-    for (std::size_t i = 0; i < wanted.fields().size(); ++i)
-      builder.add_child(relayout(column.child(i), wanted.fields()[i].type, budget));
-    return builder.to_column(wanted, {});
+  if (has_sizes) builder.add_buffer(std::move(sizes));
+  // Arrow's C++ library ignores an offset on a map's entries, so they are never left as a slice.
+  if (is_end_to_end) {
+    column_view const used = items.slice(all.first, all.size);
+    builder.add_child(is_map(wanted) ? to_nested(used, {all.size}, item_type(wanted), budget)
+                                     : relayout(used, item_type(wanted), budget));
+    return;
   }
 
-  layout const shape = layout_of(column.type());
-  extent const items = extent_of(column, shape);
-  std::int64_t const width = layout_of(wanted).width;
-  if (width == 4 && !std::in_range<std::int32_t>(items.size))
-    fail(error_code::limit, "so many items do not fit {}. Use smaller batches", to_string(wanted));
-  buffer offsets = new_buffer(rows + 1, width, budget);
-  for_each_index(rows + 1, [&](std::int64_t i) {
-    store_low(offsets, i, width,
-              int128{load_signed(column.data(), column.offset() + i, shape.width)} - items.first);
+  buffer const memory = new_buffer(all.size, sizeof(std::int64_t), budget);
+  std::int64_t* next = memory.as<std::int64_t>();
+  for_each_index(chosen.count, [&](std::int64_t i) {
+    extent const own = items_of(list, from, chosen[i], is_fixed);
+    for_each_index(own.size, [&](std::int64_t k) { *next++ = own.first + k; });
   });
-  builder.add_buffer(std::move(offsets));
   builder.add_child(
-      relayout(column.child(0).slice(items.first, items.size), wanted.fields()[0].type, budget));
+      convert(items, {all.size, memory.as<std::int64_t>()}, item_type(wanted), budget));
+  budget.give_back(static_cast<std::int64_t>(memory.size()));
+}
+
+column_view to_nested(column_view const& column, chosen_rows chosen, data_type const& wanted,
+                      run_budget& budget) {
+  buffer validity;
+  std::int64_t nulls = 0;
+  if (column.may_have_nulls()) {
+    validity = zeros(bitmap_bytes(chosen.count));
+    for_each_index(chosen.count,
+                   [&](std::int64_t i) { set_bit(validity, i, column.is_valid(chosen[i])); });
+    nulls = chosen.count - count_set(validity.as<std::uint8_t>(), 0, chosen.count);
+  }
+  array_builder builder{chosen.count, nulls};
+  builder.add_buffer(std::move(validity));
+  if (is_struct(wanted)) {
+    for (std::size_t i = 0; i < wanted.fields().size(); ++i)
+      builder.add_child(convert(column.child(i), chosen, wanted.fields()[i].type, budget));
+  } else {
+    add_items(builder, column, chosen, wanted, budget);
+  }
   return builder.to_column(wanted, {});
+}
+
+column_view convert(column_view const& column, chosen_rows chosen, data_type const& wanted,
+                    run_budget& budget) {
+  if (column.type() == wanted && chosen.places == nullptr) return column;
+  if (is_flat(wanted)) return to_flat(column, chosen, wanted, budget);
+  if (is_dictionary(wanted)) return to_dictionary(column, chosen, wanted, budget);
+  if (!is_struct(wanted) && !is_any_list(wanted)) {
+    fail(error_code::unsupported,
+         "items of {} change their list's layout only if they lie end to end", to_string(wanted));
+  }
+  return to_nested(column, chosen, wanted, budget);
 }
 
 bool fits(field const& given, field const& wanted) {
@@ -323,16 +405,15 @@ bool differ_in_layout_only(data_type const& given, data_type const& wanted) {
       return a.name == b.name && fits(a, b);
     });
   }
-  return has_item_offsets(given) && has_item_offsets(wanted) && is_map(given) == is_map(wanted) &&
+  if (!is_any_list(given) || !is_any_list(wanted) || is_map(given) != is_map(wanted)) return false;
+  bool const has_size = layout_of(wanted).kind == layout_kind::fixed_list;
+  return (!has_size || given.detail()->format == wanted.detail()->format) &&
          given.detail()->flags == wanted.detail()->flags &&
          fits(given.fields()[0], wanted.fields()[0]);
 }
 
 column_view relayout(column_view const& column, data_type const& wanted, run_budget& budget) {
-  if (column.type() == wanted) return column;
-  if (is_flat(wanted)) return to_flat(column, wanted, budget);
-  return is_dictionary(wanted) ? to_dictionary(column, wanted, budget)
-                               : to_nested(column, wanted, budget);
+  return convert(column, {column.size()}, wanted, budget);
 }
 
 table encode_outputs(table const& result, std::span<encoded_output const> wanted,

@@ -12,8 +12,8 @@
 namespace jitform {
 
 /// Whether `relayout` can turn the one into the other. They may differ in the layout of text or
-/// binary data, the width of a decimal or of a list's offsets, or in dictionary or run-end
-/// encoding, also inside structs and lists. An order of categories can be dropped, not made up.
+/// binary data or lists, the width of a decimal, or in dictionary or run-end encoding, also inside
+/// structs and lists. An order of categories or a list's fixed size can be dropped, not made up.
 bool differ_in_layout_only(data_type const& given, data_type const& wanted);
 
 /// `column` is on the host. It is a `limit` error if `wanted` cannot hold so much.

@@ -94,11 +94,28 @@ TEST(host_allocator, serves_a_short_batch_of_numbers_too) {
   EXPECT_TRUE(memory.holds(result.column(0).data()));
 }
 
+sql const nested{.select = "[{'t': repeat(s, i)} FOR i IN range(3)] AS l, MAP {s: [1, 2]} AS m"};
+
+TEST(host_allocator, gives_every_level_of_a_nested_output) {
+  transform_program const program{
+      parse_inputs("s VARCHAR"), nested, {.compile = compile_mode::never}};
+  counting_allocator memory;
+  run_usage used;
+  table result = program.run({words(20'000, string)}, {.allocator = &memory, .usage = &used});
+  EXPECT_TRUE(memory.holds(result.column(0).data()));
+  EXPECT_TRUE(memory.holds(result.column(0).child(0).child(0).data()));
+  EXPECT_TRUE(memory.holds(result.column(0).child(0).child(0).bytes()));
+  EXPECT_TRUE(memory.holds(result.column(1).child(0).child(1).child(0).data()));
+  EXPECT_EQ(used.result_bytes, memory.held);
+  result = {};
+  EXPECT_EQ(memory.held, 0);
+}
+
 // A chunk that is refused memory is tried again in smaller ones, so a run may yet succeed.
 TEST(host_allocator, a_refusal_of_any_request_is_a_limit_error_and_leaks_nothing) {
   transform_program const program{
       parse_inputs("s VARCHAR"),
-      with_scratch,
+      sql{.select = with_scratch.select + ", " + nested.select, .where = with_scratch.where},
       {.threads = 1, .compile = compile_mode::never, .on_error = on_error::report}};
   column_view const column = words(300, string);
   int refusals = 0;

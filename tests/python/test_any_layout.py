@@ -70,6 +70,33 @@ def test_decimals_binary_data_and_nested_types(values, declared, given):
     assert (result["x"].type, result["x"].to_pylist()) == (declared, values[1:])
 
 
+LISTS = [pa.list_, pa.large_list, pa.list_view, pa.large_list_view]
+ITEMS = [
+    pa.array([1, None, 3, 4, 5, 6]),
+    pa.array(["a", "b", None, "a", "longer than a view", ""]).dictionary_encode(),
+    pa.array([{"l": [True]}, None, {"l": None}, {"l": []}, {"l": [None, False]}, {"l": [True]}]),
+    pa.array([[i, -i] for i in range(6)], pa.list_(pa.float32(), 2)),
+]
+
+
+@pytest.mark.parametrize("items", ITEMS, ids=lambda items: str(items.type)[:6])
+@pytest.mark.parametrize("declared", LISTS)
+def test_every_layout_of_a_list_serves_for_any_other(declared, items):
+    mask = pa.array([False, False, True, False, False])
+    program = jf.TransformProgram({"x": declared(items.type)}, "x, len(x) AS n", compile="never")
+    for given in (
+        pa.ListArray.from_arrays([0, 1, 2, 4, 4, 6], items, mask=mask),
+        pa.LargeListArray.from_arrays([0, 1, 2, 4, 4, 6], items),
+        pa.ListViewArray.from_arrays([0, 1, 3, 3, 3], [1, 2, 0, 0, 3], items),
+        pa.LargeListViewArray.from_arrays([0, 4, 1, 0, 1], [6, 2, 2, 3, 5], items, mask=mask),
+        pa.FixedSizeListArray.from_arrays(items[1:], 1, mask=mask),
+    ):
+        result, values = program.run({"x": given[1:]}), given.to_pylist()[1:]
+        result.validate(full=True)
+        assert (result["x"].type, result["x"].to_pylist()) == (declared(items.type), values)
+        assert result["n"].to_pylist() == [None if x is None else len(x) for x in values]
+
+
 @pytest.mark.parametrize("values", [[1.5, None, 1.5, -2.0], [True, True, None, False], [-3, 7]])
 @pytest.mark.parametrize("encode", [pc.dictionary_encode, pc.run_end_encode])
 def test_encoded_numbers(values, encode):
