@@ -48,7 +48,8 @@ void compute(function const& called, duckdb_data_chunk input, duckdb_vector resu
     duckdb_vector vector = duckdb_data_chunk_get_vector(input, i);
     owned<duckdb_logical_type> const type{duckdb_vector_get_column_type(vector)};
     try {
-      columns.emplace_back(types.children.emplace_back(type_of(type.get())), vector, rows);
+      columns.emplace_back(types.children.emplace_back(type_of(type.get())), vector,
+                           chosen_rows{rows});
     } catch (std::runtime_error const& cause) {
       fail("argument " + std::to_string(i) + " after the source: " + cause.what());
     }

@@ -62,6 +62,9 @@ void run_into_vector(jitform_program const* program, ArrowArray const& batch,
     run_into(program, batch, values, validity);
     refuse_infinity(type, values, validity.data(), rows);
   }
+  for (std::size_t row = 0; row < (differs_from_arrow(type) ? rows : 0); ++row) {
+    if (is_valid(validity.data(), row)) from_arrow(type, values + row * type.width);
+  }
   copy_nulls(validity, rows, result, first);
 }
 

@@ -1,7 +1,9 @@
 #include "types.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
+#include <utility>
 
 namespace jitform_duckdb {
 namespace {
@@ -33,7 +35,19 @@ constexpr flat_type flat_types[] = {
     {DUCKDB_TYPE_TIMESTAMP_S, "timestamp_s", "tss:", 8},
     {DUCKDB_TYPE_TIMESTAMP_MS, "timestamp_ms", "tsm:", 8},
     {DUCKDB_TYPE_TIMESTAMP_NS, "timestamp_ns", "tsn:", 8},
+    {DUCKDB_TYPE_INTERVAL, "interval", "tin", 16},
+    {DUCKDB_TYPE_UUID, "uuid", "w:16", 16},
 };
+constexpr std::pair<duckdb_type, char const*> refused_types[] = {
+    {DUCKDB_TYPE_HUGEINT, "HUGEINT. Cast it to DECIMAL(38, 0)"},
+    {DUCKDB_TYPE_UHUGEINT, "UHUGEINT. Cast it to DECIMAL(38, 0)"},
+    {DUCKDB_TYPE_ENUM, "ENUM. Cast it to VARCHAR"},
+    {DUCKDB_TYPE_BIT, "BIT. Cast it to VARCHAR or BLOB"},
+    {DUCKDB_TYPE_TIME_TZ, "TIMETZ. Cast it to TIME"},
+    {DUCKDB_TYPE_UNION, "UNION. Pass its members"},
+};
+// One pair of a key and a value, with the count and the lengths in 32 bits.
+constexpr char uuid_metadata[] = "\1\0\0\0\24\0\0\0ARROW:extension:name\12\0\0\0arrow.uuid";
 constexpr std::uint8_t most_digits = 38;
 
 column_type decimal_type(duckdb_logical_type type) {
@@ -54,6 +68,22 @@ column_type array_type(duckdb_logical_type type) {
   result.children.push_back(type_of(element.get()));
   result.children.back().name = "item";
   return result;
+}
+
+// To DuckDB too, a map is a list of structs of a key and a value.
+column_type list_type(duckdb_logical_type type, duckdb_type id) {
+  column_type result{id, id == DUCKDB_TYPE_MAP ? "+m" : "+l"};
+  owned<duckdb_logical_type> const child{duckdb_list_type_child_type(type)};
+  column_type& item = result.children.emplace_back(type_of(child.get()));
+  item.name = "item";
+  if (id == DUCKDB_TYPE_MAP) item.is_nullable = item.children.front().is_nullable = false;
+  return result;
+}
+
+// DuckDB keeps a UUID as a signed integer that sorts as its text does.
+void flip_uuid(std::uint8_t* bytes, std::size_t sign_byte) noexcept {
+  bytes[sign_byte] ^= 0x80;
+  std::reverse(bytes, bytes + 16);
 }
 
 column_type struct_type(duckdb_logical_type type) {
@@ -88,16 +118,49 @@ column_type type_of(duckdb_logical_type type) {
     case DUCKDB_TYPE_SQLNULL: return {id, "n"};
     case DUCKDB_TYPE_DECIMAL: return decimal_type(type);
     case DUCKDB_TYPE_ARRAY: return array_type(type);
+    case DUCKDB_TYPE_LIST:
+    case DUCKDB_TYPE_MAP: return list_type(type, id);
     case DUCKDB_TYPE_STRUCT: return struct_type(type);
     case DUCKDB_TYPE_TIMESTAMP_TZ:
       fail(
           "an extension cannot read the session's time zone, which a TIMESTAMPTZ needs. Cast it "
           "to TIMESTAMP, or use AT TIME ZONE");
-    default:
-      fail(
-          "its type is not a number of up to 64 bits, a DECIMAL, BOOLEAN, VARCHAR, BLOB, DATE, "
-          "TIME, TIMESTAMP, or an ARRAY or STRUCT of those. Cast it to one");
+    default: break;
   }
+  for (auto const& [refused, advice] : refused_types) {
+    if (refused == id) fail(std::string{"jitform does not take "} + advice);
+  }
+  fail(
+      "its type is not a number, a BOOLEAN, VARCHAR, BLOB, UUID, DATE, TIME, TIMESTAMP, INTERVAL, "
+      "or a LIST, ARRAY, STRUCT or MAP of those. Cast it to one");
+}
+
+bool differs_from_arrow(column_type const& type) noexcept {
+  return type.id == DUCKDB_TYPE_INTERVAL || type.id == DUCKDB_TYPE_UUID;
+}
+
+void to_arrow(column_type const& type, void* value) {
+  if (type.id == DUCKDB_TYPE_UUID) {
+    flip_uuid(static_cast<std::uint8_t*>(value), 15);
+    return;
+  }
+  duckdb_interval span;
+  std::memcpy(&span, value, sizeof span);
+  if (__builtin_mul_overflow(span.micros, 1000, &span.micros))
+    fail("the hours of an INTERVAL must come to less than 292 years. Write them as days");
+  std::memcpy(value, &span, sizeof span);
+}
+
+void from_arrow(column_type const& type, void* value) {
+  if (type.id == DUCKDB_TYPE_UUID) {
+    flip_uuid(static_cast<std::uint8_t*>(value), 0);
+    return;
+  }
+  duckdb_interval span;
+  std::memcpy(&span, value, sizeof span);
+  if (span.micros % 1000 != 0) fail("a result has nanoseconds, which an INTERVAL cannot hold");
+  span.micros /= 1000;
+  std::memcpy(value, &span, sizeof span);
 }
 
 void append_key(column_type const& type, std::string& key) {
@@ -133,7 +196,8 @@ arrow_schema::arrow_schema(column_type const& type) {
     pointers_.push_back(&children_.emplace_back(child).schema_);
   schema_ = {.format = type.format.c_str(),
              .name = type.name.c_str(),
-             .flags = ARROW_FLAG_NULLABLE,
+             .metadata = type.id == DUCKDB_TYPE_UUID ? uuid_metadata : nullptr,
+             .flags = type.is_nullable ? ARROW_FLAG_NULLABLE : 0,
              .n_children = std::ssize(pointers_),
              .children = pointers_.data(),
              .release = release_nothing<ArrowSchema>};

@@ -13,6 +13,7 @@ struct column_type {
   std::string format = "+s";  ///< Arrow's.
   std::size_t width = 0;      ///< Bytes that DuckDB stores a row; of an ARRAY, its elements.
   std::string name;           ///< Of a field.
+  bool is_nullable = true;
   std::vector<column_type> children;
 };
 
@@ -21,6 +22,12 @@ column_type type_of(duckdb_logical_type type);
 
 /// Appends text that is the same exactly for equal types.
 void append_key(column_type const& type, std::string& key);
+
+/// DuckDB and Arrow both keep an interval or a UUID in 16 bytes, but not in the same ones.
+bool differs_from_arrow(column_type const& type) noexcept;
+/// These change one such value in place, and throw if the other side cannot hold it.
+void to_arrow(column_type const& type, void* value);
+void from_arrow(column_type const& type, void* value);
 
 /// Throws if a valid row is an infinite date or timestamp, which Arrow would take for a finite one.
 void refuse_infinity(column_type const& type, void const* values, void const* validity,

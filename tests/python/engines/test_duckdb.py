@@ -60,6 +60,8 @@ VALUES = {
     "varchar": "repeat(CASE WHEN i % 5 = 0 THEN 'é' ELSE 'a' END, i % 20) || i",
     "blob": "(repeat('\\xFF', i % 20) || i)::BLOB",
     "date": "DATE '2020-01-01' + i::INTEGER",
+    "interval": "to_months((i % 30 - 9)::INT) + to_days(i::INT) - to_microseconds(i * 999)",
+    "uuid": "md5(i::VARCHAR)",
     "time": "TIME '00:00:01' + to_seconds(i)",
     **{
         f"timestamp{unit}": "TIMESTAMP '1969-12-31 23:00:00' + to_milliseconds(1001 * i)"
@@ -87,6 +89,34 @@ def test_structs_and_arrays_are_read(db):
     ours = "jitform_bigint('lambda r: r.n + length(r.\"inner\".s)', r)"
     assert_same(db, ours, 'r.n + length(r."inner".s)', source)
     assert_same(db, "jitform_boolean('lambda v: v IS NULL', v)", "v IS NULL", source)
+
+
+def test_intervals_and_uuids_mean_what_they_do_to_duckdb(db):
+    source = f"(SELECT {VALUES['interval']} AS span, md5(i::VARCHAR)::UUID AS id FROM numbers)"
+    text = "jitform_varchar('lambda a, b: a::VARCHAR || b::VARCHAR', span, id)"
+    assert_same(db, text, "span::VARCHAR || id::VARCHAR", source)
+
+
+NESTED = {
+    "[nullif(k, 2) FOR k IN range(i % 5)]": "list_sum([y * y FOR y IN x])",
+    "[repeat('é', k * 4) FOR k IN range(i % 5)]": "array_to_string(x, '/')",
+    "[[k % 2 = 0, NULL] FOR k IN range(i % 3)]": "x[-1][1]",
+    "[[k, i]::INT[2] FOR k IN range(i % 3)]": "x[2][1] + x[1][2]",
+    "[{'n': (k / 4)::DECIMAL(4, 2), 't': to_days(k::INT)} FOR k IN range(i % 4)]": "x[3].n",
+    "MAP {'a': i, 'b' || i % 2: nullif(i % 3, 0)}": "x['b1'] + x['a']",
+    "[3, NULL, 5]": "x[3] + len(x)",
+}
+
+
+@pytest.mark.parametrize("made", NESTED)
+def test_lists_and_maps_are_read_wherever_their_items_lie(db, made):
+    stored = f"SELECT i, CASE WHEN i % 7 > 0 THEN {made} END AS x FROM numbers"
+    db.execute(f"CREATE OR REPLACE TEMP TABLE nested AS {stored}")
+    joined = "(SELECT x FROM numbers JOIN nested ON nested.i = numbers.i * 7919 % 1000)"
+    theirs = f"({NESTED[made]})::VARCHAR"
+    computed = f"(SELECT {made} AS x FROM numbers)"
+    for source in ("nested", "(FROM nested WHERE i % 3 = 1)", joined, computed):
+        assert_same(db, f"jitform_varchar($$lambda x: {NESTED[made]}$$, x)", theirs, source)
 
 
 def test_a_macro_names_a_function_and_is_stored_with_the_database(tmp_path):
@@ -189,7 +219,11 @@ def test_threads_share_one_compile(monkeypatch):
         ("jitform_double('a + 1', 1)", "must start with `lambda"),
         ("jitform_double('cpp quickly: x', 1)", "must start with `lambda"),
         ("jitform_double('lambda a: a' || chr(0) || '+ 1', 1)", "zero byte"),
-        ("jitform_double('lambda a, b: a', 1, uuid())", "argument 2 after the source: its type"),
+        ("jitform_double('lambda a, b: a', 1, [1::HUGEINT])", "argument 2 after .*: .* HUGEINT"),
+        ("jitform_double('lambda a: 1', 'a'::ENUM('a'))", "does not take ENUM"),
+        ("jitform_double('lambda a: 1', 1::BIGNUM)", "its type is not a number"),
+        ("jitform_double('lambda a: [a]', 1)", "no cast from list<item: int32>"),
+        ("jitform_interval('lambda a: a', to_hours(3000000))", "less than 292 years"),
         ("jitform_bigint('lambda t: hour(t)', now())", "session's time zone"),
         ("jitform_bigint('lambda d: year(d)', 'infinity'::DATE)", "no infinite dates"),
         ("jitform_bigint('lambda t: year(t)', '-infinity'::TIMESTAMP)", "no infinite dates"),
