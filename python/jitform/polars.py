@@ -35,6 +35,8 @@ def expr(program: TransformProgram, /, *columns: "str | pl.Expr", **scalars: obj
         # `pl.col` would take some names for patterns.
         column = pl.selectors.by_name(source).as_expr() if isinstance(source, str) else source
         used.append(column.alias(name))
+    if not used:  # Polars would compute one row, and repeat its random values.
+        used.append(pl.int_range(pl.len()).alias("__jitform_row__"))
 
     def one_column(result: pl.DataFrame) -> pl.Series:
         return result.to_series() if result.width == 1 else result.to_struct(result.columns[0])

@@ -358,3 +358,33 @@ def test_a_scalar_that_would_change_is_refused(value, type):
     program = jf.TransformProgram(None, "$v", scalars={"v": type})
     with pytest.raises(jf.Error, match=r"scalar `v`: .* does not convert exactly"):
         program.run(None, jf.RunOptions(rows=1), v=value)
+
+
+@pytest.mark.parametrize("make", [lambda values: {"x": values}, objects])
+@pytest.mark.parametrize(
+    ("kind", "values", "expected"),
+    [
+        (pa.list_(pa.string()), [[], None], [[], None]),
+        (pa.list_(pa.int8()), [np.array([1, 2]), [None]], [[1, 2], [None]]),
+        (pa.struct({"a": pa.int8(), "b": pa.date32()}), [{"b": DAY}], [{"a": None, "b": DAY}]),
+        (pa.map_(pa.int8(), pa.string()), [{1: "a"}, [(2, "b")]], [[(1, "a")], [(2, "b")]]),
+    ],
+)
+def test_nested_objects_take_the_programs_type(make, kind, values, expected):
+    program = jf.TransformProgram({"x": kind}, "x::VARCHAR AS text", compile="never")
+    wanted = program.run(pa.table({"x": pa.array(expected, kind)}))
+    assert pa.table(program.run(make(values)))["text"].to_pylist() == wanted["text"].to_pylist()
+    with pytest.raises(jf.Error, match="column `x` does not convert"):
+        program.run(make([[0.5]]))
+
+
+@pytest.mark.parametrize("value", ["row(n, 'a')", "[row(n, n)]", "[INTERVAL (n) DAY]"])
+def test_a_nested_output_that_polars_would_change_is_refused(value):
+    frame = pl.LazyFrame({"n": [1]})
+    for data in (frame, frame.collect()):
+        assert "output `t` does not convert" in refusal("unsupported", data, f"{value} AS t")
+
+
+def test_intervals_make_a_round_trip_through_pandas():
+    spans = jf.transform(pd.DataFrame({"n": [14]}), "INTERVAL (n) MONTH AS x")
+    assert jf.transform(spans, "x::VARCHAR AS x")["x"].tolist() == ["1 year 2 months"]

@@ -3,6 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from types import MappingProxyType
+from uuid import UUID
 
 import jitform as jf
 import numpy as np
@@ -30,6 +31,10 @@ VALUES = [
     (pa.duration("s"), timedelta(days=-1)),
     (pa.list_(pa.int8()), [1, None]),
     (pa.struct({"k": pa.string()}), {"k": "v"}),
+    (pa.map_(pa.string(), pa.list_(pa.date32())), {"k": [date(2024, 1, 31)], "": []}),
+    (pa.large_list(pa.struct({"id": pa.uuid()})), [{"id": UUID(int=7)}, None, {"id": None}]),
+    (pa.list_(pa.float32(), 2), [0.5, -1]),
+    (pa.month_day_nano_interval(), pa.MonthDayNano([1, 2, 3])),
 ]
 
 
@@ -69,6 +74,14 @@ def test_outputs_a_filter_scalars_and_keys_that_are_not_used(mode):
         (pa.float64(), {"x": 2**53 + 1}),
         (pa.string(), {"x": "\ud800"}),
         (pa.date32(), {"x": datetime(2024, 1, 1, 9)}),
+        *((pa.list_(pa.int8()), {"x": x}) for x in ([128], [1.5], [True], {1}, "1", 1)),
+        (pa.list_(pa.float32()), {"x": [1e39]}),
+        (pa.list_(pa.float32(), 2), {"x": [1.0]}),
+        (pa.struct({"k": pa.int8()}), {"x": {"k": 1, "other": 2}}),
+        *(
+            (pa.map_(pa.string(), pa.string()), {"x": x})
+            for x in (["ab"], [1], {None: "a"}, [("a", "b")] * 2)
+        ),
         (pa.timestamp("us"), {"x": datetime(2024, 1, 1, tzinfo=UTC)}),
     ],
 )
@@ -81,6 +94,15 @@ def test_a_value_that_is_missing_or_would_change_is_refused(type, record):
 def test_a_float_is_rounded_for_a_float32():
     program = jf.TransformProgram({"x": pa.float32()}, "x")
     assert program.run_record({"x": 0.1}) == {"x": pa.scalar(0.1, pa.float32()).as_py()}
+    for vector in (pa.list_(pa.float32()), pa.list_(pa.float32(), 2)):
+        program = jf.TransformProgram({"x": vector}, "x[1] = 0.1::FLOAT AS is_near")
+        assert program.run_record({"x": [0.1, 2]}) == {"is_near": True}
+
+
+def test_a_time_that_python_would_change_is_refused():
+    for select in ("TIME '24:00:00' AS t", "[TIME '24:00:00'] AS t"):
+        with pytest.raises(jf.Error, match="output `t` does not convert"):
+            jf.TransformProgram({"x": pa.int8()}, select).run_record({"x": 1})
 
 
 def test_a_failure_is_raised_or_reported():

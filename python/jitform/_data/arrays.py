@@ -76,7 +76,7 @@ def needs_objects(column: pa.Array) -> bool:
     if isinstance(column.type, pa.FixedShapeTensorType):
         column = column.storage
     if not pa.types.is_nested(column.type):
-        return isinstance(column.type, pa.UuidType)
+        return isinstance(column.type, pa.UuidType) or pa.types.is_interval(column.type)
     while isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
         column = column.values
         if column.null_count:

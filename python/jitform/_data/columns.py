@@ -1,5 +1,6 @@
 """One column of a pandas frame or of a dict as Arrow data, with the same values or not at all."""
 
+import contextlib
 import sys
 from collections.abc import Iterable, Mapping, Set
 from typing import Any, TypeAlias
@@ -7,9 +8,11 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 from jitform._data.arrays import is_array, to_arrow
+from jitform._data.nested_values import has_members
 from jitform._data.numpy_values import from_numpy
 from jitform._data.objects import from_objects
 from jitform._data.polars_frames import from_series
+from jitform._data.values import nested_rows
 from jitform._errors import Error
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
@@ -44,10 +47,20 @@ def to_column(values: Any, wanted: pa.DataType | None) -> Column:
     """`wanted` is the program's type, which Python's objects take where no value changes."""
     if isinstance(values, Column):
         return values
+    if wanted is not None and has_members(wanted) and _holds_objects(values):
+        return _nested_column(values, wanted)
     column = _converted(values, wanted)
     if wanted is None or column.type == wanted or not _holds_objects(values):
         return column
     return column.cast(wanted) if _may_be(column.type, wanted) else column
+
+
+def _nested_column(values: Any, wanted: pa.DataType) -> Column:
+    with contextlib.suppress(*REFUSALS):  # This is quicker, where the objects show the type.
+        if (column := _converted(values, wanted)).type == wanted:
+            return column
+    is_pandas = type(values).__module__.startswith("pandas")
+    return nested_rows(list(values), wanted, "in a row", nan_is_null=is_pandas)
 
 
 def _holds_objects(values: Any) -> bool:

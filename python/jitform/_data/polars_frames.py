@@ -37,7 +37,8 @@ def to_frame(result: pa.RecordBatch | pa.Table) -> Any:
     """A `ValueError` for a value that Polars would change."""
     polars = sys.modules["polars"]
     for i, type in enumerate(result.schema.types):
-        if type.id in _RESCALED or type.num_fields or pa.types.is_dictionary(type):
+        if type.id in _DOUBTFUL or type.num_fields or pa.types.is_dictionary(type):
+            _check_type(type)
             for leaf in leaves(result[i]):
                 _check_time(leaf)
     # Polars takes a bare capsule in half the time of what it knows for pyarrow's.
@@ -49,6 +50,16 @@ def to_frame(result: pa.RecordBatch | pa.Table) -> Any:
 
 
 _RESCALED = {pa.timestamp("s").id, pa.duration("s").id, pa.time32("s").id, pa.time64("us").id}
+_DOUBTFUL = _RESCALED | {pa.month_day_nano_interval().id}
+
+
+def _check_type(type: pa.DataType) -> None:
+    if pa.types.is_interval(type):
+        raise ValueError("it has no intervals. Add the interval to a date, or cast it to VARCHAR")
+    if pa.types.is_struct(type) and len(set(type.names)) < type.num_fields:
+        raise ValueError("it would keep one field of each name. Name them: {'a': x, 'b': y}")
+    for i in range(type.num_fields):
+        _check_type(type.field(i).type)
 
 
 def _check_time(leaf: pa.Array) -> None:

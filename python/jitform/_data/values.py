@@ -1,14 +1,15 @@
 """Python's values as Arrow arrays of one row, for literals and scalars. No value is altered."""
 
-import contextlib
 import numbers
-from collections.abc import Collection, Mapping
+from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from jitform._data.arrays import flattened, in_cells, is_array
+from jitform._data.nested_values import MisfitError, NestedValues, has_members
 from jitform._data.objects import from_objects, is_null
 from jitform._errors import Error
 from jitform._types.narrow import NarrowFloat
@@ -47,10 +48,12 @@ def natural_type(value: object) -> pa.DataType:
     raise Error(f"jitform has no type for the {type(value).__name__} {_shown(value)}", "type")
 
 
-def one_row(value: object, arrow_type: pa.DataType, role: str) -> pa.Array:
+def one_row(value: object, arrow_type: pa.DataType, role: str, **rules: bool) -> pa.Array:
     """`value` in `arrow_type`, or a `spec` error about `role` if that would change it."""
-    if pa.types.is_nested(arrow_type) and not split_cell(arrow_type)[1]:
-        return _nested_row(value, arrow_type, role)
+    is_typed = isinstance(value, pa.Scalar) and value.type == arrow_type
+    is_cell = _is_tensor(value) and split_cell(arrow_type)[1]
+    if has_members(arrow_type) and not is_typed and not is_cell:
+        return nested_rows([value], arrow_type, role, **rules)
     if _is_tensor(value):
         elements, shape = flattened(value)
         if (elements.type, shape) == split_cell(arrow_type):
@@ -91,42 +94,16 @@ def scalar_argument(value: object, arrow_type: pa.DataType, name: str) -> Any:
     return one_row(value, arrow_type, f"scalar `{name}`")
 
 
-def _nested_row(value: Any, arrow_type: pa.DataType, role: str) -> pa.Array:
-    """Each member is converted as it would be by itself."""
-    if isinstance(value, pa.Scalar) and value.type == arrow_type:
-        return pa.repeat(value, 1)
-    if isinstance(value, pa.Scalar):
-        value = value.as_py()
-    if value is None:
-        return pa.nulls(1, arrow_type)
-    if pa.types.is_struct(arrow_type):
-        if isinstance(value, Mapping) and value.keys() == set(arrow_type.names):
-            fields = [one_row(value[each.name], each.type, role) for each in arrow_type]
-            return pa.StructArray.from_arrays(fields, fields=list(arrow_type))
-    elif pa.types.is_map(arrow_type):
-        if isinstance(value, Mapping | list):
-            entries = dict(value)
-            if None not in entries and len(entries) == len(value):
-                keys = _items(list(entries), arrow_type.key_type, role)
-                items = _items(list(entries.values()), arrow_type.item_type, role)
-                return pa.MapArray.from_arrays([0, len(keys)], keys, items, arrow_type)
-    elif isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping):
-        items = _items(value, arrow_type.value_type, role)
-        if getattr(arrow_type, "list_size", len(items)) == len(items):
-            return pa.array([items], arrow_type)
-    raise Error(f"{role}: the {type(value).__name__} {_shown(value)} is no {arrow_type}", "spec")
-
-
-def _items(values: Collection[Any], arrow_type: pa.DataType, role: str) -> pa.Array:
-    if isinstance(values, pa.Array) and values.type == arrow_type:
-        return values
-    # Many values of the usual kinds need no check, and take a hundredth of the time at once.
-    kinds = set(map(type, values))
-    if len(kinds) == 1 and _USUAL_TYPES.get(kinds.pop()) == arrow_type:
-        with contextlib.suppress(*_REFUSALS):
-            return pa.array(list(values), arrow_type)
-    rows = [one_row(each, arrow_type, role) for each in values]
-    return pa.concat_arrays([pa.array([], arrow_type), *rows])
+def nested_rows(
+    values: Sequence[Any], arrow_type: pa.DataType, role: str, **rules: bool
+) -> pa.Array:
+    """Each member is converted as it would be by itself. `rules` are those of `NestedValues`."""
+    try:
+        return NestedValues(partial(one_row, role=role), **rules).array(values, arrow_type)
+    except MisfitError as misfit:
+        value, kind = misfit.args
+        message = f"{role}: the {type(value).__name__} {_shown(value)} is no {kind}"
+        raise Error(message, "spec") from None
 
 
 def _is_tensor(value: object) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from jitform import _core
+from jitform._data.arrow import leaves
 from jitform._data.values import one_row
 from jitform._errors import Error, column_error
 from jitform._programs.options import Input
@@ -45,7 +46,7 @@ def _reader(wanted: Input) -> Callable[[Any], Any]:
     def read(value: object) -> pa.Array:
         role = f"{'scalar' if wanted.is_scalar else 'column'} `{wanted.name}`"
         try:
-            return one_row(value, wanted.type, role)
+            return one_row(value, wanted.type, role, rounds_floats=True)
         except Error as error:
             raise column_error(wanted.name, str(error)) from None
 
@@ -76,7 +77,7 @@ def _writer(output: pa.Field) -> Callable[[Any], object] | None:
     def write(value: Any) -> object:
         try:
             return convert(value)
-        except (pa.ArrowException, ValueError, OverflowError) as cause:
+        except (pa.ArrowException, ValueError, OverflowError, KeyError, TypeError) as cause:
             message = f"output `{output.name}` does not convert to Python: {cause}"
             raise Error(message, "unsupported") from None
 
@@ -92,8 +93,15 @@ def _to_datetime(microseconds: int) -> datetime:
 
 
 def _to_time(type: pa.DataType, count: int) -> object:
-    return pa.scalar(count, type).as_py()
+    return _to_python(pa.repeat(pa.scalar(count, type), 1))
 
 
 def _first_value(batch: Any) -> object:
-    return pa.record_batch(batch)[0][0].as_py()
+    return _to_python(pa.record_batch(batch)[0])
+
+
+def _to_python(row: pa.Array) -> object:
+    for leaf in leaves(row):
+        if pa.types.is_time(leaf.type) and pa.array(leaf.to_pylist(), leaf.type) != leaf:
+            raise ValueError("Python's time of day has no nanoseconds, and no 24:00")
+    return row[0].as_py(maps_as_pydicts="strict")

@@ -61,3 +61,10 @@ def test_what_cannot_be_a_udf_is_refused_at_once():
         jf.datafusion.udf(built(TABLE.schema, "price * $k", scalars={"k": pa.float64()}), "f")
     with pytest.raises(jf.Error, match="number of rows"):
         jf.datafusion.udf(built(None, "1"), "f")
+
+
+def test_lists_go_in_and_come_out(context):
+    sizes = built({"words": pa.list_(pa.string())}, "[length(w) FOR w IN words]")
+    context.register_udf(jf.datafusion.udf(sizes, "sizes"))
+    frame = context.sql("SELECT sizes(string_to_array(item, ' ')) FROM sales")
+    assert column(frame) == [[3], [1, 6, 4, 4], None]

@@ -40,6 +40,23 @@ def test_columns_can_be_any_expressions_and_literals():
     assert FRAME.with_columns(constant)["x"].to_list() == [7, 7, 7]
 
 
+@engines
+def test_a_program_that_reads_no_column_is_computed_for_each_row(engine):
+    query = FRAME.lazy().with_columns(jf.polars.expr(built(FRAME, "random() AS r")))
+    assert query.collect(engine=engine)["r"].n_unique() == 3
+
+
+@engines
+def test_lists_and_structs_go_in_and_come_out(engine):
+    frame = pl.LazyFrame({"tags": [["a", "bc"], None], "at": [{"n": 1}, {"n": None}]})
+    program = built(
+        {"tags": pa.list_(pa.string()), "at": pa.struct({"n": pa.int64()})},
+        "[{'size': length(t) + \"at\".n} FOR t IN tags] AS x",
+    )
+    result = frame.select(jf.polars.expr(program)).collect(engine=engine)
+    assert result["x"].to_list() == [[{"size": 2}, {"size": 3}], None]
+
+
 def test_a_name_is_never_a_pattern():
     frame = pl.DataFrame({"^a.*$": [1], "ab": [2], "*": [3]})
     program = built(frame, '"^a.*$" * 10 + "*" AS x')
