@@ -4,6 +4,7 @@ import bz2
 import datetime as dt
 import gzip
 import random
+import uuid
 from decimal import Decimal
 
 import duckdb
@@ -243,6 +244,16 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
             [dt.datetime(2024, 3, 15, hour, 5) for hour in (0, 9, 12, 13)],
         ),
         ("x\n03.04.2024\n", ["--date-order", "mdy"], [dt.date(2024, 3, 4)]),
+        (
+            "x\n2024-01-01 00:00:00 UTC\n2024-01-01 01:00:00.0 +01:00\n2023-12-31 16:00 -0800\n",
+            [],
+            [dt.datetime(2024, 1, 1, tzinfo=dt.UTC)] * 3,
+        ),
+        ("x\n12:05 AM\n5:30:01 pm\n", [], [dt.time(0, 5), dt.time(17, 30, 1)]),
+        ("x\n01:02:03.500000000\n", [], [dt.time(1, 2, 3, 500_000)]),
+        ("x\n1 day 02:00:00\n", ["--schema", "x INTERVAL"], [(0, 1, 7200 * 10**9)]),
+        (f"x\n{uuid.UUID(int=7)}\n", ["--schema", "x UUID"], [uuid.UUID(int=7)]),
+        ("# by hand\n# on Monday, 9:00\nx,y\n1,2\n", [], [1]),
         ("x\n12.0\n100\n", ["--schema", "x INT"], [12, 100]),
         ("x,y\n1,a\n,\n2,b\n,\n", [], [1, None, 2, None]),
         ("a,b\nx,y\n1,2\n", ["--skip-rows", "1"], [1]),

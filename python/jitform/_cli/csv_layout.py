@@ -84,16 +84,20 @@ def _read(lines: list[str], delimiter: str, top: int, may_have_title: bool) -> A
             spans.append((start, end))
     widths = Counter(map(len, rows))
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    has_values = [any(map(_is_value, row)) for row in rows]
     for i, (cells, below) in enumerate(zip(rows, [*rows[1:], None], strict=False)):
         # A title fills few cells. A header that leaves the first alone has an index column.
         is_sparse = 2 * sum(map(bool, cells)) <= usual and (cells[0] or len(cells) > 2)
         is_row = _is_value(cells[0]) or (below and len(below) == len(cells) and _is_value(below[0]))
-        if may_have_title and is_sparse and below and not (is_row and len(cells) == usual):
+        is_title = is_sparse and not (is_row and len(cells) == usual)
+        is_comment = (
+            cells[0].startswith("# ") and any(has_values[i + 2 :]) and not has_values[i + 1]
+        )
+        if may_have_title and below and (is_title or is_comment):
             continue
         # What is left out might be the header of one column, whose values hold delimiters.
         is_set_apart = i == 0 or spans[i - 1][1] < spans[i][0] or len(rows[i - 1]) > 1
-        has_values = [any(map(_is_value, row)) for row in rows[i:]]
-        if is_set_apart or (any(has_values) and not has_values[0]):
+        if is_set_apart or (any(has_values[i:]) and not has_values[i]):
             share = sum(len(row) == len(cells) for row in rows[i:]) / len(rows[i:])
             return (len(cells) > 1, share, len(cells)), delimiter, rows[i:], *spans[i]
         break
@@ -105,7 +109,7 @@ def _is_data(first: list[str], *rows: list[str]) -> bool | None:
     values, is_alike = [cell for cell in first if _is_value(cell)], False
     for i, name in enumerate(first):
         below = [row[i] for row in rows if len(row) > i and row[i] and row != first]
-        is_over_values = bool(below) and all(map(_is_value, below))
+        is_over_values = {bool(_is_value(x)) for x in below if x not in NULL_WORDS} == {True}
         is_null = name in NULL_WORDS[1:] or name.lower() in {"nan", "inf"}
         if is_over_values and not (is_null or name in values) and re.search(r"[^\W\d]", name):
             return first[0] in values  # A word above values is a name.

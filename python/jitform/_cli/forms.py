@@ -86,10 +86,13 @@ ISO_TIMES = [
     Form(pa.timestamp("ns", "UTC"), _ZONED),
 ]
 _PAD = (r"(^|[-T ])(\d)\b", r"\10\2")
-_TIME = Form(pa.time64("us"), _CLOCK, (_PAD, (r"^(\d\d)", r"1970-01-01 \1")))
-_HALF_DAY = r" (?:0?[1-9]|1[0-2])(?::\d\d){1,2} ?(?i:[ap]m)"
+_HALF_DAY = r"(?:0?[1-9]|1[0-2])(?::\d\d){1,2} ?(?i:[ap]m)"
 _WHOLE_DAY = [(rf"(?i) 0?{hour}(:[\d:]+) ?pm$", rf" {hour + 12}\1") for hour in range(1, 12)]
 _WHOLE_DAY += [(r"(?i) 12(:[\d:]+) ?am$", r" 00\1"), (r"(?i) ?[ap]m$", "")]
+_ON_A_DAY = (r"^(\d)", r"1970-01-01 \1")
+_TIMES = [Form(pa.time64(unit), _CLOCK, (_ON_A_DAY, _PAD)) for unit in ("us", "ns")]
+_TIMES += [Form(pa.time64("us"), _HALF_DAY, (_ON_A_DAY, *_WHOLE_DAY, _PAD))]
+_APART = rf"{_ISO} {_CLOCK} (?:UTC|Z|[-+]\d\d:?\d\d)", ((" (UTC|Z)", "Z"), (" ([-+])", r"\1"))
 _MONTHS = ["jan(?:uary)?", "feb(?:ruary)?", "mar(?:ch)?", "apr(?:il)?", "may", "june?", "july?"]
 _MONTHS += ["aug(?:ust)?", "sep(?:t|tember)?", "oct(?:ober)?", "nov(?:ember)?", "dec(?:ember)?"]
 
@@ -100,7 +103,7 @@ def _dates(is_declared: bool, has_order: bool) -> list[Form]:
     century = ((r"^(69|[7-9]\d)-", r"19\1-"), (r"^(\d\d)-", r"20\1-")) * is_declared
     mark, month = "[-/.]" if has_order else "[-/]", f"(?i:{'|'.join(_MONTHS)})"
     named = tuple((rf"(?i)\b{name}\b", str(number)) for number, name in enumerate(_MONTHS, 1))
-    forms = list(ISO_TIMES)
+    forms = [*ISO_TIMES, *(Form(zoned.type, *_APART) for zoned in ISO_TIMES[3:])]
     for pattern, first, order, flag, example in [
         (r"\d{4}[-/.]\d\d?[-/.]\d\d?", (), r"\1-\2-\3", "", "2024/01/31"),
         (rf"\d\d?{mark}\d\d?{mark}{year}", (), r"\3-\2-\1", "--date-order dmy", "31/01/2024"),
@@ -113,7 +116,7 @@ def _dates(is_declared: bool, has_order: bool) -> list[Form]:
         steps = (*first, (r"^(\d+)\D+(\d+)\D+(\d+)", order), _PAD, *century)
         date = Form(pa.date32(), pattern, steps, flag, f"dates like {example}")
         timed = replace(date, type=pa.timestamp("us"), pattern=f"{pattern}(?:[T ]{_CLOCK})?")
-        halved = replace(timed, pattern=pattern + _HALF_DAY, rewrites=(*_WHOLE_DAY, *steps))
+        halved = replace(timed, pattern=f"{pattern} {_HALF_DAY}", rewrites=(*_WHOLE_DAY, *steps))
         forms += [date, timed, halved] * (is_declared or not flag.endswith("ymd"))
     return forms + [Form(pa.date32(), r"\d{8}", ((r"(..)(..)$", r"-\1-\2"),))] * is_declared
 
@@ -130,9 +133,11 @@ def forms_for(declared: pa.DataType | None, decimal: str = "", date_order: str =
     """The forms to try, in order, for a column of the declared type or of any. Text has none."""
     dates = _dates(declared is not None, bool(date_order))
     if declared is None:
-        forms = [*_numbers(None), *dates, _TIME, *_BOOLEANS]
+        forms = [*_numbers(None), *dates, *_TIMES, *_BOOLEANS]
     elif pa.types.is_temporal(declared):
-        forms = [_TIME] if pa.types.is_time(declared) else dates
+        forms = (
+            _TIMES if pa.types.is_time(declared) else dates * (not pa.types.is_interval(declared))
+        )
     elif pa.types.is_boolean(declared):
         forms = [Form(declared, "[01]|(?i:true|false)"), *_BOOLEANS]
     else:

@@ -63,6 +63,10 @@ def open_json_lines(request: Request) -> Source:
     for name, declared in request.needed(list(shapes)).items():
         if declared is None:
             types[name] = shapes[name].type(partial(Digits.type, name=name, request=request))
+        elif declared == pa.string() or (
+            pa.types.is_map(declared) and shapes[name].kinds == {dict}
+        ):
+            types[name] = declared if declared == pa.string() else pa.map_(pa.string(), pa.string())
         else:  # On the way through text, no digit is lost.
             real = declared if declared == pa.float64() else pa.string()
             types[name] = shapes[name].type(lambda _: real)  # noqa: B023
@@ -146,6 +150,8 @@ def _fitted(value: Any, kind: pa.DataType) -> Any:
         return value
     if pa.types.is_struct(kind):
         return {field.name: _fitted(value.get(field.name), field.type) for field in kind}
+    if pa.types.is_map(kind):
+        return {key: _fitted(item, kind.item_type) for key, item in value.items()}
     if pa.types.is_list(kind):
         return [_fitted(item, kind.value_type) for item in value]
     text = value if isinstance(value, str) else json_text(value)

@@ -31,6 +31,10 @@ _DICTIONARY_BYTES = 1 << 18
 def _parquet_writer(file: BinaryIO, schema: pa.Schema) -> Iterator[Write]:
     import pyarrow.parquet as pq  # It is slow to import, and most runs do without it.
 
+    for field in schema:
+        if lack := _parquet_lacks(field.type):
+            remedy = "Cast it to VARCHAR, or write another format"
+            raise Error(f"output `{field.name}`: Parquet has no {lack}. {remedy}", "unsupported")
     group: list[pa.RecordBatch] = []
     size = 0
     has_dictionary = dictionaries.has_dictionary(pa.struct(schema))
@@ -58,6 +62,16 @@ def _parquet_writer(file: BinaryIO, schema: pa.Schema) -> Iterator[Write]:
     with pq.ParquetWriter(file, schema, dictionary_pagesize_limit=_DICTIONARY_BYTES) as writer:
         yield write
         flush()
+
+
+def _parquet_lacks(kind: pa.DataType) -> str:
+    if pa.types.is_struct(kind) and not 0 < kind.num_fields == len(set(kind.names) - {""}):
+        return "struct without a field, or without a name for each"
+    if pa.types.is_interval(kind) or pa.types.is_union(kind):
+        return str(kind)
+    return next(
+        filter(None, (_parquet_lacks(kind.field(i).type) for i in range(kind.num_fields))), ""
+    )
 
 
 def _small_dictionaries(batch: pa.RecordBatch) -> list[pa.Array]:

@@ -1,5 +1,6 @@
 """Builds or loads the program that the command line names, and reads the values of --set."""
 
+import json
 import os
 from argparse import Namespace
 from collections.abc import Callable
@@ -14,7 +15,9 @@ import jitform as jf
 from jitform import _core
 from jitform._cli.digits import is_changed
 from jitform._cli.forms import forms_for
-from jitform._cli.request import Request, Source
+from jitform._cli.request import Request, Source, cast
+from jitform._cli.spelling import Number, is_number, json_text
+from jitform._data.nested_values import NestedValues, has_members
 
 Types: TypeAlias = dict[str, pa.DataType]
 
@@ -70,15 +73,19 @@ def read_scalars(options: Namespace, types: Types) -> dict[str, pa.Scalar]:
 
 def _parse(text: str, declared: pa.DataType | None) -> pa.Scalar | None:
     """One value in an unambiguous spelling. Without a declared type, any other is text."""
-    if isinstance(declared, pa.FixedSizeListType):
+    if isinstance(declared, pa.FixedSizeListType) and is_number(declared.value_type):
         return _parse_vector(text, declared)
+    if declared is not None and has_members(declared):
+        return _parse_json(text, declared)
     texts, forms = pa.array([text]), forms_for(declared)
     for form in forms:
         if not form.remark and not form.needs and form.fits(texts):
             return form.read(texts)[0]
     if declared is None:
         return texts[0]
-    return None if forms else texts.cast(declared)[0]
+    with suppress(pa.ArrowException, jf.Error):
+        return None if forms else cast(texts, declared)[0]
+    return None
 
 
 def _parse_vector(text: str, declared: pa.FixedSizeListType) -> pa.Scalar | None:
@@ -86,6 +93,20 @@ def _parse_vector(text: str, declared: pa.FixedSizeListType) -> pa.Scalar | None
     items = [item.strip() for item in text.strip().removeprefix("[").removesuffix("]").split(",")]
     with suppress(pa.ArrowException):
         return pa.array([items]).cast(declared)[0]
+    return None
+
+
+def _parse_json(text: str, declared: pa.DataType) -> pa.Scalar | None:
+    """Each number, boolean or string in it is read as a --set of its own would be."""
+
+    def one_leaf(value: object, kind: pa.DataType) -> pa.Array:
+        if (leaf := _parse(value if isinstance(value, str) else json_text(value), kind)) is None:
+            raise ValueError
+        return pa.repeat(leaf, 1)
+
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text, parse_float=Number, parse_int=Number, parse_constant=Number)
+        return NestedValues(one_leaf).array([value], declared)[0]
     return None
 
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from jitform._cli.progress import tell
 from jitform._errors import Error
 from jitform._expressions.computation import mentioned_columns
+from jitform._programs.direct import transform
 
 CHUNK = 1 << 20
 NOT_TEXT = "this is not {} text. Name its --encoding, such as cp1252, cp1251 or utf-16"
@@ -92,6 +93,13 @@ class Source:
                 if arrays[i].type != column.type:
                     what = f"column `{column.name}` as {column.type} (--schema declares a type)"
                     with self.request.blaming(what):
-                        arrays[i].validate(full=True)
-                        arrays[i] = arrays[i].cast(column.type)
+                        arrays[i] = cast(arrays[i], column.type)
             yield pa.record_batch(arrays, schema=self.schema)
+
+
+def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    array.validate(full=True)
+    if array.type == pa.string() and (pa.types.is_interval(kind) or kind == pa.uuid()):
+        batch = pa.record_batch({"value": array})  # pyarrow does not parse these.
+        return transform(batch, f"value::{'UUID' if kind == pa.uuid() else 'INTERVAL'}")[0]
+    return array.cast(kind)

@@ -6,12 +6,14 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from jitform._data.nested_values import has_members
 from jitform._errors import Error
 from jitform._programs.direct import transform
 from jitform._types.narrow import NarrowFloat
 
 TEXT = pa.large_string()
 _BYTES = [chr(b) if 32 <= b < 127 and chr(b) not in "\\'\"" else f"\\x{b:02X}" for b in range(256)]
+_JSON_SPECIALS = {"nan": "NaN", "inf": "Infinity"}
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
@@ -49,6 +51,10 @@ def spelled(array: pa.Array) -> pa.Array:
     kind = array.type
     if pa.types.is_dictionary(kind):
         return spelled(array.dictionary).take(array.indices)
+    if isinstance(kind, pa.StructType):
+        return _struct_text(array)
+    if has_members(kind):
+        return _list_text(array)
     if pa.types.is_floating(kind):
         texts = array.cast(TEXT)
         is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-"))
@@ -84,6 +90,48 @@ def spelled(array: pa.Array) -> pa.Array:
     return pa.array(map(_described, values), TEXT)
 
 
+def json_values(array: pa.Array) -> pa.Array:
+    """A null is `null`."""
+    texts, kind = spelled(array), value_type(array.type)
+    if is_float(kind):
+        # JSON has no such numbers. Python and DuckDB read these spellings.
+        for ours, theirs in _JSON_SPECIALS.items():
+            texts = pc.replace_substring(texts, ours, theirs)
+    is_bare = is_number(kind) or pa.types.is_boolean(kind) or has_members(kind)
+    return (texts if is_bare else _quoted(texts)).fill_null("null")
+
+
+def _quoted(texts: pa.Array) -> pa.Array:
+    if pc.match_substring_regex(texts, r'["\\\x00-\x1f]').true_count == 0:
+        return joined('"', texts, '"')
+    return pa.array([None if t is None else json_text(t) for t in texts.to_pylist()], TEXT)
+
+
+def _struct_text(array: pa.StructArray) -> pa.Array:
+    """An object, or an array if its fields have no names."""
+    names, parts = array.type.names, list(map(json_values, array.flatten()))
+    if any(names):
+        parts = [joined(f"{json_text(name)}: ", x) for name, x in zip(names, parts, strict=True)]
+    first, last = "[]" if names and not any(names) else "{}"
+    inside = joined(*parts or [""], separator=", ")
+    return pc.if_else(array.is_valid(), joined(first, inside, last), pa.scalar(None, TEXT))
+
+
+def _list_text(array: pa.Array) -> pa.Array:
+    """An array, or for a map an object."""
+    first, last = "{}" if pa.types.is_map(array.type) else "[]"
+    if first == "{":
+        array = array.view(pa.list_(array.type.field(0)))
+        keys, values = array.flatten().flatten()
+        items = joined(_quoted(spelled(keys)), ": ", json_values(values))
+    else:
+        items = json_values(array.flatten())
+    ends = pc.cumulative_sum(pc.list_value_length(array).fill_null(0).cast(pa.int64()))
+    offsets = pa.concat_arrays([pa.array([0]), ends])
+    lists = pa.LargeListArray.from_arrays(offsets, items, mask=array.is_null())
+    return joined(first, pc.binary_join(lists, pa.scalar(", ", TEXT)), last)
+
+
 def joined(*parts: pa.Array | str, separator: str = "") -> pa.Array:
     typed = [pa.scalar(p, TEXT) if isinstance(p, str) else p for p in (*parts, separator)]
     return pc.binary_join_element_wise(*typed)
@@ -106,7 +154,7 @@ def _clock(ticks: int, unit: str) -> str:
 
 
 def _described(value: object) -> str | None:
-    """Binary data with escapes, as DuckDB writes it, and nested values as JSON."""
+    """Binary data with escapes, as DuckDB writes it, and what a union or a tensor holds as JSON."""
     if isinstance(value, bytes):
         return "".join(map(_BYTES.__getitem__, value))
     if isinstance(value, list | dict):

@@ -11,11 +11,10 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from jitform._cli.spelling import TEXT, is_float, is_number, joined, json_text, spelled, value_type
+from jitform._cli.spelling import is_number, joined, json_text, json_values, spelled
 
 # What a spreadsheet would compute, by OWASP's list.
 _FORMULA = r"^(\s*[-=+@]|[\t\r])"
-_JSON_SPECIALS = {"nan": "NaN", "inf": "Infinity"}
 
 
 @contextmanager
@@ -44,7 +43,7 @@ def json_writer(file: BinaryIO, schema: pa.Schema) -> Iterator[Callable[[pa.Reco
 
     def write(batch: pa.RecordBatch) -> None:
         if batch.num_rows:
-            values = (_json_values(array).fill_null("null") for array in batch.columns)
+            values = map(json_values, batch.columns)
             parts = (part for pair in zip(keys, values, strict=True) for part in pair)
             file.write(_end_to_end(joined(*parts, "}\n")))
 
@@ -65,17 +64,3 @@ def _csv_fields(array: pa.Array, delimiter: str, escape_formulas: bool) -> pa.Ar
     if needs_quotes.true_count == 0:
         return texts
     return pc.if_else(needs_quotes, joined('"', pc.replace_substring(texts, '"', '""'), '"'), texts)
-
-
-def _json_values(array: pa.Array) -> pa.Array:
-    texts, kind = spelled(array), value_type(array.type)
-    if is_float(kind):
-        # JSON has no such numbers. Python and DuckDB read these spellings.
-        for ours, theirs in _JSON_SPECIALS.items():
-            texts = pc.replace_substring(texts, ours, theirs)
-    is_nested = pa.types.is_nested(kind) and not pa.types.is_union(kind)
-    if is_number(kind) or pa.types.is_boolean(kind) or is_nested:
-        return texts
-    if pc.match_substring_regex(texts, r'["\\\x00-\x1f]').true_count == 0:
-        return joined('"', texts, '"')
-    return pa.array([None if t is None else json_text(t) for t in texts.to_pylist()], TEXT)
