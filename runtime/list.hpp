@@ -76,8 +76,11 @@ class list_writer {
       : memory_{memory}, width_{width} {
     constexpr i64 too_many = i64{1} << 48;
     capacity = capacity < too_many ? capacity : too_many;
-    bitmap_bytes_ = has_nulls ? (capacity + 7) / 8 : 0;
-    start_ = reserve(memory, 1 + bitmap_bytes_ + capacity * width);
+    constexpr i64 alignment = alignof(cell<i128>);  // It is 1 on a CPU.
+    bitmap_bytes_ = has_nulls ? ((capacity + 7) / 8 + alignment - 1) & -alignment : 0;
+    start_ = reserve(memory, alignment + bitmap_bytes_ + capacity * width);
+    if (alignment > 1 && start_ != nullptr)
+      start_ = memory.next += -reinterpret_cast<u64>(start_) & (alignment - 1);
     for (i64 i = 0; start_ != nullptr && i < bitmap_bytes_; ++i) start_[i] = char(0xFF);
   }
 

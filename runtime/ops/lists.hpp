@@ -71,7 +71,7 @@ JITFORM_INLINE list short_list(scratch& memory, maybe<T> const& first, More cons
 JITFORM_INLINE list constant_list(scratch& memory, void const* data, i64 size, i64 width,
                                   i64 has_nulls, bool /*unused*/) {
   auto const* const start = static_cast<char const*>(data);
-  list const stored{start + (size + 63) / 64 * 8, size,
+  list const stored{start + (size + 127) / 128 * 16, size,
                     has_nulls != 0 ? reinterpret_cast<u64>(start) * 8 : 0};
   if (width != sizeof(text)) return stored;
   list_writer const out{memory, width, size};

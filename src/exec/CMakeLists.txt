@@ -7,5 +7,6 @@ jitform_module(exec
     cpu/loop_runner.cpp cpu/nested_output.cpp cpu/plain_call.cpp cpu/selection.cpp
     cpu/stage_runner.cpp cpu/text_output.cpp
     gpu/arguments.cpp gpu/arrow_device.cpp gpu/copy_to.cpp gpu/in_flight.cpp gpu/loaded_plan.cpp gpu/machine.cpp
-    gpu/library_product.cpp gpu/outputs.cpp gpu/queue.cpp gpu/stage_runner.cpp gpu/support.cpp gpu/transfer.cpp
+    gpu/launches.cpp gpu/library_product.cpp gpu/list_support.cpp gpu/loop_runner.cpp gpu/nested_output.cpp
+    gpu/outputs.cpp gpu/queue.cpp gpu/stage_runner.cpp gpu/support.cpp gpu/transfer.cpp
   USES backend columns plan runtime threads)

@@ -223,12 +223,12 @@ expr mapped(expr const& list, of_one const& function) {
   return tabulate(size_of_list(list), [&](expr const& i) { return function(item_at(list, i)); });
 }
 
-expr fold(expr const& size, expr const& initial, of_two const& next) {
+expr fold(std::string_view function, expr const& size, expr const& initial, of_two const& next) {
   expr const start = as_item(initial);
   open_lambda const lambda{size};
   expr const state = primitive("lambda_state", {lambda.index(), start});
-  return primitive("fold",
-                   {lambda.index(), state, cast(next(state, lambda.index()), state.type())});
+  return primitive("fold", {lambda.index(), state, cast(next(state, lambda.index()), state.type())},
+                   {{"function", std::string{function}}});
 }
 
 }  // namespace jitform

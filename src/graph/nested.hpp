@@ -74,7 +74,8 @@ expr tabulate(expr const& size, of_one const& item);
 /// The list of `function(item)` for each item.
 expr mapped(expr const& list, of_one const& function);
 /// Starts from `initial`, and makes it `next(so_far, i)` for each `i` from 1 to `size`.
-expr fold(expr const& size, expr const& initial, of_two const& next);
+/// `function` is what the user called, for messages.
+expr fold(std::string_view function, expr const& size, expr const& initial, of_two const& next);
 
 // Arithmetic on places and sizes, which are too small to overflow.
 inline expr plus(expr const& a, expr const& b) { return call("wrapping_add", {a, b}); }

@@ -178,15 +178,20 @@ void built_program::make_kernels() {
 }
 
 void built_program::load_on_gpu() {
-  code_request wanted = request_for({.text = std::string{gpu::support_source}});
-  wanted.describe = [] {
-    return std::vector<cache::field>{{"program", "(the kernels that all GPU programs share)"}};
+  auto const shared = [&](std::string_view text, char const* about) {
+    code_request wanted = request_for({.text = std::string{text}});
+    wanted.describe = [about] { return std::vector<cache::field>{{"program", about}}; };
+    return obtain(wanted);
   };
-  auto const support = obtain(wanted);
+  auto const support = shared(gpu::support_source, "(the kernels that all GPU programs share)");
+  auto const for_lists =
+      gpu::needs_list_support(runnable.steps)
+          ? shared(gpu::list_support_source, "(the kernels that GPU programs with lists share)")
+          : nullptr;
   if (options.compile_only) return;
   on_gpu_ = std::make_shared<gpu::loaded_plan>(
       gpu::device::open({gpu::kind_of(options.target), options.device}), runnable.steps,
-      module_of(code_), module_of(support), options.lowering);
+      module_of(code_), module_of(support), module_of(for_lists), options.lowering);
 }
 
 code_request built_program::request_for(kernel_source code) const {

@@ -18,6 +18,11 @@ void refuse_host_operations(graph const& source, std::string_view target) {
   std::vector<bool> const live = live_nodes(source);
   for (node const& made : source.nodes() | std::views::reverse) {
     if (!made.op->needs_host || !live[source.maker_id(made.first_result)]) continue;
+    if (made.is(operation_kind::loop)) {
+      fail(error_code::unsupported,
+           "`{}` folds a list, which runs only on the CPU, and the target is {}",
+           get_attribute<std::string>(made.attributes, "function"), target);
+    }
     fail(error_code::unsupported, "`{}` runs only on the CPU, and the target is {}",
          as_sql(source, made.first_result), target);
   }

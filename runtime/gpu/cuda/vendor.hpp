@@ -10,6 +10,7 @@
 #define JITFORM_OUTLINE __noinline__ inline
 #define JITFORM_SHARED __shared__
 #define JITFORM_GLOBAL extern "C" __global__ void __launch_bounds__(block_threads)
+#define __builtin_memcpy memcpy  // NVRTC has it only by this name.
 
 /// Defines `name` for `f32` and `f64` as the math library's `function`.
 #define JITFORM_VENDOR_MATH(name, function, parameters, arguments)            \

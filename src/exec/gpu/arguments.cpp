@@ -22,6 +22,9 @@ bool is_aligned(column_view const& column) {
   for (std::size_t i = 0; i < storage_type(column.type()).fields().size(); ++i) {
     if (!is_aligned(whole_child(column, i))) return false;
   }
+  if (shape.kind == layout_kind::list_view &&
+      !gpu::is_aligned(second_values(column, shape), shape.width))
+    return false;
   return gpu::is_aligned(column.data(), shape.width);
 }
 
@@ -127,11 +130,23 @@ void run_arguments::fill_slots(loaded_plan const& loaded) {
     run_.slots[i] = {.values = loaded.prepared[i].get()};
     if (!is_input(used) || is_left[i]) continue;
     resident(used.path.input);
-    column_view const shown = column_of_slot(used, resident_);
-    run_.slots[i] = layout_of(shown.type()).kind == layout_kind::views
-                        ? argument_for(shown)
-                        : slot_argument(used, column_at(used.path, resident_));
+    run_.slots[i] = input_argument(used);
   }
+}
+
+rt::argument run_arguments::input_argument(slot const& used) {
+  column_view const shown = column_of_slot(used, resident_);
+  if (used.is == slot::role::part && shown.size() == 0) {
+    // A kernel reads position 0 where it has none, and the host's zeros are out of its reach.
+    constexpr std::int64_t widest_row = 32;
+    void* const zeros = work_.temporary<char>(widest_row);
+    work_.clear(zeros, widest_row);
+    return {.values = zeros};
+  }
+  bool const is_whole = !used.path.fields.empty() && used.path.fields.back() == column_path::whole;
+  return layout_of(shown.type()).kind == layout_kind::views && !is_whole
+             ? argument_for(shown)
+             : slot_argument(used, column_at(used.path, resident_));
 }
 
 void run_arguments::set_slot(std::size_t slot, column_view const& column) {

@@ -42,6 +42,8 @@ class run_arguments {
   rt::argument host_slot(std::size_t slot, std::vector<column_view>& copies);
 
  private:
+  rt::argument input_argument(slot const& used);
+
   run_state& run_;
   support const& kernels_;
   queue& work_;

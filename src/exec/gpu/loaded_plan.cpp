@@ -8,7 +8,8 @@
 namespace jitform::gpu {
 
 loaded_plan::loaded_plan(device& target, plan const& steps, std::shared_ptr<module const> launches,
-                         std::shared_ptr<module const> shared, lowering wanted)
+                         std::shared_ptr<module const> shared,
+                         std::shared_ptr<module const> for_lists, lowering wanted)
     : on{target},
       code{std::move(launches)},
       support_code{std::move(shared)},
@@ -16,6 +17,7 @@ loaded_plan::loaded_plan(device& target, plan const& steps, std::shared_ptr<modu
       gemm{wanted == lowering::library ? library_for(steps, on) : nullptr},
       prepared(steps.slots.size()),
       scratch_used(steps.kernels.size()) {
+  if (for_lists != nullptr) lists.emplace(std::move(for_lists));
   queue work{on, nullptr, nullptr};
   std::map<void const*, memory> copies;  // Many nodes may read one table, such as a zone's.
   for (std::size_t i = 0; i < steps.slots.size(); ++i) {

@@ -4,6 +4,7 @@
 #include "columns/copy.hpp"
 #include "columns/footprint.hpp"
 #include "exec/driver.hpp"
+#include "exec/gpu/nested_output.hpp"
 
 namespace jitform::gpu {
 namespace {
@@ -27,7 +28,7 @@ machine::machine(run_state& state, loaded_plan const& loaded, bool makes_table)
       work_{loaded.on, state.options.stream, state.options.allocator, loaded.kernels.put_words},
       kernels_{loaded.kernels, work_},
       arguments_{state, kernels_, work_},
-      context_{state, loaded, work_},
+      context_{state, loaded, work_, kernels_},
       defers_last_stage_{makes_table} {
   work_.keep(loaded.shared_from_this());
 }
@@ -248,7 +249,9 @@ table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) 
       columns.push_back(passed_whole(arguments_.passed(planned[i]), to_host ? device_id{} : id()));
       continue;
     }
-    column_view const made = column_of(specs[i].type, rows, nulls[i], buffers[i], id());
+    column_view const made = planned[i].leaves.empty()
+                                 ? column_of(specs[i].type, rows, nulls[i], buffers[i], id())
+                                 : collect_nested(context_, i, rows);
     columns.push_back(to_host ? on_host(made) : made);
   }
   shared_event const done = work_.finish();

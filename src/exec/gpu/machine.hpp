@@ -45,7 +45,7 @@ class machine {
   std::int64_t select(void* mask, std::int64_t rows);
   void intersect_validity(planned_output const& output, std::uint8_t* bits, std::int64_t rows);
 
-  /// Text is copied from its buffer once the stage is over.
+  /// `make_table` builds these from their buffers, once the stage is over.
   static void expect_text(std::size_t /*index*/, std::int64_t /*rows*/) noexcept {}
   static void expect_nested(std::size_t /*index*/, std::int64_t /*rows*/) noexcept {}
   /// The results are on the device if any argument is, and otherwise on the host.

@@ -134,8 +134,12 @@ void queue::clear(void* to, std::int64_t bytes) {
 
 std::int64_t queue::grid_threads(std::int64_t wanted) const noexcept {
   std::int64_t const blocks = (wanted + rt::block_threads - 1) / rt::block_threads;
-  std::int64_t const most = blocks_per_processor * device_.facts().processors;
-  return std::max<std::int64_t>(std::min(blocks, most), 1) * rt::block_threads;
+  return std::min(std::max<std::int64_t>(blocks, 1) * rt::block_threads, full_grid());
+}
+
+std::int64_t queue::full_grid() const noexcept {
+  return std::max<std::int64_t>(blocks_per_processor * device_.facts().processors, 1) *
+         rt::block_threads;
 }
 
 void queue::launch(void* function, std::int64_t threads, void const* job) {

@@ -58,6 +58,7 @@ class queue {
 
   /// The size of the grid for so many threads: beyond what fills the device, they stride.
   std::int64_t grid_threads(std::int64_t wanted) const noexcept;
+  std::int64_t full_grid() const noexcept;
   void launch(void* function, std::int64_t threads, void const* job);
 
   /// Waits for the device, and then checks the thread's stop, as each launch and long copy does.

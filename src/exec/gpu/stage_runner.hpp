@@ -1,20 +1,12 @@
 // Runs one stage on a device: each of its kernels in turn, over all of the rows.
 #pragma once
 
-#include "exec/gpu/loaded_plan.hpp"
-#include "exec/run_state.hpp"
+#include "exec/gpu/run_context.hpp"
 
 #include <functional>
 #include <vector>
 
 namespace jitform::gpu {
-
-/// What the stages of one run share.
-struct run_context {
-  run_state& state;
-  loaded_plan const& loaded;
-  queue& work;
-};
 
 struct stage_rows {
   std::int64_t begin = 0;
@@ -35,7 +27,7 @@ struct stage_outcome {
   std::vector<std::int64_t> counts;
 };
 
-/// Whether a row can fail, or the stage makes text.
+/// Whether a row can fail, or the stage makes text or lists.
 bool needs_wait(plan const& steps, stage const& work, stage_rows rows);
 
 /// It waits for the device only if `needs_wait`, or if `next` has counters.

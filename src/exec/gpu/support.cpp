@@ -90,11 +90,15 @@ void support::place_tiles(rt::tile_job& job) const {
     launch_on_tiles(kernels_.sum_tiles, job);
   }
 
-  rt::tile_job sums{.items = job.tiles, .count = job.tile_count, .tile_count = 1};
-  if (sums.count > rt::tile_items) place_tiles(sums);
-  sums.total = job.total;
-  launch_on_tiles(kernels_.scan_tiles, sums);
+  scan(job.tiles, job.tile_count, job.total);
   --job.tile_count;
+}
+
+void support::scan(rt::i64* numbers, std::int64_t count, rt::u64* total) const {
+  rt::tile_job job{.items = numbers, .count = count, .tile_count = 1};
+  if (count > rt::tile_items) place_tiles(job);
+  job.total = total;
+  launch_on_tiles(kernels_.scan_tiles, job);
 }
 
 rt::tile_job support::count_kept(void* mask, std::int64_t rows, rt::u64* kept) const {

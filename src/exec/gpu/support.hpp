@@ -57,6 +57,8 @@ class support {
   rt::tile_job measure_text(void* texts, std::int64_t rows, std::int64_t width,
                             rt::u64* counters) const;
   void count_nulls(rt::bit_source const& bitmap, std::int64_t rows, rt::u64* nulls) const;
+  /// Replaces each number by the sum of those before it. The last is 0, and one counter gets all.
+  void scan(rt::i64* numbers, std::int64_t count, rt::u64* total) const;
 
   row_selection select(rt::tile_job counted, std::int64_t kept) const;
   /// `to` has room for the offsets or views, and `bytes` for the rest.

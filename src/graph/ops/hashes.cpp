@@ -79,9 +79,10 @@ std::optional<expr> hash_nested(std::optional<expr> so_far, expr const& value) {
   }
   expr const hashes = mapped(as_list(value), [](expr const& item) { return call("hash", {item}); });
   expr const start = so_far.value_or(null_of(uint64));
-  expr const all = fold(size_of_list(hashes), start, [&](expr const& earlier, expr const& i) {
-    return call("coalesce", {then(earlier, item_at(hashes, i)), item_at(hashes, i)});
-  });
+  expr const all =
+      fold("hash", size_of_list(hashes), start, [&](expr const& earlier, expr const& i) {
+        return call("coalesce", {then(earlier, item_at(hashes, i)), item_at(hashes, i)});
+      });
   return call("coalesce", {all, start, scalar{hash_of_null}});
 }
 

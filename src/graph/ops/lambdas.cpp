@@ -43,7 +43,8 @@ std::optional<typed_call> state_rule(operand_list operands, attribute_map const&
   return typed_call{.operands = {int64, type}, .results = {type}};
 }
 
-std::optional<typed_call> fold_rule(operand_list operands, attribute_map const&) {
+std::optional<typed_call> fold_rule(operand_list operands, attribute_map const& attributes) {
+  get_attribute<std::string>(attributes, "function");
   node const& state = maker_of(operands[1]);
   data_type const& type = operands[1].type();
   if (!state.is(operation_kind::lambda_state) ||
@@ -73,6 +74,7 @@ constexpr operation rows[] = {
      .spellings = "list_reduce,array_reduce,reduce",
      .signature = "(list: list, function: lambda, initial: any?) -> any",
      .expand = lacks_lambda,
+     .needs_host = true,
      .doc =
          "Folds the items from the left. Without an initial value it starts from the first item, "
          "and an empty list fails.",
@@ -102,7 +104,9 @@ constexpr operation rows[] = {
     {.name = "fold",
      .kind = operation_kind::loop,
      .signature = "(index: int64, state: any, next: any) -> any",
+     .attributes = "function:text",
      .rule = fold_rule,
+     .needs_host = true,
      .since = 4},
 };
 
@@ -136,14 +140,15 @@ expr list_reduce(expr const& list, reduce_function const& function,
   expr const first = item_at(items, 1);
   if (initial) {
     data_type const type = ops::common_or_fail("list_reduce", std::array{first, *initial});
-    return fold(size, convert(*initial, type), [&](expr const& so_far, expr const& i) {
-      return function(so_far, convert(item_at(items, i), type), i);
-    });
+    return fold("list_reduce", size, convert(*initial, type),
+                [&](expr const& so_far, expr const& i) {
+                  return function(so_far, convert(item_at(items, i), type), i);
+                });
   }
   expr const rest = primitive("list_window", {items, 1, size});
   expr const start =
       provided(size > 0, "`list_reduce` has no initial value, and the list is empty", first);
-  return fold(size_of_list(rest), start, [&](expr const& so_far, expr const& i) {
+  return fold("list_reduce", size_of_list(rest), start, [&](expr const& so_far, expr const& i) {
     return function(so_far, item_at(rest, i), plus(i, 1));
   });
 }

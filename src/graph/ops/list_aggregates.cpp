@@ -84,17 +84,18 @@ expr truth(expr const& list) {
   return extreme<Any>(with_items(list, boolean));
 }
 
-expr folded_with(std::string_view operation, expr const& list) {
-  return fold(size_of_list(list), null_of(*items_of(list)), [&](expr const& so_far, expr const& i) {
-    expr const item = item_at(list, i);
-    return call("coalesce", {call(operation, {so_far, item}), so_far, item});
-  });
+expr folded_with(std::string_view function, std::string_view operation, expr const& list) {
+  return fold(function, size_of_list(list), null_of(*items_of(list)),
+              [&](expr const& so_far, expr const& i) {
+                expr const item = item_at(list, i);
+                return call("coalesce", {call(operation, {so_far, item}), so_far, item});
+              });
 }
 
-expr product(expr const& list) { return folded_with("*", reals_in(list)); }
-expr bit_and(expr const& list) { return folded_with("&", list); }
-expr bit_or(expr const& list) { return folded_with("|", list); }
-expr bit_xor(expr const& list) { return folded_with("xor", list); }
+expr product(expr const& list) { return folded_with("list_product", "*", reals_in(list)); }
+expr bit_and(expr const& list) { return folded_with("list_bit_and", "&", list); }
+expr bit_or(expr const& list) { return folded_with("list_bit_or", "|", list); }
+expr bit_xor(expr const& list) { return folded_with("list_bit_xor", "xor", list); }
 
 expr finite(expr const& value) {
   return provided(call("isfinite", {value}), "the statistic is out of range", value);
@@ -209,6 +210,14 @@ constexpr operation aggregate(std::string_view spellings, signature types, std::
   return sugar<of_list<Aggregate>>(spellings, types, doc, example);
 }
 
+template <expr (*Aggregate)(expr const&)>
+constexpr operation folding(std::string_view spellings, signature types, std::string_view doc,
+                            std::string_view example) {
+  operation row = aggregate<Aggregate>(spellings, types, doc, example);
+  row.needs_host = true;
+  return row;
+}
+
 expr by_name(operand_list x);
 
 // Of two lists of floats, which must be equally long and hold no null.
@@ -286,17 +295,17 @@ constexpr operation rows[] = {
                     "list_last([4, 5]) = 5"),
     aggregate<any_value>("list_any_value", gives_item, "The first item that is not null.",
                          "list_any_value([NULL, 5]) = 5"),
-    aggregate<product>("list_product", gives_real, "The product.", "list_product([2, 3]) = 6"),
+    folding<product>("list_product", gives_real, "The product.", "list_product([2, 3]) = 6"),
     aggregate<truth<false>>("list_bool_and", "(list: list) -> boolean", "Whether all are true.",
                             "NOT list_bool_and([true, false])"),
     aggregate<truth<true>>("list_bool_or", "(list: list) -> boolean", "Whether some item is true.",
                            "list_bool_or([true, false])"),
-    aggregate<bit_and>("list_bit_and", "(list: list) -> integer", "The bits that all have.",
-                       "list_bit_and([6, 3]) = 2"),
-    aggregate<bit_or>("list_bit_or", "(list: list) -> integer", "The bits that some item has.",
-                      "list_bit_or([6, 3]) = 7"),
-    aggregate<bit_xor>("list_bit_xor", "(list: list) -> integer",
-                       "The bits that an odd number have.", "list_bit_xor([6, 3]) = 5"),
+    folding<bit_and>("list_bit_and", "(list: list) -> integer", "The bits that all have.",
+                     "list_bit_and([6, 3]) = 2"),
+    folding<bit_or>("list_bit_or", "(list: list) -> integer", "The bits that some item has.",
+                    "list_bit_or([6, 3]) = 7"),
+    folding<bit_xor>("list_bit_xor", "(list: list) -> integer", "The bits that an odd number have.",
+                     "list_bit_xor([6, 3]) = 5"),
     aggregate<variance<true>>("list_var_samp", gives_real, "The variance of a sample.",
                               "list_var_samp([1, 3]) = 2"),
     aggregate<variance<false>>("list_var_pop", gives_real, "The variance of a population.",

@@ -89,7 +89,7 @@ prepared_data packed_items(attribute_map const& attributes) {
   data_type const type = logical_type(get_attribute<data_type>(attributes, "type"));
   auto const& items = get_attribute<std::vector<scalar>>(attributes, "items");
   auto const width = static_cast<std::size_t>(held_bytes(type));
-  std::size_t const first = (items.size() + 63) / 64 * 8;
+  std::size_t const first = (items.size() + 127) / 128 * 16;
   std::vector<char> data(first + items.size() * width + 1);
   for (std::size_t i = 0; i < items.size(); ++i) {
     data[i / 8] = static_cast<char>(data[i / 8] | (items[i].is_null() ? 0 : 1 << i % 8));

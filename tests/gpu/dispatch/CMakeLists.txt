@@ -1,7 +1,7 @@
 # The same bodies on each target. The test `gpu_dispatch` takes the real GPUs that it finds.
 add_library(gpu_test_bodies OBJECT
-  driver_test.cpp exchange_test.cpp layout_test.cpp machine.cpp plan_test.cpp product_test.cpp
-  strip_test.cpp
+  driver_test.cpp exchange_test.cpp layout_test.cpp machine.cpp nested_test.cpp plan_test.cpp
+  product_test.cpp strip_test.cpp
   ../../columns/producer.cpp ../../columns/reader.cpp ../../columns/samples.cpp)
 target_include_directories(gpu_test_bodies PRIVATE
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")

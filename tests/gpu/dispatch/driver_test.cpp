@@ -98,6 +98,27 @@ TEST_P(driver, running_out_of_memory_at_any_allocation_is_a_limit_and_leaks_noth
             20);
 }
 
+TEST_P(driver, a_lambda_waits_once_and_a_nested_output_once_for_each_level) {
+  std::vector const columns = placed(std::vector{column_from<int>("a", 9, number_at)});
+  auto const program = build(columns, "[{'i': i, 'a': a} FOR i IN range(a)]");
+  auto const waits = [] {
+    return count("calls:cuStreamSynchronize") + count("calls:hipStreamSynchronize");
+  };
+  std::int64_t const before = waits();
+  program.run(columns);
+  EXPECT_EQ(waits(), before + 5);
+
+  std::vector<std::int64_t> const held = resources();
+  for (int nth = 1;; ++nth) {
+    fail_call("cuMemAllocFromPoolAsync", "hipMallocFromPoolAsync", nth, out_of_memory);
+    std::string const outcome = error_of([&] { program.run(columns); });
+    reset();
+    EXPECT_EQ(resources(), held) << "after allocation " << nth << " failed";
+    if (outcome == "no error") break;
+    EXPECT_THAT(outcome, ::testing::StartsWith("limit: allocating"));
+  }
+}
+
 TEST_P(driver, any_launch_or_copy_that_fails_is_a_device_error_and_leaks_nothing) {
   EXPECT_GT(fail_each("cuLaunchKernel", "hipModuleLaunchKernel", launch_failure,
                       "^device: launching a kernel on .*:0 failed: "),

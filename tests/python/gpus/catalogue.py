@@ -48,7 +48,7 @@ GENERIC_GROUPS = ["Comparison", "Logic and nulls"]
 CAST_TYPES = [type for type in TYPES.values() if type in terms.SQL_TYPES or types.is_decimal(type)]
 # Only some calls of `printf`, `strptime`, `timezone` and their kin become such primitives.
 CPU_ONLY = {row.name for row in jf.operations() if row.needs_cpu}
-CPU_ONLY |= {"float_field", "varying_format", "varying_time_zone"}
+CPU_ONLY |= {"float_field", "fold", "varying_format", "varying_time_zone"}
 ROWS = [row for row in jf.operations() if not row.needs_cpu]
 _FORMAT = "'%a %-d %B %Y, %I:%M:%S.%f %p'"
 # By row, what offering columns does not find: casts to further types, and text that fits a format.
