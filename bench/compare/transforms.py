@@ -274,6 +274,31 @@ _HASHES = [
         clickhouse="lower(hex(MD5(login)))",
         gandiva=[("md5", "login")]),
 ]
+
+_NESTED = [
+    _of("list_transform", "list_transform(numbers, lambda x: x * quantity + 1)",
+        datafusion=None,
+        clickhouse="arrayMap(x -> x * quantity + 1, numbers)",
+        polars=c.numbers * c.quantity + 1),
+    _of("list_filter", "list_filter(numbers, lambda x: x >= 50)",
+        datafusion=None,
+        clickhouse="arrayFilter(x -> x >= 50, numbers)",
+        polars=c.numbers.list.filter(pl.element() >= 50)),
+    _of("list_statistics", "list_avg(samples) AS mean, list_max(samples) AS top", 1e-14,
+        datafusion=None,
+        clickhouse="arrayAvg(samples), arrayMax(samples)",
+        polars=[c.samples.list.mean(), c.samples.list.max()]),
+    _of("list_contains", "list_contains(tags, first_name)",
+        datafusion="array_has(tags, first_name)",
+        clickhouse="has(tags, first_name)",
+        polars=c.tags.list.contains(c.first_name)),
+    _of("split", "string_split(title, ' ')",
+        datafusion="string_to_array(title, ' ')",
+        clickhouse="splitByChar(' ', title)",
+        polars=c.title.str.split(" ")),
+    _of("subscripts", "counts['b'] + numbers[1] + person.a",
+        datafusion="counts['b'] + numbers[1] + person['a']"),
+]
 # fmt: on
 
 FAMILIES = {
@@ -289,6 +314,7 @@ FAMILIES = {
     "ClickBench": _CLICKBENCH,
     "JSON": _JSON,
     "hashes": _HASHES,
+    "lists, structs and maps": _NESTED,
 }
 THREADED = {"searching and slicing text", "making text", "filters"}
 """The families that have a target on two threads."""

@@ -36,10 +36,16 @@ def _session() -> Any:
     return session
 
 
+def _declared(name: str, column: pa.Array) -> pa.Field:
+    """What is declared nullable is slower, whether or not it holds a null."""
+    is_list = pa.types.is_list(column.type)
+    type = pa.list_(_declared("item", column.values)) if is_list else column.type
+    return pa.field(name, type, nullable=column.null_count > 0)
+
+
 def _store(batch: pa.RecordBatch) -> None:
     plain = decoded(batch)
-    # A column that is declared nullable is slower, whether or not it holds a null.
-    schema = pa.schema(f.with_nullable(plain[f.name].null_count > 0) for f in plain.schema)
+    schema = pa.schema(_declared(name, plain[name]) for name in plain.schema.names)
     columns = ", ".join(
         f"toLowCardinality({f.name}) AS {f.name}" if pa.types.is_dictionary(f.type) else f.name
         for f in batch.schema
