@@ -26,6 +26,25 @@ JITFORM_INLINE list part_of(list l, i64 width, i64 first, i64 size) {
   return {l.items + first * width, size, l.validity == 0 ? 0 : l.validity + first};
 }
 
+/// So many items are handled at once, without a branch on their number.
+inline constexpr i64 few_items = 16;
+
+/// A bit for each item that is not null, of at most `few_items`.
+JITFORM_INLINE u32 valid_among(list l) {
+  u32 const all = (1U << l.size) - 1;
+  if (l.validity == 0 || l.size == 0) return all;
+  auto const* const bytes =
+      reinterpret_cast<u8 const*>(l.validity >> 3);  // NOLINT(*-no-int-to-ptr)
+  u64 const shift = l.validity & 7;
+  u64 const last = (shift + l.size - 1) >> 3;
+  return u32(bytes[0] | bytes[last > 0] << 8 | bytes[last] << 16) >> shift & all;
+}
+
+/// Up to `few_items`, from that one.
+JITFORM_INLINE list few_from(list l, i64 width, i64 first) {
+  return part_of(l, width, first, l.size - first < few_items ? l.size - first : few_items);
+}
+
 /// Calls `visit(i, value)` for each item that is not null. Without nulls, its loop vectorises.
 template <class T, class Visit>
 JITFORM_INLINE void for_each_valid(list l, Visit const& visit) {

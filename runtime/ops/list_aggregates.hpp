@@ -1,6 +1,7 @@
 // One value from a list's items. Nulls are skipped, and without another item the result is null.
 #pragma once
 
+#include "item_lanes.hpp"
 #include "list.hpp"
 #include "ops/comparison.hpp"
 
@@ -9,6 +10,12 @@ namespace jitform::rt {
 /// From the left, so floats have the same sum everywhere.
 template <class Sum, class T>
 JITFORM_INLINE result<Sum> list_total(list l) {
+  if constexpr (fits_lanes<T>) {
+    if (l.size <= few_items) {
+      u32 const valid = valid_among(l);
+      return {.value = item_lanes<T>{l, valid}.template total<Sum>(), .valid = valid != 0};
+    }
+  }
   // A list has fewer than 2^48 items, so only the widest can overflow.
   using running = either<is_same<T, i32> || is_same<T, bool>, i64, Sum>;
   constexpr i128 too_large = ten_to<i128, 38>;
@@ -37,6 +44,16 @@ JITFORM_INLINE result<Sum> list_total(list l) {
 
 template <class T>
 JITFORM_INLINE result<T> list_extreme(i64 is_greatest, list l) {
+  if constexpr (fits_lanes<T>) {
+    if (l.size <= few_items) {
+      u32 const valid = valid_among(l);
+      item_lanes<T> const items{l, valid};
+      T const best = valid != 0 ? items.extreme(is_greatest != 0) : T{};
+      // Of two zeros or two NaNs, the first is the result.
+      if (!floating<T> || ((items.nans() == 0) & ((best != 0) | (valid == 0))))
+        return {.value = best, .valid = valid != 0};
+    }
+  }
   i64 first = 0;
   scan_poll poll;
   while (first < l.size && !is_valid_at(l, first) && poll.goes_on(first)) ++first;

@@ -1,26 +1,59 @@
 // Finding and ordering a list's items. Places count from 1.
 #pragma once
 
+#include "item_lanes.hpp"
 #include "list.hpp"
 #include "ops/comparison.hpp"
 #include "ops/hashes.hpp"
 
 namespace jitform::rt {
 
-/// Up to so many items are compared without a branch, and need no hash table.
-inline constexpr i64 few_items = 16;
-
 template <class T>
 JITFORM_INLINE result<i64> list_find(list l, T wanted) {
-  if (sizeof(T) <= 8 && l.size <= few_items && l.validity == 0) {
-    i64 place = 0;
-#pragma clang loop vectorize(disable) unroll(disable)
-    for (i64 i = l.size; i > 0; --i) place = equal(value_at<T>(l, i - 1), wanted) ? i : place;
-    return {.value = place, .valid = place != 0};
-  }
   step_poll poll;
-  for (i64 i = 0; i < l.size && poll.goes_on(i); ++i) {
-    if (equal(value_at<T>(l, i), wanted) && is_valid_at(l, i)) return {.value = i + 1};
+  if constexpr (fits_lanes<T>) {
+    for (i64 first = 0;; first += few_items) {
+      list const part = few_from(l, sizeof(T), first);
+      u32 const found = item_lanes<T>{part, valid_among(part)}.equal_to(wanted);
+      i64 const place = first + 1 + lowest_among(found);
+      if (first + few_items >= l.size || found != 0 || !poll.goes_on(first))
+        return {.value = found != 0 ? place : 0, .valid = found != 0};
+    }
+  } else {
+    for (i64 i = 0; i < l.size && poll.goes_on(i); ++i) {
+      if (equal(value_at<T>(l, i), wanted) && is_valid_at(l, i)) return {.value = i + 1};
+    }
+    return {.valid = false};
+  }
+}
+
+/// A bit for each of the strings between these few `bounds` that is valid and has that size.
+template <class Offset>
+JITFORM_INLINE u32 sized_among(list bounds, i64 size) {
+  u32 const valid = valid_among(bounds);
+  if constexpr (fits_lanes<Offset>) {
+    item_lanes<Offset> const ends{{bounds.items + sizeof(Offset)}, valid};
+    return size <= max_of<Offset> ? ends.beyond({bounds, valid}, Offset(size)) : 0;
+  }
+  return valid;
+}
+
+/// `list_find` among strings where they lie in their column. `bounds` has one offset into `bytes`
+/// more than there are strings, and their validity. Only those of the right size are read.
+template <class Offset>
+JITFORM_INLINE result<i64> list_find_between(list bounds, list bytes, text wanted) {
+  list const starts{bounds.items, bounds.size > 0 ? bounds.size - 1 : 0, bounds.validity};
+  step_poll poll;
+  for (i64 first = 0; first < starts.size && poll.goes_on(first); first += few_items) {
+    for (u32 left = sized_among<Offset>(few_from(starts, sizeof(Offset), first), wanted.size);
+         left != 0; left &= left - 1) {
+      i64 const i = first + lowest_among(left);
+      i64 const start = value_at<Offset>(bounds, i);
+      i64 const end = value_at<Offset>(bounds, i + 1);
+      if (start < 0 || start > end || end > bytes.size) continue;
+      text const item{bytes.items + start, end - start, bytes.items + bytes.size};
+      if (item == wanted) return {.value = i + 1};
+    }
   }
   return {.valid = false};
 }
@@ -53,7 +86,7 @@ JITFORM_INLINE i64 slot_of_key(list keys, list table, T key) {
 /// Open addressing, with the place of each key's first occurrence, or 0. Few keys get no table.
 template <class T>
 JITFORM_INLINE list list_hash_table(scratch& memory, list keys) {
-  if (keys.size <= few_items / 2) return {};
+  if (keys.size <= (fits_lanes<T> ? few_items : few_items / 2)) return {};
   i64 slots = 2 * few_items;
   while (slots < 2 * keys.size) slots *= 2;
   list_writer const out{memory, sizeof(i64), slots};
@@ -126,20 +159,19 @@ template <class T>
 JITFORM_INLINE list list_order(scratch& memory, i64 descends, i64 nulls_first, list keys) {
   list_writer const out{memory, sizeof(i64), 2 * keys.size};
   if (!out) return {};
-  if (sizeof(T) <= 8 && keys.size <= few_items && keys.validity == 0) {
-    // An item's rank is the number of those that come before it.
-    for (i64 i = 0; i < keys.size; ++i) {
-      T const own = value_at<T>(keys, i);
-      i64 rank = 0;
-#pragma clang loop vectorize(disable) unroll(disable)
-      for (i64 k = 0; k < keys.size; ++k) {
-        T const other = value_at<T>(keys, k);
-        rank +=
-            (descends != 0 ? less(own, other) : less(other, own)) | (equal(own, other) & (k < i));
+  if constexpr (fits_lanes<T> && !is_same<T, bool>) {
+    if (keys.size <= few_items && valid_among(keys) + 1 == 1U << keys.size) {
+      // An item's rank is the number of those that come before it.
+      u32 const all = valid_among(keys);
+      item_lanes<T> const items{keys, all};
+      for (i64 i = 0; i < keys.size; ++i) {
+        u32 const same = items.equal_to(value_at<T>(keys, i));
+        u32 const lower = items.less_than(value_at<T>(keys, i));
+        u32 const before = descends != 0 ? all & ~(lower | same) : lower;
+        out.put(ones_among(before | (same & ((1U << i) - 1))), i + 1);
       }
-      out.put(rank, i + 1);
+      return out.finish(keys.size);
     }
-    return out.finish(keys.size);
   }
   i64 valid = 0;
   for_each_valid<T>(keys, [&](i64, T) JITFORM_LAMBDA { ++valid; });

@@ -6,6 +6,7 @@
 #include "text/search.hpp"
 #include "text/utf8.hpp"
 #include "text/writing.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -39,13 +40,15 @@ JITFORM_INLINE list string_split(scratch& memory, text s, text separator) {
   if (!out) return {};
   i64 size = 0;
   i64 start = 0;
-  for (i64 at = 0; at < s.size; at += chunk::width) {
-    byte_mask found = chunk{s.data + at, s.size - at, s.limit}.equal_to(separator.data[0]);
-    for (; found != 0; found &= found - 1) {
-      i64 const end = at + first_in(found);
-      out.put(size++, between(s, start, end));
-      start = end + 1;
-    }
+  auto const end_part = [&](i64 end) JITFORM_LAMBDA {
+    out.put(size++, between(s, start, end));
+    start = end + 1;
+  };
+  ask_ahead(s.data);
+  for (i64 at = 0; at < s.size; at += wide_chunk::width) {
+    for (u64 found = wide_chunk{from(s, at)}.equal_to(separator.data[0]); found != 0;
+         found &= found - 1)
+      end_part(at + lowest_in(found));
   }
   out.put(size++, between(s, start, s.size));
   return out.finish(size);

@@ -2,6 +2,7 @@
 // need to know nothing of them but their width.
 #pragma once
 
+#include "item_lanes.hpp"
 #include "list.hpp"
 
 namespace jitform::rt {
@@ -30,6 +31,7 @@ JITFORM_INLINE i64 list_size(list l) { return l.size; }
 
 JITFORM_INLINE i64 list_valid_count(list l) {
   if (l.validity == 0) return l.size;
+  if (l.size <= few_items) return ones_among(valid_among(l));
   i64 count = 0;
   scan_poll poll;
   for (i64 i = 0; i < l.size && poll.goes_on(i); ++i) count += is_valid_at(l, i);
@@ -100,9 +102,28 @@ JITFORM_INLINE list list_take(scratch& memory, i64 width, list l, list places) {
   return out.finish(places.size);
 }
 
+/// Of a few items, none of which is null. Gives nothing if the machine has no short cut.
+template <class T>
+JITFORM_INLINE result<list> keep_in_lanes(scratch& memory, list l, list mask) {
+  if constexpr (can_pack_lanes<T>) {
+    char* const out = reserve(memory, few_items * sizeof(T));
+    if (out == nullptr) return {};
+    u32 const kept = item_lanes<either<true, bool, T>>{mask, valid_among(mask)}.equal_to(true);
+    item_lanes<T>{l, kept}.pack(out);
+    memory.next += sizeof(T) * ones_among(kept);
+    return {.value = {out, ones_among(kept)}};
+  }
+  return {.valid = false};
+}
+
 /// Each item is copied, and is then kept or overwritten, so that no branch depends on the mask.
 JITFORM_INLINE list list_keep(scratch& memory, i64 width, list l, list mask) {
-  i64 const size = l.size < mask.size ? l.size : mask.size;
+  i64 const size = mask.size = l.size < mask.size ? l.size : mask.size;
+  if (size <= few_items && l.validity == 0 && (width == 4 || width == 8)) {
+    result<list> const few =
+        width == 4 ? keep_in_lanes<u32>(memory, l, mask) : keep_in_lanes<u64>(memory, l, mask);
+    if (few.valid) return few.value;
+  }
   list_writer const out{memory, width, size, l.validity != 0};
   if (!out) return {};
   i64 kept = 0;

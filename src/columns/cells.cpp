@@ -9,6 +9,9 @@
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace jitform {
 namespace {
 
@@ -104,20 +107,25 @@ bool may_hold_nulls(column_view const& cells) {
   return items.may_have_nulls() || (is_fixed_list(items.type()) && may_hold_nulls(items));
 }
 
-std::int64_t first_row_holding_null(column_view const& cells) {
-  std::int64_t first = cells.size();
-  for (column_view level = cells; is_fixed_list(level.type());) {
+null_elements::null_elements(column_view cells) : cells_{std::move(cells)} {
+  for (column_view level = cells_; is_fixed_list(level.type());) {
     level = items_of(level);
-    if (!level.may_have_nulls()) continue;
-    std::int64_t const width = level.size() / cells.size();
-    for (std::int64_t row = 0; row < first; ++row) {
-      if (cells.is_valid(row) &&
-          first_unset(level.validity(), level.offset() + row * width, width) < width) {
-        first = row;
-      }
-    }
+    if (level.may_have_nulls()) levels_.push_back(level);
   }
-  return first;
+}
+
+bool null_elements::are_in(std::int64_t row) const {
+  return std::ranges::any_of(levels_, [&](column_view const& level) {
+    std::int64_t const width = level.size() / cells_.size();
+    return cells_.is_valid(row) &&
+           first_unset(level.validity(), level.offset() + row * width, width) < width;
+  });
+}
+
+std::int64_t null_elements::first_row() const {
+  std::int64_t row = levels_.empty() ? cells_.size() : 0;
+  while (row < cells_.size() && !are_in(row)) ++row;
+  return row;
 }
 
 }  // namespace jitform

@@ -8,6 +8,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace jitform {
 
@@ -23,7 +24,18 @@ std::span<std::byte const> bytes_of_cells(column_view const& cells);
 
 /// False if nothing inside any cell is null. It reads no buffer.
 bool may_hold_nulls(column_view const& cells);
-/// The first row that is not null and yet holds one; the number of rows if there is none.
-std::int64_t first_row_holding_null(column_view const& cells);
+
+/// Finds the rows that are not null and yet hold one, in a column on the host.
+class null_elements {
+ public:
+  explicit null_elements(column_view cells);
+  bool are_in(std::int64_t row) const;
+  /// The number of rows if there is none.
+  std::int64_t first_row() const;
+
+ private:
+  column_view cells_;
+  std::vector<column_view> levels_;  // Those that may have nulls.
+};
 
 }  // namespace jitform

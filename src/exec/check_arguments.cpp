@@ -114,12 +114,14 @@ void refuse_device(std::string_view place, device_id given, device_id device) {
 
 void check_cells(std::span<transform_input_spec const> specs, std::size_t index,
                  column_view const& cells) {
-  if (std::int64_t const row = first_row_holding_null(cells); row < cells.size()) {
-    fail(error_code::spec,
-         "{}: the tensor{} has a null element, where only a whole tensor may be null",
-         place_name("input", index, specs[index].name),
-         specs[index].is_scalar ? " given" : fmt::format(" at row {}", row));
-  }
+  std::int64_t const row = null_elements{cells}.first_row();
+  if (row == cells.size()) return;
+  transform_input_spec const& spec = specs[index];
+  std::string const reason = "a tensor cannot hold a null";
+  if (spec.is_scalar)
+    fail(error_code::invalid_value, "{}: {}", place_name("input", index, spec.name), reason);
+  fail_at_row(error_code::invalid_value, fmt::format("invalid value in `{}` at row ", spec.name),
+              row, ": " + reason, {.reason = reason, .expression = spec.name});
 }
 
 void check_row_numbers(std::int64_t first_row, std::int64_t rows) {

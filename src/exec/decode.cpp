@@ -3,6 +3,7 @@
 #include "columns/array_builder.hpp"
 #include "columns/arrays.hpp"
 #include "columns/bitmap.hpp"
+#include "columns/cells.hpp"
 #include "columns/runs.hpp"
 #include "columns/storage.hpp"
 #include "columns/struct_field.hpp"
@@ -76,6 +77,13 @@ column_view to_decimals(column_view const& source, arrow_decimal given, data_typ
         given.bits < 128 ? load_signed(value, 0, given.bits / 8) : load<int128>(value);
     return static_cast<uint128>(count) * factor;
   });
+}
+
+column_view whole_tensors(column_view const& cells, run_budget& budget) {
+  null_elements const holes{cells};
+  return with_values(cells, boolean, bits_where(cells.size(), budget, [&](std::int64_t row) {
+                       return !holes.are_in(row);
+                     }));
 }
 
 column_view to_booleans(column_view const& source, run_budget& budget) {
@@ -162,7 +170,11 @@ column_view decoded_argument(decoded_input const& wanted, std::span<column_view 
   column_view column = arguments[wanted.path.input];
   for (std::size_t const field : wanted.path.fields)
     column = structs.emplace_back(column).child(field);
-  column = wanted.only_nulls ? null_rows(column, budget) : decode(column, budget);
+  switch (wanted.as) {
+    case decoded_input::form::values: column = decode(column, budget); break;
+    case decoded_input::form::nulls: column = null_rows(column, budget); break;
+    case decoded_input::form::whole_tensors: column = whole_tensors(column, budget);
+  }
   for (column_view const& outer : structs) column = with_nulls_of(outer, column);
   return column;
 }

@@ -25,6 +25,9 @@
 
 namespace jitform {
 
+/// Thrown before any kernel runs, where the batch is one for `executable::for_null_elements`.
+struct has_null_elements : std::exception {};
+
 template <class Machine>
 class driver {
  public:
@@ -109,9 +112,16 @@ class driver {
   }
 
   void check_tensors(std::size_t input, column_view const& column) {
-    if (std::size_t const own = run_.program.inputs.size(); input >= own)
+    executable const& program = run_.program;
+    if (!may_hold_nulls(column)) return;
+    if (std::size_t const own = program.inputs.size(); input >= own) {
       input = steps_.decoded[input - own].path.input;
-    if (may_hold_nulls(column)) check_cells(run_.program.inputs, input, machine_.on_host(column));
+    } else if (!program.inputs[input].is_scalar) {
+      if (program.checks_elements) return;
+      if (program.for_null_elements && null_elements{column}.first_row() < column.size())
+        throw has_null_elements{};
+    }
+    check_cells(program.inputs, input, machine_.on_host(column));
   }
 
   // All but the last, after which the number of rows in the result is known.

@@ -32,6 +32,10 @@ struct executable {
   /// For each input, or empty for none. A null column may stand in for one that is unused.
   std::vector<bool> is_unused;
   std::optional<error_report> report;  ///< Under `on_error::report`.
+  /// Gives the program for a batch in which a tensor holds a null: the same, with a check in each
+  /// row. Where there is none, such a batch fails as a whole.
+  std::function<executable const&()> for_null_elements;
+  bool checks_elements = false;  ///< It is such a program.
 
   /// Borrows the CPU's machine code. Runs may be under way on other threads.
   void use_compiled(std::span<rt::kernel const> compiled) const noexcept {

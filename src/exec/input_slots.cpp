@@ -35,7 +35,23 @@ column_view bounds_of(column_view const& list, std::size_t which) {
                       .device = list.device()}};
 }
 
+column_view part_of_text(column_view const& text, std::size_t which) {
+  if (text.size() == 0) return column_view{{.type = uint8}};
+  if (which == column_path::bytes) {
+    return column_view{{.type = uint8,
+                        .size = static_cast<char const*>(limits_of(text)) - text.bytes(),
+                        .values = text.bytes()}};
+  }
+  return column_view{{.type = bit_width(text.type()) == 32 ? int32 : int64,
+                      .size = text.size() + 1,
+                      .offset = text.offset(),
+                      .null_count = text.may_have_nulls() ? 1 : 0,
+                      .validity = text.validity(),
+                      .values = text.data()}};
+}
+
 column_view step_into(column_view const& column, std::size_t step) {
+  if (step == column_path::offsets || step == column_path::bytes) return part_of_text(column, step);
   if (step == column_path::whole) return column;
   if (step == column_path::entries) return column.dictionary();
   if (step == column_path::indices) return indices_of(column);

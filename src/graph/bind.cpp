@@ -13,6 +13,7 @@
 #include "graph/typing.hpp"
 #include "graph/unknown_function.hpp"
 #include "graph/vector_literal.hpp"
+#include "graph/written_call.hpp"
 #include "types/decoded_type.hpp"
 #include "types/names.hpp"
 #include "types/type_traits.hpp"
@@ -51,6 +52,7 @@ expr cast_with(expr const& value, data_type const& type, attribute_map attribute
     count_texts({&value, 1});
     return *vector;
   }
+  written_call const written{"CAST", {&value, 1}, &type};
   if (auto const nested = ops::nested_cast(value, type, attributes)) return *nested;
   if (is_tensor(type) && !std::ranges::equal(type.shape(), value.type().shape())) {
     fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),
@@ -76,6 +78,7 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
   for (expr const& operand : operands) target.id_of(operand);
   if (!row.is_primitive()) {
     if (!admits(row, operands)) return std::nullopt;
+    written_call const written{usual_spelling(row), operands};
     auto const expanded = row.expand(operands, attributes);
     return expanded ? std::optional{std::vector{*expanded}} : std::nullopt;
   }
@@ -92,8 +95,8 @@ std::optional<std::vector<expr>> try_row(operation const& row, operand_list oper
     converted[i] = cast_with(converted[i], typed->operands.at(i), conversion);
   // Work that does not depend on a lambda's parameters is done before its loop, and so outside the
   // body's branches. A UDF may not be safe there.
-  if (row.kind == operation_kind::udf && target.open_lambda && !converted.empty())
-    converted[0] = only_with(presence(target.at(*target.open_lambda)), converted[0]);
+  if (row.kind == operation_kind::udf && !target.open_lambdas.empty() && !converted.empty())
+    converted[0] = only_with(presence(target.at(target.open_lambdas.back())), converted[0]);
   return target.add(row, converted, attributes, std::move(*typed));
 }
 

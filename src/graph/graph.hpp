@@ -58,6 +58,8 @@ struct graph_output {
 using constant_mapper = std::vector<scalar> (*)(std::shared_ptr<graph> const& function,
                                                 std::span<scalar const> values);
 
+class written_call;
+
 class graph : public std::enable_shared_from_this<graph> {
  public:
   /// While it lives, expressions on this thread go into `target`, which a shared_ptr must own.
@@ -111,8 +113,10 @@ class graph : public std::enable_shared_from_this<graph> {
   /// Sugar's way to the interpreter, which lies above this layer. Without it, sugar leaves the work
   /// to nodes.
   constant_mapper map_constants = nullptr;
-  /// The index of the innermost lambda whose body is being bound.
-  std::optional<value_id> open_lambda;
+  /// The indices of the lambdas whose bodies are being bound, the outermost first.
+  std::vector<value_id> open_lambdas;
+  /// The outermost call whose sugar is being expanded.
+  written_call const* expanding = nullptr;
   /// Where this graph was lowered from another: that, and for each node the value that it came
   /// from.
   std::shared_ptr<graph const> written;

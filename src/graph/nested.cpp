@@ -4,6 +4,7 @@
 #include "graph/bind.hpp"
 #include "graph/promotion.hpp"
 #include "graph/signature_text.hpp"
+#include "graph/written_call.hpp"
 #include "types/names.hpp"
 #include "types/type_traits.hpp"
 
@@ -83,18 +84,18 @@ expr joined_pairs(operand_list items) {
 class open_lambda {
  public:
   explicit open_lambda(expr const& size)
-      : index_{primitive("lambda_index", {size}, {{"loop", graph_.unused_loop_number()}})},
-        outer_{std::exchange(graph_.open_lambda, graph_.id_of(index_))} {}
+      : index_{primitive("lambda_index", {size}, {{"loop", graph_.unused_loop_number()}})} {
+    graph_.open_lambdas.push_back(graph_.id_of(index_));
+  }
   open_lambda(open_lambda const&) = delete;
   open_lambda& operator=(open_lambda const&) = delete;
-  ~open_lambda() { graph_.open_lambda = outer_; }
+  ~open_lambda() { graph_.open_lambdas.pop_back(); }
 
   expr const& index() const noexcept { return index_; }
 
  private:
   graph& graph_ = graph::current();
   expr index_;
-  std::optional<value_id> outer_;
 };
 
 expr as_item(expr const& value) { return convert(value, type_as_item(value.type())); }
@@ -106,7 +107,10 @@ expr presence(expr const& x) { return primitive("presence", {x}); }
 expr only_with(expr const& witness, expr const& x) { return primitive("only_with", {witness, x}); }
 
 expr provided(expr const& condition, std::string_view reason, expr const& x) {
-  expr const check = primitive("check_that", {condition}, {{"reason", std::string{reason}}});
+  written_call const* const written = graph::current().expanding;
+  expr const check = primitive("check_that", {condition},
+                               {{"reason", std::string{reason}},
+                                {"in", written != nullptr ? written->text() : to_string(x)}});
   return only_with(is_absent(check), x);
 }
 

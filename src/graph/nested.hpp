@@ -26,7 +26,8 @@ inline expr is_absent(expr const& x) { return call("is null", {x}); }
 expr presence(expr const& x);
 /// `x`, but null where the boolean `witness` is, and failing where that does.
 expr only_with(expr const& witness, expr const& x);
-/// `x`, which is an `invalid_value` for that reason where `condition` is false.
+/// `x`, which is an `invalid_value` for that reason where `condition` is false. The message
+/// shows the call that is being expanded, or else `x`.
 expr provided(expr const& condition, std::string_view reason, expr const& x);
 expr null_of(data_type const& type);
 

@@ -13,6 +13,18 @@
 namespace jitform {
 namespace {
 
+std::string printable(std::string_view given) {
+  std::string text;
+  for (char const c : given) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      text += fmt::format("\\x{:02X}", static_cast<int>(c));
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
+
 std::string identifier(std::string_view name) {
   auto const is_digit = [](char c) { return c >= '0' && c <= '9'; };
   auto const is_plain = [&](char c) {
@@ -22,13 +34,7 @@ std::string identifier(std::string_view name) {
     return std::string{name};
   }
   std::string text = "\"";
-  for (char const c : name) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      text += fmt::format("\\x{:02X}", static_cast<int>(c));
-    } else {
-      text.append(c == '"' ? 2 : 1, c);
-    }
-  }
+  for (char const c : printable(name)) text.append(c == '"' ? 2 : 1, c);
   return text + '"';
 }
 
@@ -118,7 +124,7 @@ class sql_printer {
   }
 
   // `{}` is the next operand, `{1}` the second, and `{name}` the attribute that sugar made of an
-  // argument.
+  // argument. `{=name}` is an attribute that is SQL already.
   void write_form(node const& made, int depth) {
     std::string_view rest = made.op->form;
     auto operand = made.operands.begin();
@@ -131,6 +137,8 @@ class sql_printer {
         write_operand(*operand++, depth, is_operator(*made.op) && made.op->form != "{}");
       } else if (key == "1") {
         write_operand(made.operands[1], depth, false);
+      } else if (key.starts_with('=')) {
+        text_ += printable(shortened(get_attribute<std::string>(made.attributes, key.substr(1))));
       } else if (auto const found = made.attributes.find(key); found != made.attributes.end()) {
         text_ += briefly(found->second);
       }

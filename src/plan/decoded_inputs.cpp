@@ -1,9 +1,11 @@
 #include "plan/decoded_inputs.hpp"
 
 #include "graph/attributes.hpp"
+#include "graph/nested.hpp"
 #include "graph/promotion.hpp"
 #include "graph/replay.hpp"
 #include "plan/category_orders.hpp"
+#include "plan/outputs.hpp"
 #include "types/decoded_type.hpp"
 
 #include <map>
@@ -13,6 +15,8 @@
 
 namespace jitform {
 namespace {
+
+using form = decoded_input::form;
 
 // Of an input, or of a field of one.
 std::optional<std::string> column_name(graph const& source, value_id value) {
@@ -40,7 +44,7 @@ class stand_ins {
     data_type read = only_nulls ? boolean : decoded_type(type);
     auto name = read == type ? std::nullopt : column_name(source_, value);
     if (!name) return std::nullopt;
-    decoded.push_back({path_of(source_, value), only_nulls});
+    decoded.push_back({path_of(source_, value), only_nulls ? form::nulls : form::values});
     inputs.push_back({.name = *std::move(name),
                       .type = std::move(read),
                       .is_scalar = source_.inputs()[decoded.back().path.input].is_scalar});
@@ -95,6 +99,44 @@ std::vector<decoded_input> add_decoded_inputs(std::shared_ptr<graph>& source,
   if (for_filter) wider->filter = wider->id_of(input_at(*for_filter));
   source = std::move(wider);
   return std::move(found.decoded);
+}
+
+std::vector<decoded_input> add_element_checks(std::shared_ptr<graph const>& source,
+                                              std::span<transform_output_spec const> outputs) {
+  std::vector<transform_input_spec> inputs = source->inputs();
+  std::vector<decoded_input> decoded;
+  std::map<value_id, std::int64_t> places;
+  for (value_id value = 0; value < source->value_count(); ++value) {
+    auto name = is_tensor(source->type(value)) ? column_name(*source, value) : std::nullopt;
+    if (!name || inputs[path_of(*source, value).input].is_scalar) continue;
+    places[value] = std::ssize(inputs);
+    decoded.push_back({path_of(*source, value), form::whole_tensors});
+    inputs.push_back({.name = *std::move(name), .type = boolean});
+  }
+  auto const checked = [&](value_id value, expr const& tensor) {
+    auto const place = places.find(source->unannotated(value));
+    if (place == places.end()) return tensor;
+    return provided(input_at(place->second), "a tensor cannot hold a null", tensor);
+  };
+  auto const wider = std::make_shared<graph>(std::move(inputs), source->bounds());
+  wider->stop_counting_nodes();
+  replay(*source, *wider, [&](node const& made, operand_list given) {
+    // A list may hold a null.
+    if (made.is(operation_kind::null_test) || made.is(operation_kind::annotation) ||
+        made.is(operation_kind::spread))
+      return copy_node(made, given);
+    std::vector<expr> operands;
+    for (value_id const id : made.operands) operands.push_back(checked(id, given[operands.size()]));
+    return copy_node(made, operands);
+  });
+  graph::scope const here{*wider};
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    value_id const value = source->outputs[i].value;
+    if (is_passed(*source, source->unannotated(value), outputs[i].type)) continue;
+    wider->outputs[i].value = wider->id_of(checked(value, wider->at(wider->outputs[i].value)));
+  }
+  source = wider;
+  return decoded;
 }
 
 }  // namespace jitform

@@ -17,4 +17,8 @@ namespace jitform {
 std::vector<decoded_input> add_decoded_inputs(std::shared_ptr<graph>& source,
                                               std::span<transform_output_spec const> outputs);
 
+/// Replaces `source` by a graph in which a row fails if it reads a tensor that holds a null.
+std::vector<decoded_input> add_element_checks(std::shared_ptr<graph const>& source,
+                                              std::span<transform_output_spec const> outputs);
+
 }  // namespace jitform

@@ -113,6 +113,7 @@ buffer_place place_of(kernel_context& context, value_id value) {
                                               buffer_part::outer_row);
       return {*context.stage.owner, read(context, machine_type::i64, rows, context.row())};
     }
+    case home::repeated:
     case home::here: break;
   }
   return {context.stage.work, context.row()};
@@ -152,7 +153,11 @@ value_registers load_parameter(kernel_context& context, value_id value) {
   array_access const array = buffer_access(context, context.stage.work, value, buffer_part::value);
   bool const has_validity =
       context.facts(value).nullable && context.validity_wanted.contains(value);
-  return {read(context, array.stored, array, context.row()),
+  instructions::load const item{
+      .from = array,
+      .index = context.row(),
+      .is_from_input = context.source().maker(value).is(operation_kind::lambda_item)};
+  return {context.code.define(array.stored, false, item),
           has_validity ? read(context, machine_type::i1, {array.slot, encoding::validity_bits},
                               context.row())
                        : no_register};

@@ -25,6 +25,9 @@ struct column_path {
   static constexpr std::size_t indices = starts - 3;  ///< Of a dictionary.
   static constexpr std::size_t entries = starts - 4;
   static constexpr std::size_t whole = starts - 5;  ///< The same column, for `encoding::child`.
+  /// Of a string column on the host: all its offsets, with its validity; and all its bytes.
+  static constexpr std::size_t offsets = starts - 6;
+  static constexpr std::size_t bytes = starts - 7;
 
   std::size_t input = 0;
   std::vector<std::size_t> fields;
@@ -108,6 +111,8 @@ struct planned_loop {
   buffered_value size;
   std::optional<std::size_t> guard;  ///< The owner's buffer that says which rows need the loop.
   std::optional<std::size_t> rows;   ///< The body's buffer that has the owner's row for each turn.
+  /// On a CPU: buffers of the owner's, whose value for each turn's row is in one of the body's.
+  std::vector<handed_buffer> repeated;
   std::vector<parameter> parameters;
   std::vector<result> results;
 };
@@ -137,8 +142,8 @@ struct stage {
   std::size_t entries = 0;
   std::vector<planned_loop> loops;  ///< In the order in which they run.
   bool uses_scratch = false;
-  bool holds_lists =
-      false;                ///< In its buffers, so what lies in its scratch memory cannot be moved.
+  /// In its buffers, so what lies in its scratch memory cannot be moved.
+  bool holds_lists = false;
   bool multiplies = false;  ///< It has a matrix kernel, which does best with many rows at once.
   double cost = 0;  ///< Nanoseconds a row, roughly. It decides when threads are worth waking.
 };
@@ -169,8 +174,13 @@ struct planned_order {
 
 /// A column that kernels cannot read as it is. A run decodes it, and adds it to the arguments.
 struct decoded_input {
+  enum class form : std::uint8_t {
+    values,
+    nulls,          ///< It has no decoded type, and becomes booleans with its nulls.
+    whole_tensors,  ///< Booleans that are false where a tensor holds a null.
+  };
   column_path path;
-  bool only_nulls = false;  ///< It has no decoded type, and becomes booleans with its nulls.
+  form as = form::values;
 };
 
 /// What to tell the user when an operation fails.

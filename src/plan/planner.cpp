@@ -242,8 +242,9 @@ class planner {
 
 plan make_plan(std::shared_ptr<graph> const& source, std::span<transform_output_spec const> outputs,
                filter_abilities abilities) {
-  auto const plain =
-      nested::computes_on_nested(*source, outputs) ? nested::split(source, outputs) : source;
+  auto const plain = nested::computes_on_nested(*source, outputs)
+                         ? nested::split(source, outputs, abilities.packs_columns)
+                         : source;
   separate_udf_calls(*plain);
   return planner{plain, outputs}.make(abilities);
 }

@@ -45,8 +45,9 @@ struct action {
 /// For a costly node's first result, a boolean that is true wherever the node counts.
 using guard_map = std::unordered_map<value_id, value_id>;
 
-/// The stage that computes a value, as seen from one that reads it.
-enum class home : std::uint8_t { here, once, dictionary, earlier_rows, outer_loop };
+/// The stage that computes a value, as seen from one that reads it. A loop's body finds what it
+/// captures in the row of its `outer_loop`, or `repeated` for each turn in a buffer of its own.
+enum class home : std::uint8_t { here, once, dictionary, earlier_rows, outer_loop, repeated };
 
 /// What a stage can see. It runs once, over the entries of `dictionary`, or else over rows.
 struct stage_view {

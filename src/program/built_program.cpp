@@ -3,6 +3,7 @@
 #include "backend/gpu/gpu_backend.hpp"
 #include "exec/gpu/library_product.hpp"
 #include "graph/ops/lookups.hpp"
+#include "graph/replay.hpp"
 #include "host/symbols.hpp"
 #include "intercept/dispatch_hooks.hpp"
 #include "intercept/stack.hpp"
@@ -17,6 +18,7 @@
 #include "program/input_use.hpp"
 #include "program/process_cache.hpp"
 #include "program/smaller_constants.hpp"
+#include "threads/fork_guard.hpp"
 #include "threads/workers.hpp"
 #include "types/fail.hpp"
 #include "types/type_traits.hpp"
@@ -85,6 +87,32 @@ built_program::built_program(typed_graph const& built, program_options build,
     : built_program{built, std::move(build), text_of(what)} {
   plan_steps();
   make_kernels();
+  if (is_plain() && !runnable.steps.tensor_columns.empty())
+    runnable.for_null_elements = [this]() -> executable const& { return for_null_elements(); };
+}
+
+built_program::built_program(checking_elements, typed_graph const& built, program_options build)
+    : built_program{built, std::move(build), std::string{}} {
+  runnable.checks_elements = true;
+  plan_steps();
+  make_kernels();
+}
+
+// Two threads may both build it, as neither may hold a lock for so long.
+executable const& built_program::for_null_elements() const {
+  auto const keep = [&](std::unique_ptr<built_program const> made) {
+    fork_guard const guard;
+    std::scoped_lock const lock{mutex_};
+    if (for_null_elements_ == nullptr) std::swap(for_null_elements_, made);
+    return for_null_elements_.get();
+  };
+  if (built_program const* const known = keep(nullptr)) return known->runnable;
+  program_options plain = options;
+  plain.interceptors.clear();
+  if (plain.compile == compile_mode::eager) plain.compile = compile_mode::adaptive;
+  return keep(std::make_unique<built_program const>(
+                  checking_elements{}, with_graph(replay(*source, copy_node)), std::move(plain)))
+      ->runnable;
 }
 
 std::vector<transform_output_spec> built_program::check(typed_graph const& built,
@@ -128,9 +156,13 @@ void built_program::plan_steps() {
     observer_.emplace(*source, options, std::move(watchers), runnable);
   } else {
     source = with_smaller_constants(source, options);
-    lowered_graph plain = lower(*source, options.lowering);
+    std::shared_ptr<graph const> checked = source;
+    std::vector<decoded_input> decoded;
+    if (runnable.checks_elements) decoded = add_element_checks(checked, runnable.outputs);
+    lowered_graph plain = lower(*checked, options.lowering);
     auto const evaluate = [&](auto const& constants) { return values_of(constants, options); };
-    std::vector decoded = add_decoded_inputs(plain.source, runnable.outputs);
+    std::ranges::move(add_decoded_inputs(plain.source, runnable.outputs),
+                      std::back_inserter(decoded));
     // A report has a code for each row of one mask.
     filter_abilities const abilities{
         .packs_columns = runnable.is_on_host,

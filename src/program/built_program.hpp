@@ -9,6 +9,7 @@
 #include "program/tiered_code.hpp"
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -22,6 +23,9 @@ class built_program {
   /// Of a graph that is planned as it stands.
   struct lowered {};
   built_program(lowered, typed_graph const& built, program_options build);
+  /// See `executable::for_null_elements`.
+  struct checking_elements {};
+  built_program(checking_elements, typed_graph const& built, program_options build);
   /// Goes through every step of a build that can refuse the program, and gives its outputs.
   static std::vector<transform_output_spec> check(typed_graph const& built, program_options build);
   built_program(built_program const&) = delete;
@@ -61,6 +65,7 @@ class built_program {
   void find_encoded_outputs();
   void plan_steps();
   void make_kernels();
+  executable const& for_null_elements() const;
   void load_on_gpu();
   code_request request_for(kernel_source code) const;
   std::shared_ptr<compiled_kernels const> obtain(code_request const& wanted) const;
@@ -77,6 +82,8 @@ class built_program {
   std::shared_ptr<compiled_kernels const> code_;
   std::unique_ptr<tiered_code const> tiers_;
   std::shared_ptr<gpu::loaded_plan const> on_gpu_;
+  mutable std::mutex mutex_;
+  mutable std::unique_ptr<built_program const> for_null_elements_;
 };
 
 }  // namespace jitform

@@ -38,13 +38,14 @@ bool is_buildable(data_type const& type) {
   return std::ranges::all_of(type.fields(), is_buildable, &field::type);
 }
 
-// As DuckDB gives a bare NULL, at any depth.
-data_type without_null_type(data_type const& type) {
-  if (is_list(type)) return list_of(without_null_type(item_type(type)));
+// At any depth, a bare NULL is what DuckDB gives for it, and a field has a name.
+data_type as_output(data_type const& type) {
+  if (is_list(type)) return list_of(as_output(item_type(type)));
   if (!is_nested(type)) return is_null(type) ? int32 : type;
   std::vector<field> fields;
   for (field const& part : (is_map(type) ? item_type(type) : type).fields())
-    fields.push_back({part.name, without_null_type(part.type)});
+    fields.push_back({part.name.empty() ? fmt::format("v{}", fields.size() + 1) : part.name,
+                      as_output(part.type)});
   return is_map(type) ? map_of(fields[0].type, fields[1].type) : structure(std::move(fields));
 }
 
@@ -125,7 +126,7 @@ transform_output_spec inferred(graph const& source, graph_output const& output) 
   bool const is_carried =
       is_nested_field(source, output.value) &&
       (is_nested(given) || given.id() == type_id::other || decoded_type(given) != given);
-  return {.name = output.name, .type = is_carried ? given : without_null_type(logical_type(given))};
+  return {.name = output.name, .type = is_carried ? given : as_output(logical_type(given))};
 }
 
 // Whether the output has to itself a result that a UDF writes in place, in every row.

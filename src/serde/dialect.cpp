@@ -88,7 +88,8 @@ struct version_check {
 void check_computed_types(document const& stored, int version) {
   auto const was_carried = [](data_type const& type) {
     data_type const& values = type.id() == type_id::dictionary ? type.value_type() : type;
-    return is_interval(values) || is_uuid(values) || values.id() == type_id::other;
+    return is_interval(values) || is_uuid(values) || is_nested(values) ||
+           values.id() == type_id::other;
   };
   std::vector<data_type> types;
   for (stored_node const& made : stored.nodes) {
@@ -119,7 +120,10 @@ void check_expressible(document const& stored, int version) {
     }
   }
   for (transform_input_spec const& spec : stored.inputs) {
-    version_check{version, "the input " + shown(spec.name)}(spec.type);
+    version_check const check{version, "the input " + shown(spec.name)};
+    check(spec.type);
+    if (spec.is_scalar && is_nested(spec.type))
+      check.need(4, "a scalar of " + to_string(spec.type));
   }
   for (stored_node const& made : stored.nodes) {
     version_check const check{version, shown(made.op.substr(reading.prefix.size()))};

@@ -6,10 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <functional>
 #include <numeric>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 namespace jitform::cpu {
@@ -20,7 +18,7 @@ using parameter = planned_loop::parameter;
 // The turns in a slice, and the rows in a pass.
 constexpr std::int64_t slice_turns = 1024;
 // So many turns are written at once, whatever the row's number, since a branch on that would miss.
-constexpr std::int64_t turns_at_once = 8;
+constexpr std::int64_t turns_at_once = 16;
 constexpr std::int64_t bitmap_room = slice_turns / 8 + 64;
 constexpr std::int64_t too_many_turns = std::int64_t{1} << 48;
 
@@ -30,6 +28,7 @@ constexpr std::int64_t room_for(std::int64_t width) {
 
 void copy_value(char* to, char const* from, std::int64_t width) {
   switch (width) {
+    case 1: *to = *from; break;
     case 4: std::memcpy(to, from, 4); break;
     case 8: std::memcpy(to, from, 8); break;
     case sizeof(rt::list): std::memcpy(to, from, sizeof(rt::list)); break;
@@ -137,7 +136,8 @@ class loop_runner::pass {
     stage const& body = *loop_.body;
     rt::launch const launch{.arguments = slots_.data(),
                             .memory = &runner_.scratch_,
-                            .user_data = run.options.user_data};
+                            .user_data = run.options.user_data,
+                            .is_long = true};
     for (std::size_t i = 0; i < body.kernels; ++i) {
       runner_.run_before(body, i, 0, turns);
       run.program.kernels.call(body.first_kernel + i, launch, 0, turns);
@@ -162,13 +162,12 @@ class loop_runner::pass {
   }
 
   bool has_failures(std::int64_t turns) const {
-    std::uint32_t any = 0;
     for (planned_loop::result const& result : loop_.results) {
       if (!result.failures) continue;
       auto const* const codes = rows_from<std::uint32_t>(slots_[*result.failures], 0);
-      any = std::accumulate(codes, codes + turns, any, std::bit_or{});
+      if (codes[0] != 0 || !std::equal(codes + 1, codes + turns, codes)) return true;
     }
-    return any != 0;
+    return false;
   }
 
   void note_failure(std::int64_t row, std::uint32_t code) const {
@@ -217,35 +216,54 @@ class loop_runner::pass {
     return differs ? std::nullopt : std::optional{first};
   }
 
-  // The turns of the slice that starts at `row_` and `turn_`. Gives where the next one starts.
+  // The turns of the slice that starts at `row_` and `turn_`.
   template <class Visit>
-  std::pair<std::int64_t, std::int64_t> for_each_run(std::int64_t turns, Visit const& visit) const {
+  void for_each_run(std::int64_t turns, Visit const& visit) const {
     std::int64_t const* const counts = turns_;
-    std::int64_t row = row_;
     std::int64_t turn = turn_;
-    for (std::int64_t at = 0;; ++row, turn = 0) {
+    for (std::int64_t at = 0, row = row_; at < turns; ++row, turn = 0) {
       std::int64_t const count = std::min(counts[row] - turn, turns - at);
       visit(run_of_turns{row, turn, count, at});
       at += count;
-      if (at == turns) return {row, turn + count};
     }
   }
 
-  template <std::int64_t Step, class First>
+  // Each turn gets its row's number, plus `Step` for each earlier turn of that row.
+  template <class T, T Step, class First>
   void fill_numbers(std::size_t slot, std::int64_t turns, First const& first_of) const {
-    auto* const numbers = rows_from<std::int64_t>(slots_[slot], 0);
-    for_each_run(turns, [&](run_of_turns const& run) {
-      auto const first = static_cast<std::uint64_t>(first_of(run.row)) +
-                         static_cast<std::uint64_t>(Step * run.turn);
-      std::int64_t done = 0;
+    T* const numbers = rows_from<T>(slots_[slot], 0);
+    for_each_run(turns, [=](run_of_turns const& run) {
+      auto first =
+          static_cast<T>(static_cast<T>(first_of(run.row)) + Step * static_cast<T>(run.turn));
+      T* to = numbers + run.at;
+      T const* const end = to + run.count;
       do {
-#pragma GCC unroll 8
-        for (std::int64_t i = 0; i < turns_at_once; ++i)
-          numbers[run.at + done + i] =
-              static_cast<std::int64_t>(first + static_cast<std::uint64_t>(Step * (done + i)));
-        done += turns_at_once;
-      } while (done < run.count);
+#pragma GCC unroll 16
+        for (T i = 0; i < turns_at_once; ++i) to[i] = static_cast<T>(first + Step * i);
+        to += turns_at_once;
+        first = static_cast<T>(first + Step * turns_at_once);
+      } while (to < end);
     });
+  }
+
+  template <class T>
+  void repeat_as(handed_buffer const& wanted, std::int64_t turns) const {
+    T const* const values = owned<T>(wanted.from);
+    // Flags are mostly the same in all rows.
+    if (sizeof(T) < 8 && std::equal(values + 1, values + rows_, values)) {
+      std::fill_n(rows_from<T>(slots_[wanted.to], 0), turns, values[0]);
+    } else {
+      fill_numbers<T, 0>(wanted.to, turns, [values](std::int64_t row) { return values[row]; });
+    }
+  }
+
+  void repeat(handed_buffer const& wanted, std::int64_t turns) const {
+    switch (width(wanted.to)) {
+      case 1: repeat_as<std::uint8_t>(wanted, turns); break;
+      case 2: repeat_as<std::uint16_t>(wanted, turns); break;
+      case 4: repeat_as<std::uint32_t>(wanted, turns); break;
+      default: repeat_as<std::uint64_t>(wanted, turns);
+    }
   }
 
   void copy_items(parameter const& wanted, std::int64_t turns) const {
@@ -274,8 +292,9 @@ class loop_runner::pass {
     if (wanted.is == parameter::kind::counter) {
       auto const* const firsts =
           wanted.source ? owned<std::int64_t>(wanted.source->values) : nullptr;
-      fill_numbers<1>(wanted.slot, turns,
-                      [&](std::int64_t row) { return firsts != nullptr ? firsts[row] : 1; });
+      fill_numbers<std::uint64_t, 1>(wanted.slot, turns, [firsts](std::int64_t row) {
+        return firsts != nullptr ? firsts[row] : 1;
+      });
     } else if (!all) {
       copy_items(wanted, turns);
     } else {
@@ -299,26 +318,32 @@ class loop_runner::pass {
           .values = take_scratch(std::min(total, too_many_turns) * width(result.items)),
           .validity = reinterpret_cast<std::uint8_t*>(bitmap)};
     }
-    std::int64_t done = 0;
-    for (; done < total; done += slice_turns) {
+    std::int64_t* const ends = active_;
+    if (total > slice_turns) std::partial_sum(turns_, turns_ + rows_, ends);
+    for (std::int64_t done = 0; done < total; done += slice_turns) {
+      if (done > 0) {
+        row_ = std::upper_bound(ends + row_, ends + rows_, done) - ends;
+        turn_ = done - (ends[row_] - turns_[row_]);
+      }
       std::int64_t const turns = std::min(slice_turns, total - done);
       for (std::size_t i = 0; i < sources.size(); ++i)
         lay_out(loop_.parameters[i], sources[i], done, turns);
-      if (loop_.rows)
-        fill_numbers<0>(*loop_.rows, turns, [&](std::int64_t row) { return begin_ + row; });
+      for (handed_buffer const& wanted : loop_.repeated) repeat(wanted, turns);
+      if (loop_.rows) {
+        fill_numbers<std::uint64_t, 0>(*loop_.rows, turns,
+                                       [first = begin_](std::int64_t row) { return first + row; });
+      }
       run_body(turns);
-      bool const has_failed = has_failures(turns);
-      if (done + turns < total || has_failed) end_slice(turns, has_failed);
+      if (has_failures(turns)) note_failures(turns);
       move_results(turns / slice_turns * slice_turns);
     }
     move_results(-(total / slice_turns * slice_turns));
     for (planned_loop::result const& result : loop_.results) make_lists(result, total);
   }
 
-  void end_slice(std::int64_t turns, bool has_failed) {
-    std::tie(row_, turn_) = for_each_run(turns, [&](run_of_turns const& run) {
-      for (std::int64_t i = 0; has_failed && i < run.count; ++i)
-        note_failure(run.row, failure_at(run.at + i));
+  void note_failures(std::int64_t turns) const {
+    for_each_run(turns, [&](run_of_turns const& run) {
+      for (std::int64_t i = 0; i < run.count; ++i) note_failure(run.row, failure_at(run.at + i));
     });
   }
 
@@ -386,6 +411,14 @@ class loop_runner::pass {
     }
   }
 
+  void gather(handed_buffer const& wanted, std::int64_t count) const {
+    std::int64_t const each = width(wanted.to);
+    char const* const from = owned<char>(wanted.from);
+    char* const to = own_values(wanted.to);
+    for (std::int64_t i = 0; i < count; ++i)
+      copy_value(to + i * each, from + active_[i] * each, each);
+  }
+
   void scatter(planned_loop::result const& result, std::int64_t count) const {
     std::int64_t const each = width(result.items);
     char const* const values = own_values(result.items);
@@ -424,6 +457,7 @@ class loop_runner::pass {
       }
       if (count == 0) return;
       for (std::size_t i = 0; i < loop_.parameters.size(); ++i) gather(i, turn, count);
+      for (handed_buffer const& wanted : loop_.repeated) gather(wanted, count);
       if (loop_.rows) {
         std::transform(active, active + count, rows_from<std::int64_t>(slots_[*loop_.rows], 0),
                        [&](std::int64_t row) { return begin_ + row; });

@@ -137,18 +137,22 @@ bool machine::copy_rows(column_view const& source, output_place to) {
 }  // namespace cpu
 
 table run_in_general(executable const& program, std::span<column_view const> arguments,
-                     run_options const& options, slot_observer const& observe) {
+                     run_options const& options, slot_observer const& observe) try {
   run_state state{program, arguments, options};
   cpu::machine host{state};
   return driver{state, host, observe}.run();
+} catch (has_null_elements const&) {
+  return run_in_general(program.for_null_elements(), arguments, options, observe);
 }
 
 std::int64_t run_into_in_general(executable const& program, std::span<column_view const> arguments,
                                  std::span<mutable_column_view const> outputs,
-                                 run_options const& options, slot_observer const& observe) {
+                                 run_options const& options, slot_observer const& observe) try {
   run_state state{program, arguments, options};
   cpu::machine host{state};
   return driver{state, host, observe}.run_into(outputs);
+} catch (has_null_elements const&) {
+  return run_into_in_general(program.for_null_elements(), arguments, outputs, options, observe);
 }
 
 }  // namespace jitform

@@ -21,6 +21,9 @@
 namespace jitform::cpu {
 namespace {
 
+// The output is asked for so many bytes before it is written.
+constexpr std::size_t ahead = 1024;
+
 // What the levels of one piece share.
 struct growth {
   run_budget& budget;
@@ -210,8 +213,13 @@ class level {
 
   // Calls `visit` with each string or list in the runs, and with an empty one for a null.
   template <class T, class Visit>
-  static void for_each_sized(std::vector<rt::list> const& runs, Visit const& visit) {
-    for (rt::list const& run : runs) {
+  [[gnu::always_inline]] static void for_each_sized(std::vector<rt::list> const& runs,
+                                                    Visit const& visit) {
+    for (rt::list const run : runs) {
+      if (run.validity == 0) {
+        for_each_index(run.size, [&](std::int64_t i) { visit(value_at<T>(run, i)); });
+        continue;
+      }
       for_each_index(run.size, [&](std::int64_t i) {
         visit(is_valid_at(run, i) ? value_at<T>(run, i) : T{});
       });
@@ -224,10 +232,13 @@ class level {
                   sizeof(rt::list) == sizeof(rt::text));
     Offset* ends = more_offsets<Offset>(rows_ - first, plan);
     std::int64_t end = extent();
+    bool is_vast = false;
     for_each_sized<rt::list>(runs.front(), [&](rt::list const& value) {
-      end = std::min(end + value.size, run_budget::most);
+      __builtin_prefetch(ends + ahead / sizeof(Offset), 1);
+      is_vast |= __builtin_add_overflow(end, value.size, &end);
       *ends++ = static_cast<Offset>(end);
     });
+    if (is_vast || end > run_budget::most) end = run_budget::most;
     check_extent(end, plan);
     if (is_bytes(type_)) {
       append_bytes(runs.front(), end - extent(), plan);
@@ -240,6 +251,7 @@ class level {
     char* to = bytes_.extend(bytes, plan);
     for_each_sized<rt::text>(runs, [&](rt::text const& text) {
       constexpr std::int64_t slack = growing_buffer::slack;
+      __builtin_prefetch(to + ahead, 1);
       if (text.size <= slack && reinterpret_cast<std::uintptr_t>(text.data) + slack <=
                                     reinterpret_cast<std::uintptr_t>(text.limit)) {
         std::memcpy(to, text.data, slack);

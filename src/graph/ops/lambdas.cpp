@@ -9,6 +9,7 @@
 #include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/promotion.hpp"
+#include "graph/written_call.hpp"
 
 #include <array>
 
@@ -146,8 +147,10 @@ expr list_reduce(expr const& list, reduce_function const& function,
                 });
   }
   expr const rest = primitive("list_window", {items, 1, size});
-  expr const start =
-      provided(size > 0, "`list_reduce` has no initial value, and the list is empty", first);
+  expr const start = [&] {
+    written_call const written{"list_reduce", {&list, 1}};
+    return provided(size > 0, "the list is empty, and there is no initial value", first);
+  }();
   return fold("list_reduce", size_of_list(rest), start, [&](expr const& so_far, expr const& i) {
     return function(so_far, item_at(rest, i), plus(i, 1));
   });

@@ -129,9 +129,9 @@ constexpr operation rows[] = {
      .keeps_bits = true,
      .since = 4},
     {.name = "check_that",
-     .form = "{}",
+     .form = "{=in}",
      .signature = "(condition: boolean) -> boolean or error",
-     .attributes = "reason:text",
+     .attributes = "reason:text,in:text",
      .since = 4},
     {.name = "range_size",
      .signature =

@@ -32,6 +32,17 @@ std::optional<typed_call> search_rule(operand_list operands, attribute_map const
   return typed;
 }
 
+std::optional<typed_call> between_rule(operand_list operands, attribute_map const&) {
+  auto const offset = items_of(operands[0]);
+  auto const byte = items_of(operands[1]);
+  data_type const key = logical_type(operands[2].type());
+  if ((offset != int32 && offset != int64) || byte != uint8 || !is_bytes(key)) return std::nullopt;
+  return typed_call{.operands = {list_of(*offset), list_of(*byte), key},
+                    .results = {int64},
+                    .type_arguments = {*offset},
+                    .adds_nulls = true};
+}
+
 std::optional<typed_call> order_rule(operand_list operands, attribute_map const& attributes) {
   auto typed = on_keys(operands, list_of(int64));
   if (typed)
@@ -226,6 +237,13 @@ constexpr operation rows[] = {
      .is_costly = true,
      .sees_cells = true,
      .cost = 5,
+     .since = 4},
+    {.name = "list_find_between",
+     .signature = "(bounds: list, bytes: list, key: any) -> int64 or null",
+     .rule = between_rule,
+     .is_costly = true,
+     .sees_cells = true,
+     .cost = 8,
      .since = 4},
     {.name = "list_hash_table",
      .signature = "(keys: list) -> list",

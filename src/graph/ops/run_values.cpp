@@ -23,7 +23,12 @@ expr drawn(std::string_view primitive, attribute_map attributes = {}) {
     break;
   }
   attributes.emplace("call", number);
-  return jitform::bind(primitive, jitform::bind("row_index", {}), attributes)[0];
+  // In a lambda, each item has a draw of its own.
+  std::vector<expr> place = jitform::bind("row_index", {});
+  for (value_id const index : graph::current().open_lambdas)
+    place.push_back(graph::current().at(index));
+  if (place.size() > 1) place = {cast(call("hash", place) >> 1, int64)};
+  return jitform::bind(primitive, place, attributes)[0];
 }
 
 void pass_call(operand_list, attribute_map const& attributes, typed_call& typed) {

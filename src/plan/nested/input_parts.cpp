@@ -60,6 +60,16 @@ input_part resolved(input_part part) {
   return part;
 }
 
+column_path items_path(input_part const& list) {
+  column_path const items = below(list.path, 0);
+  return list.entry_field ? below(items, *list.entry_field) : items;
+}
+
+data_type const& stored_item(input_part const& list) {
+  data_type const& item = item_type(list.stored);
+  return list.entry_field ? item.fields()[*list.entry_field].type : item;
+}
+
 struct item_range {
   expr start;
   expr size;
@@ -107,8 +117,8 @@ input_part item_of(input_part const& list, expr const& place) {
   auto const [start, size] = range_of_items(list);
   // Unlike AND, this is null or fails wherever either operand is or does.
   expr const is_inside = only_with(presence(size), place >= 1 && place <= size);
-  return resolved(only_where(is_inside, below(list.path, 0), item_type(list.stored),
-                             plus(start, minus(place, 1))));
+  return resolved(
+      only_where(is_inside, items_path(list), stored_item(list), plus(start, minus(place, 1))));
 }
 
 input_part item_in_loop(input_part const& list, expr const& index) {
@@ -116,13 +126,24 @@ input_part item_in_loop(input_part const& list, expr const& index) {
                             .add(lambda_counter, std::array{index, range_of_items(list).start}, {},
                                  {.results = {int64}})
                             .front();
-  return resolved({below(list.path, 0), item_type(list.stored), position});
+  return resolved({items_path(list), stored_item(list), position});
 }
 
 bool is_held_in_place(input_part const& list) {
-  data_type const& item = item_type(list.stored);
+  data_type const& item = stored_item(list);
   return is_flat(item) && !is_bytes(item) && bit_width(item) >= 8 &&
          stored_type(item) == held_type(item);
+}
+
+std::optional<expr> find_in_place(input_part const& list, expr const& key) {
+  data_type const& item = stored_item(list);
+  if (!is_flat(item) || !is_bytes(item) || is_view(item)) return std::nullopt;
+  auto const [start, size] = range_of_items(list);
+  expr const offsets =
+      whole(below(items_path(list), column_path::offsets), bit_width(item) == 32 ? int32 : int64);
+  return primitive("list_find_between",
+                   {primitive("list_window", {offsets, start, plus(size, 1)}),
+                    whole(below(items_path(list), column_path::bytes), uint8), key});
 }
 
 std::vector<expr> leaves_of(input_part const& part) {
@@ -139,7 +160,8 @@ std::vector<expr> leaves_of(input_part const& part) {
   }
   auto const [start, size] = range_of_items(part);
   if (is_held_in_place(part))
-    return {primitive("list_window", {whole(below(part.path, 0), item_type(type)), start, size})};
+    return {primitive("list_window",
+                      {whole(items_path(part), type_as_item(stored_item(part))), start, size})};
 
   // A loop for each, so that those which nothing reads cost nothing.
   expr const index = new_index(size);

@@ -17,6 +17,7 @@ struct input_part {
   data_type stored;
   expr position;                ///< It can always be read, and is never null.
   std::optional<expr> witness;  ///< Null where something around the part is, or lacks it.
+  std::optional<std::size_t> entry_field;  ///< Of a map: it stands for its keys, or its values.
 };
 
 /// The row that a kernel is at, of an input or a field of one.
@@ -33,6 +34,10 @@ input_part item_in_loop(input_part const& list, expr const& index);
 /// Whether kernels can use the list's items as they lie: they have a fixed width, and need no
 /// conversion.
 bool is_held_in_place(input_part const& list);
+
+/// The place of the first string that equals `key`, found without making a list of them. Nothing
+/// unless the items are strings with offsets. Only a CPU can.
+std::optional<expr> find_in_place(input_part const& list, expr const& key);
 
 /// As split.hpp describes them. A list that is not held in place takes a loop.
 std::vector<expr> leaves_of(input_part const& part);

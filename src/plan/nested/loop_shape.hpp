@@ -18,8 +18,8 @@ struct loop_shape {
   std::vector<value_id> captures;
   /// The size, and what the parameters start from.
   std::vector<value_id> sources;
-  bool needs_guard =
-      false;  ///< It holds work that must not be done for a row that does not use it.
+  /// It holds work that must not be done for a row that does not use it.
+  bool needs_guard = false;
 };
 
 loop_shape shape_of_loop(graph const& source, graph_facts const& facts, node const& loop);

@@ -66,19 +66,38 @@ class loop_planner {
     }
     plan_body(stores);
     made.rows = outer_.slots.find_buffer(*body_, loop_.operands.front(), buffer_part::outer_row);
+    for (value_id const value : shape_.captures) add_repeated(made, value);
     outer_.work.cost += loop_.op->cost + usual_items_in_a_row * (0.5 + body_->cost);
     outer_.work.uses_scratch = outer_.work.holds_lists = true;
     return made;
   }
 
  private:
+  // Numbers that are repeated can be read in vectors.
+  home home_of_capture(value_id value) const {
+    if (is_computed_once(outer_.view.facts[value]) && !outer_.view.is_once) return home::once;
+    auto const is_narrow = [](data_type const& type) { return bytes_of(held_type(type)) <= 8; };
+    return outer_.view.packs_columns &&
+                   std::ranges::all_of(source_.maker(value).typed.results, is_narrow)
+               ? home::repeated
+               : home::outer_loop;
+  }
+
+  void add_repeated(planned_loop& made, value_id value) const {
+    if (home_of_capture(value) != home::repeated) return;
+    for (buffer_part const part :
+         {buffer_part::value, buffer_part::validity, buffer_part::failure}) {
+      if (auto const to = outer_.slots.find_buffer(*body_, value, part))
+        made.repeated.push_back({outer_.slots.buffer(outer_.work, value, part), *to});
+    }
+  }
+
   void plan_body(std::vector<action> const& stores) {
     stage_view view{.source = source_, .facts = outer_.view.facts, .is_once = outer_.view.is_once};
     view.loop = loop_.operands.front();
-    for (value_id const value : shape_.captures) {
-      bool const is_once = is_computed_once(view.facts[value]) && !view.is_once;
-      view.captures[source_.maker_id(value)] = is_once ? home::once : home::outer_loop;
-    }
+    view.packs_columns = outer_.view.packs_columns;
+    for (value_id const value : shape_.captures)
+      view.captures[source_.maker_id(value)] = home_of_capture(value);
     view.guards = add_guards(outer_.growing.source, view, in_order(view, stores));
     outer_.growing.facts.update();
     std::vector<action> const order = with_loops(view, in_order(view, stores));

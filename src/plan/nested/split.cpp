@@ -63,8 +63,11 @@ bool touches_nested(graph const& source, node const& made) {
 
 class splitter {
  public:
-  splitter(std::shared_ptr<graph const> source, graph& target)
-      : source_{*source}, target_{target}, values_(source_.value_count()) {
+  splitter(std::shared_ptr<graph const> source, graph& target, bool is_for_host)
+      : source_{*source},
+        target_{target},
+        is_for_host_{is_for_host},
+        values_(source_.value_count()) {
     target_.written = std::move(source);
   }
 
@@ -193,13 +196,35 @@ class splitter {
       case operation_kind::list_item: return item(made);
       case operation_kind::lambda_index: return {.leaves = {new_index(leaves(first).front())}};
       case operation_kind::lambda_state: return {.leaves = states(made)};
-      case operation_kind::loop: return {.leaves = loop_results(made)};
+      case operation_kind::loop: {
+        auto column = keys_or_values(made);
+        return column ? split_value{.part = std::move(column)} : split_value{loop_results(made)};
+      }
       case operation_kind::cast: return {.leaves = nulls(made)};
       default: break;
     }
     if (made.is(operation_kind::list_size) && part_of(first) != nullptr)
       return {.leaves = {size_of(*part_of(first))}};
+    if (is_for_host_ && made.op == find_primitive("list_find") && part_of(first) != nullptr) {
+      if (auto const place = find_in_place(*part_of(first), leaves(made.operands.back()).front()))
+        return {.leaves = {*place}};
+    }
     return {.leaves = leaf_by_leaf(made)};
+  }
+
+  // A loop that takes one field of each entry of an input's map, as `map_keys` does, is no work.
+  std::optional<input_part> keys_or_values(node const& loop) {
+    node const& field = source_.maker(loop.operands.back());
+    if (loop.operands.size() != 2 || !field.is(operation_kind::member)) return std::nullopt;
+    node const& entry = source_.maker(field.operands.front());
+    node const& size = source_.maker(source_.maker(loop.operands.front()).operands.front());
+    if (!entry.is(operation_kind::list_item) || entry.operands.back() != loop.operands.front() ||
+        !size.is(operation_kind::list_size) || size.operands.front() != entry.operands.front())
+      return std::nullopt;
+    std::optional<input_part> map = copy_of(part_of(entry.operands.front()));
+    if (!map || !is_map(map->stored) || map->entry_field) return std::nullopt;
+    map->entry_field = get_attribute<std::int64_t>(field.attributes, "place");
+    return map;
   }
 
   static std::optional<input_part> copy_of(input_part const* part) {
@@ -365,6 +390,7 @@ class splitter {
 
   graph const& source_;
   graph& target_;
+  bool is_for_host_;
   graph_facts facts_{target_};
   std::vector<split_value> values_;
   std::unordered_map<value_id, expr> failures_of_loops_;  // By the index in the source.
@@ -388,10 +414,10 @@ bool computes_on_nested(graph const& source, std::span<transform_output_spec con
 }
 
 std::shared_ptr<graph> split(std::shared_ptr<graph const> source,
-                             std::span<transform_output_spec const> outputs) {
+                             std::span<transform_output_spec const> outputs, bool is_for_host) {
   auto target = std::make_shared<graph>(source->inputs(), source->bounds());
   graph::scope const here{*target};
-  splitter{std::move(source), *target}.run(outputs);
+  splitter{std::move(source), *target, is_for_host}.run(outputs);
   return target;
 }
 

@@ -19,7 +19,7 @@ bool computes_on_nested(graph const& source, std::span<transform_output_spec con
 
 /// A graph whose values are leaves, but for the outputs that gather them and for passed columns.
 std::shared_ptr<graph> split(std::shared_ptr<graph const> source,
-                             std::span<transform_output_spec const> outputs);
+                             std::span<transform_output_spec const> outputs, bool is_for_host);
 
 /// An `unsupported` error for a part of a nested value that kernels cannot hold.
 [[noreturn]] void refuse_leaf(data_type const& type);
