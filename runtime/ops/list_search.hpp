@@ -5,6 +5,7 @@
 #include "list.hpp"
 #include "ops/comparison.hpp"
 #include "ops/hashes.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -43,6 +44,7 @@ JITFORM_INLINE u32 sized_among(list bounds, i64 size) {
 template <class Offset>
 JITFORM_INLINE result<i64> list_find_between(list bounds, list bytes, text wanted) {
   list const starts{bounds.items, bounds.size > 0 ? bounds.size - 1 : 0, bounds.validity};
+  if (bounds.size > 0) ask_ahead(bytes.items + value_at<Offset>(bounds, 0));
   step_poll poll;
   for (i64 first = 0; first < starts.size && poll.goes_on(first); first += few_items) {
     for (u32 left = sized_among<Offset>(few_from(starts, sizeof(Offset), first), wanted.size);

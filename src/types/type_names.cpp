@@ -51,7 +51,8 @@ constexpr auto format_names =
 std::string field_list(std::span<field const> fields) {
   std::string text;
   for (field const& part : fields) {
-    text += fmt::format("{}{}: {}{}", text.empty() ? "" : ", ", part.name, to_string(part.type),
+    text += fmt::format("{}{}{}{}{}", text.empty() ? "" : ", ", part.name,
+                        part.name.empty() ? "" : ": ", to_string(part.type),
                         part.nullable ? "" : " not null");
   }
   return "<" + text + ">";

@@ -27,11 +27,13 @@ strings const literals = split(
     R"(99999999999999999999999999999999999999|''|'a'|'%é_'|E'\x00\xff'|'(a)(b*)'|'\1'|'month'|'ns'|)"
     R"('epoch'|'2024-02-29'|'1 day'|'nan'|'%Y-%m-%d %H:%M:%S.%f %z'|'Asia/Kolkata'|'+05:30'|'up'|)"
     R"(DATE '0001-01-01'|TIMESTAMP '2024-02-03 04:05:06'|INTERVAL 1 MONTH|INTERVAL '-90 minutes'|)"
-    R"($rate|$word|cell|row2|z.y.z)",
+    R"($rate|$word|cell|row2|z.y.z|$keys|nums|tags|pairs|deep|[]|[1, NULL]|{'n': 1}|MAP {'a': [1]})",
     '|');
 
 std::vector<transform_input_spec> usual_inputs() {
-  std::string declared = "$rate DOUBLE, $word VARCHAR NOT NULL";
+  std::string declared =
+      "$rate DOUBLE, $word VARCHAR NOT NULL, $keys INTEGER[], nums BIGINT[], tags VARCHAR[], "
+      "pairs MAP(VARCHAR, DOUBLE), deep STRUCT(n INTEGER, more VARCHAR[][])[]";
   for (char name = 'a'; std::string const& type : types) {
     declared += fmt::format(", {} {}", name++, type);
   }
@@ -89,6 +91,10 @@ strings seeds() {
       "x1.a, z.* RENAME (x AS k), COLUMNS('^(a|b)') + ? AS 'n\\1', concat(*COLUMNS(['a', 'c']))",
       "(a, c) IN ((1, $$x$$), (b, $2)), a!\v(a, b) < (1, 2)",
       "round(d, places := 1), c GLOB '[a-c]*'",
+      "nums[1], nums[-2:], tags[a:b:-1], pairs[c], deep[1].more[a][1], c[2:3]\va = ANY($keys)",
+      "[x + i FOR x, i IN nums IF x > b], list_filter(deep, lambda r: c IN flatten(r.more))",
+      "list_reduce(nums, (s, x) -> s + list_sum([x * y FOR y IN $keys]), a), nums::FLOAT[2]",
+      "deep::VARCHAR, c::STRUCT(n INTEGER[]), TRY(map(tags, nums)), struct_insert(z, w := tags)",
       "new + 1\vnew < 2\vnew DECIMAL(9, 2), $k timestamp[us, tz=UTC]"};
   for (std::string const& line : split(read_file(TESTS_FOLDER "/cases/expressions.jsonl"), '\n')) {
     constexpr std::string_view key = R"("expr": ")";
@@ -117,7 +123,8 @@ std::vector<strings> words() {
   }
   strings expressions = operands();
   for (std::string const& nested : split("(a + b)|abs(h)|TRY(a)|CAST(c AS DATE)|if(e, a, b)|"
-                                         "coalesce(c, y)|(f < g)|round(i, 2)|sum(cell, 1)",
+                                         "coalesce(c, y)|(f < g)|round(i, 2)|sum(cell, 1)|"
+                                         "[x FOR x IN nums]|lambda x: x|(x, i) -> i|deep[a]",
                                          '|')) {
     expressions.push_back(nested);
   }
@@ -128,7 +135,7 @@ std::vector<strings> words() {
           split("CAST TRY_CAST SATURATING_CAST"),
           split("YEAR MONTH DAY HOUR SECOND MICROSECOND CENTURY WEEK"),
           split("IS NULL|IS NOT TRUE|IS DISTINCT FROM a|BETWEEN a AND b|IN (a, 1)|::DATE|"
-                "ESCAPE '!'|AT TIME ZONE 'UTC'|AS x",
+                "ESCAPE '!'|AT TIME ZONE 'UTC'|AS x|[1]|[a:b]|['n']|::INTEGER[]|IN tags",
                 '|')};
 }
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jitform as jf
 import pyarrow as pa
+import pyarrow.compute as pc
 from oracle.layouts import INDEX_TYPES, plain_layouts
 from oracle.values import agree, read
 
@@ -52,7 +53,7 @@ def check(case, most_layouts=None, ulps=0, **options):
             assert program.output_schema.types == [result_type or case.expected.type], context
         for shape, (skipped, shown) in _shapes(case).items():
             columns = [
-                _in_layout(case.columns[field.name].take(skipped + shown), field.type)
+                _in_layout(_taken(case.columns[field.name], skipped + shown), field.type)
                 for field in schema
             ]
             batch = pa.record_batch(columns, schema=schema).slice(len(skipped))
@@ -95,11 +96,16 @@ def _layouts(case):
     """
     plain = {name: plain_layouts(column.type) for name, column in case.columns.items()}
     results = [] if case.expected is None else plain_layouts(case.expected.type)
+    results = results[:2] if results and pa.types.is_nested(results[0]) else results  # No views.
 
     def variant(turn, encoded):
         index = INDEX_TYPES[(len(case.about) + turn) % len(INDEX_TYPES)]
         types = {name: each[turn % len(each)] for name, each in plain.items()}
-        types |= {name: pa.dictionary(index, types[name]) for name in encoded}
+        types |= {
+            name: pa.dictionary(pa.int16() if pa.types.is_nested(type) else index, type)
+            for name, type in types.items()
+            if name in encoded and not pa.types.is_run_end_encoded(type)
+        }
         return pa.schema(types), results[turn % len(results)] if turn and results else None
 
     variants = [variant(0, case.dictionaries), variant(0, list(plain)[:1])]
@@ -108,9 +114,18 @@ def _layouts(case):
     return list(dict.fromkeys(variants))
 
 
+def _taken(column, rows):
+    if not pa.types.is_run_end_encoded(column.type):
+        return column.take(rows)
+    return pc.run_end_encode(pc.run_end_decode(column).take(rows), column.type.run_end_type)
+
+
 def _in_layout(column, layout):
     if not pa.types.is_dictionary(layout):
         return pa.array(column.to_pylist(), layout) if layout != column.type else column
+    if pa.types.is_nested(column.type):  # pyarrow cannot find their distinct values.
+        indices = pa.array(range(len(column)), pa.int64()).cast(layout.index_type)
+        return pa.DictionaryArray.from_arrays(indices, _in_layout(column, layout.value_type))
     encoded = column.dictionary_encode(null_encoding="encode")
     return pa.DictionaryArray.from_arrays(
         encoded.indices.cast(layout.index_type), _in_layout(encoded.dictionary, layout.value_type)
@@ -131,13 +146,25 @@ def _parse_case(record):
     )
 
 
+def _parse_type(name):
+    if match := re.fullmatch(r"(decimal128|decimal256)\((\d+), (\d+)\)", name):
+        return getattr(pa, match[1])(int(match[2]), int(match[3]))
+    if match := re.fullmatch(r"timestamp\[(\w+), tz=(.+)\]", name):
+        return pa.timestamp(*match.groups())
+    if match := re.fullmatch(r"list<(.+)>", name):
+        return pa.list_(_parse_type(match[1]))
+    if match := re.fullmatch(r"(map|run_end_encoded)<(\w+), (.+)>", name):
+        make = pa.map_ if match[1] == "map" else pa.run_end_encoded
+        return make(_parse_type(match[2]), _parse_type(match[3]))
+    return pa.type_for_alias(name)
+
+
 def _parse_array(values, type_name):
-    if match := re.fullmatch(r"decimal128\((\d+), (\d+)\)", type_name):
-        type = pa.decimal128(*map(int, match.groups()))
-    elif match := re.fullmatch(r"timestamp\[(\w+), tz=(.+)\]", type_name):
-        type = pa.timestamp(*match.groups())
-    else:
-        type = pa.type_for_alias(type_name)
+    type = _parse_type(type_name)
+    if pa.types.is_map(type):
+        return pa.array([row and [tuple(pair) for pair in row] for row in values], type)
+    if pa.types.is_timestamp(type) and type.tz:  # pyarrow does not know every spelling of a zone.
+        return pa.array(values, pa.string()).cast(pa.timestamp(type.unit, "UTC")).view(type)
     if pa.types.is_floating(type):
         return pa.array([None if value is None else float(value) for value in values], type)
     if pa.types.is_decimal(type) or pa.types.is_temporal(type):

@@ -19,6 +19,10 @@ def bits(column):
         return column.type, bits(column.storage)
     if pa.types.is_fixed_size_list(column.type):
         return column.type, column.is_valid(), bits(column.flatten())
+    if pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        return column.type, column.value_lengths(), bits(column.flatten())
+    if pa.types.is_struct(column.type):
+        return column.type, column.is_valid(), [bits(field) for field in column.flatten()]
     if pa.types.is_floating(column.type):
         return column.type, column.view(pa.type_for_alias(f"uint{column.type.bit_width}"))
     if pa.types.is_dictionary(column.type):

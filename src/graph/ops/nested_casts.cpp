@@ -122,7 +122,7 @@ class caster {
 
   // The items of all levels, each of which is checked for its length.
   expr elements_of(expr const& list, std::span<std::int64_t const> shape) const {
-    std::string const reason = fmt::format("the list does not have {} items", shape.front());
+    std::string const reason = fmt::format("the length of the list is not {}", shape.front());
     expr const sized = checked(size_of_list(list) == shape.front(), reason, list);
     expr whole = checked(valid_count(sized) == shape.front(), "a tensor cannot hold a null", sized);
     if (shape.size() == 1) return whole;

@@ -9,7 +9,6 @@
 #include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/promotion.hpp"
-#include "graph/signature_text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -39,8 +38,12 @@ std::optional<sides> of_one_kind(expr a, expr b) {
   b = like(b, a);
   data_type const left = logical_type(a);
   data_type const right = logical_type(b);
-  if (left.id() != right.id() || (is_struct(left) && left.fields().size() != right.fields().size()))
-    fail(error_code::type, "these cannot be compared: {}", types_of(std::array{a, b}));
+  if (left.id() != right.id())
+    fail(error_code::type, "{} cannot be compared with {}", to_string(left), to_string(right));
+  if (is_struct(left) && left.fields().size() != right.fields().size()) {
+    fail(error_code::type, "structs that are compared need as many fields, got {} and {}",
+         left.fields().size(), right.fields().size());
+  }
   return is_struct(left) ? sides{a, b} : sides{as_list(a), as_list(b)};
 }
 

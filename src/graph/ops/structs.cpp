@@ -127,7 +127,7 @@ expr values(operand_list x) {
 expr position(operand_list x) {
   std::vector<expr> branches;
   std::vector<expr> const fields = fields_of(x[0]);
-  for (std::size_t i = 0; i < struct_type(x[0]).fields().size(); ++i) {
+  for (std::size_t i = struct_type(x[0]).fields().size(); i-- > 0;) {
     if (!common_type(std::array{fields[i], x[1]})) continue;
     branches.push_back(call("is not distinct from", {fields[i], x[1]}));
     branches.emplace_back(scalar{static_cast<std::int32_t>(i + 1)});
@@ -178,7 +178,7 @@ constexpr operation rows[] = {
     sugar<contains>("struct_contains,struct_has", "(record: struct, value: any) -> boolean",
                     "Whether a field equals the value.", "struct_contains(row(1, 2), 2)"),
     sugar<position>("struct_position,struct_indexof", "(record: struct, value: any) -> int32",
-                    "The place of the first field that equals the value, or null.",
+                    "The place of the last field that equals the value, or null.",
                     "struct_position(row(4, 5), 5) = 2"),
     {.name = "make_struct",
      .kind = operation_kind::structure,

@@ -43,9 +43,9 @@ def test_a_null_cell_gives_a_null_result_unless_a_whole_cell_is_chosen(target):
 
 def test_a_null_inside_a_cell_is_refused_only_where_it_is_read(target):
     table = pa.table({"a": pa.array([[1, 2], None, [3, None]], PAIRS), "k": [1, 2, 3]})
-    with pytest.raises(jf.Error, match=r"input 0 \(a\): the tensor at row 2 has a null") as caught:
+    with pytest.raises(jf.Error, match="`a` at row 2: a tensor cannot hold a null") as caught:
         outputs(target, table, "a + 1")
-    assert caught.value.code == "spec"
+    assert (caught.value.code, caught.value.row) == ("invalid_value", 2)
     assert outputs(target, table.slice(0, 2), "a + 1 AS b") == {"b": [[2, 3], None]}
     assert outputs(target, table, "a, k + 1 AS j")["a"] == [[1, 2], None, [3, None]]
 

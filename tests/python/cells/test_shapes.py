@@ -179,7 +179,10 @@ def test_sql_maps_over_cells_in_any_layout():
         (lambda c: c.x.broadcast((3, 2)), r"cannot be broadcast to \[3, 2\]"),
         (lambda c: c.x.broadcast(6), r"cannot be broadcast to \[6\]"),
         (lambda c: c.k.broadcast((2**20, 2**20)), "a cell has 1 to 2147483647 elements"),
-        (lambda c: c.x.cast(pa.string()), "a cell's elements have a fixed width, got string"),
+        (
+            lambda c: c.x.cast(pa.string()),
+            "a cell's elements are numbers, booleans or times, got string",
+        ),
         (lambda c: c.x.try_cast(pa.int8()), "could put a null inside a cell"),
         (lambda c: jf.call("case", c.x > 0, c.x), "could put a null inside a cell"),
         (lambda c: c.x > 0, r"a column cannot hold bool\[2, 3\]. Cast it"),

@@ -10,7 +10,7 @@ from collections import defaultdict
 
 import pyarrow as pa
 
-from oracle import departures, literals, samples, terms
+from oracle import departures, literals, nested_terms, samples, terms
 from oracle.terms import Cast
 from oracle.values import family, types, zone_of
 
@@ -119,6 +119,8 @@ class Generator:
         """Whether DuckDB lacks the row and its types too: no call goes from its types to one."""
         # No column here is a tensor. cells/test_similarity.py holds those rows to DuckDB.
         is_apart = row.group == "Tensors" or departures.times.is_tested_apart(row)
+        if row.name in nested_terms.ROWS:  # test_nested.py draws those.
+            return True
         return (not row.in_duckdb or is_apart) and not self.seeds(row)
 
     def seeds(self, row):

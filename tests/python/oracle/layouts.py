@@ -12,10 +12,11 @@ import struct
 import numpy as np
 import pyarrow as pa
 
-from oracle.values import counts_of, is_bytes, is_text, to_bytes, types
+from oracle.values import counts_of, has_items, is_bytes, is_text, to_bytes, types
 
 PLACES = ["before a guard page", "after a guard page", "unaligned"]
 INDEX_TYPES = [pa.type_for_alias(f"{u}int{bits}") for bits in (8, 16, 32, 64) for u in ("", "u")]
+LIST_KINDS = [pa.list_, pa.large_list, pa.list_view, pa.large_list_view]
 GARBAGE_TEXT = [b"", b"x", b"\xff\xf0", b"99999999999999999999999 and more \xe2"]
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -30,12 +31,22 @@ def plain_layouts(type):
     if types.is_decimal(type):
         widths = [(pa.decimal128, 38), (pa.decimal64, 18), (pa.decimal32, 9)]
         return [make(type.precision, type.scale) for make, most in widths if type.precision <= most]
+    if types.is_list(type):
+        items = itertools.cycle(plain_layouts(type.value_type))
+        return [kind(item) for kind, item in zip(LIST_KINDS, items, strict=False)]
+    if types.is_map(type):
+        return [pa.map_(key, type.item_type) for key in plain_layouts(type.key_type)]
     return [type]
 
 
 def random_layout(random, type):
     if types.is_struct(type):
         return pa.struct([(field.name, random_layout(random, field.type)) for field in type])
+    if types.is_list(type):
+        return random.choice(LIST_KINDS)(_item_layout(random, type.value_type))
+    if types.is_map(type):
+        key = random.choice(plain_layouts(type.key_type))
+        return pa.map_(key, _item_layout(random, type.item_type))
     layout = random.choice(plain_layouts(type))
     if random.random() < 0.2:
         layout = _decoded_layout(layout)
@@ -44,6 +55,14 @@ def random_layout(random, type):
     if random.random() < 0.3:
         return pa.run_end_encoded(random.choice([pa.int16(), pa.int32(), pa.int64()]), layout)
     return pa.dictionary(random.choice(INDEX_TYPES), layout)
+
+
+def _item_layout(random, type):
+    """With room in a dictionary for all the items of a column."""
+    layout = random_layout(random, type)
+    if types.is_struct(layout):
+        return pa.struct([(field.name, _item_layout(random, field.type)) for field in type])
+    return pa.dictionary(pa.int16(), layout.value_type) if types.is_dictionary(layout) else layout
 
 
 def _decoded_layout(type):
@@ -88,6 +107,8 @@ def build(random, values, type, offset=0):
             build(random, [(row or spare)[field.name] for row in rows], field.type, offset=3)
             for field in type
         ]
+    elif has_items(type):
+        contents, children = _lists(random, rows, type)
     elif types.is_boolean(type):
         contents = [_bitmap([random.random() < 0.5 if x is None else x for x in rows])]
     elif is_text(type) or is_bytes(type):
@@ -131,6 +152,33 @@ def _text(random, rows, type):
             views += struct.pack("<i4sii", len(row), row[:4], store, len(stores[store]))
             stores[store] += row
     return [views, *stores]
+
+
+def _lists(random, rows, type):
+    """Null rows have items too, and so has the room before the first row and after the last."""
+    is_map = types.is_map(type)
+    spare = next((row for row in rows if row), [])[:2]
+    if types.is_fixed_size_list(type):
+        items = [x for row in rows for x in row or [None] * type.list_size]
+        return [], [build(random, items, type.value_type, offset=3)]
+    is_view = types.is_list_view(type) or types.is_large_list_view(type)
+    order = random.sample(range(len(rows)), len(rows)) if is_view else range(len(rows))
+    items, starts, sizes = list(spare), [0] * len(rows), [0] * len(rows)
+    for place in order:
+        row = random.choice([[], spare]) if rows[place] is None else rows[place]
+        starts[place], sizes[place] = len(items), len(row)
+        items += row
+    width = 8 if types.is_large_list(type) or types.is_large_list_view(type) else 4
+    bounds = [starts, sizes] if is_view else [[*starts, len(items)]]
+    items += random.choice([[], spare])
+    if is_map:
+        keys = build(random, [key for key, _ in items], type.key_type)
+        values = build(random, [value for _, value in items], type.item_type, offset=3)
+        keys = keys if not keys.buffers()[0] else pa.array(keys.to_pylist(), type.key_type)
+        child = pa.StructArray.from_arrays([keys, values], fields=[type.key_field, type.item_field])
+    else:
+        child = build(random, items, type.value_type, random.choice([0, 5]))
+    return [np.array(x, f"i{width}").tobytes() for x in bounds], [child]
 
 
 def _runs(random, rows, type):

@@ -34,6 +34,11 @@ def is_bytes(type):
     return type in (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
+def has_items(type):
+    """Whether it is a list in any layout, or a map."""
+    return types.is_nested(type) and not (types.is_struct(type) or types.is_run_end_encoded(type))
+
+
 def is_exact(type):
     return types.is_integer(type) or types.is_decimal(type)
 
@@ -59,6 +64,10 @@ def logical_type(type):
         return pa.bool_() if type == pa.bool8() else pa.string()
     if types.is_struct(type):
         return pa.struct([(field.name, logical_type(field.type)) for field in type])
+    if types.is_map(type):
+        return pa.map_(logical_type(type.key_type), logical_type(type.item_type))
+    if has_items(type) and not types.is_fixed_size_list(type):
+        return pa.list_(logical_type(type.value_type))
     if types.is_decimal(type):
         return pa.decimal128(type.precision, type.scale)
     return pa.string() if is_text(type) else pa.binary() if is_bytes(type) else type

@@ -18,8 +18,9 @@ SCALARS = {"k": 2}
 OPTIONS = jf.RunOptions(now=datetime(2024, 2, 3, 4, 5, 6, tzinfo=UTC), seed=1)
 # Leads the name of an output that is only within 1 ULP, so that machines may differ by 2.
 INEXACT = "~"
-# These live only while a graph is built or planned. `with_months` is in versions 1 to 3 alone.
-NEVER_STORED = {"is_key", "key_number", "md5_number", "numbered_item", "with_months"}
+# These live only while a graph is built or planned. The last two are in versions 1 to 3 alone.
+NEVER_STORED = {"is_key", "key_number", "list_find_between", "md5_number", "numbered_item"}
+NEVER_STORED |= {"named_results", "with_months"}
 
 
 def current_table():
