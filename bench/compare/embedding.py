@@ -88,10 +88,12 @@ def _record(rounds: int) -> list[str]:
 def _bad_rows(rounds: int) -> list[list[str]]:
     draw = np.random.default_rng(1)
     numbers, is_bad = draw.integers(0, 10**6, ROWS), draw.random(ROWS) < 0.1
-    digits = numbers.astype(str)
+    digits, days = numbers.astype(str), (numbers % 20_000).astype("M8[D]").astype("U10")
     cases = {
         "x * x + 1": (numbers, np.where(is_bad, 2**40, numbers)),
+        "sqrt(x)": (numbers, np.where(is_bad, -1, numbers)),
         "x::BIGINT": (digits, np.where(is_bad, "n/a", digits)),
+        "x::DATE": (days, np.where(is_bad, "2023-02-30", days)),
     }
     return [
         line
@@ -104,6 +106,8 @@ def _reported(select: str, good: Any, bad: Any, rounds: int) -> list[list[str]]:
     clean, dirty = pa.record_batch({"x": good}), pa.record_batch({"x": bad})
     raising = jf.TransformProgram(clean, select, threads=1)
     reporting = jf.TransformProgram(clean, select, threads=1, on_error="report")
+    raising.wait_until_compiled()
+    reporting.wait_until_compiled()
     clocks = {
         "dirty": clock_of(lambda: reporting.run(dirty)),
         "report": clock_of(lambda: reporting.run(clean)),

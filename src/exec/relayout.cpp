@@ -341,7 +341,7 @@ void add_items(array_builder& builder, column_view const& list, chosen_rows chos
   }
 
   buffer const memory = new_buffer(all.size, sizeof(std::int64_t), budget);
-  std::int64_t* next = memory.as<std::int64_t>();
+  auto* next = memory.as<std::int64_t>();
   for_each_index(chosen.count, [&](std::int64_t i) {
     extent const own = items_of(list, from, chosen[i], is_fixed);
     for_each_index(own.size, [&](std::int64_t k) { *next++ = own.first + k; });

@@ -19,7 +19,8 @@ def run_old():
 
 def compile_new():
     step, before = next(steps), jf.stats()["compiles"]
-    assert jf.TransformProgram(batch.schema, f"a - {step}").run(batch)[0][0].as_py() == -step
+    program = jf.TransformProgram(batch.schema, f"a - {step}")
+    assert program.wait_until_compiled() and program.run(batch)[0][0].as_py() == -step
     assert jf.stats()["compiles"] > before
 
 def keep_doing(work):
