@@ -17,10 +17,16 @@ class wide_chunk {
   }
   JITFORM_INLINE explicit wide_chunk(char const* data) : present_{true}, byte_{u8(*data)} {}
 
+  JITFORM_INLINE wide_chunk whole() const {
+    wide_chunk made = *this;
+    made.present_ = true;
+    return made;
+  }
   JITFORM_INLINE u64 present() const { return present_; }
   JITFORM_INLINE u64 equal_to(char wanted) const { return present_ && byte_ == u8(wanted); }
+  JITFORM_INLINE u64 equal_to(wide_chunk const& other) const { return equal_to(char(other.byte_)); }
   JITFORM_INLINE bool starts_with(wide_chunk const& other) const {
-    return !other.present_ || equal_to(char(other.byte_)) != 0;
+    return !other.present_ || equal_to(other) != 0;
   }
   JITFORM_INLINE u64 at_least(u8 least) const { return present_ && byte_ >= least; }
   JITFORM_INLINE u64 character_starts() const { return present_ && (byte_ & 0xC0) != 0x80; }

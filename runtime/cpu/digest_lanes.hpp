@@ -1,4 +1,4 @@
-// MD5, SHA-1 and SHA-256 of sixteen messages at once, one in each lane of a vector. The steps of
+// MD5, SHA-1 and SHA-256 of many messages at once, one in each lane of a vector. The steps of
 // one message each wait for the last, so alone it leaves most of a core idle.
 #pragma once
 
@@ -32,9 +32,20 @@ struct md5_rounds {
       0xEB86D391};
   static constexpr int turns[] = {7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21};
 
-  JITFORM_INLINE static void mix(words* state, words* block) {
+  /// Each step waits for the last, so a second vector is almost free where there are registers.
+#ifdef __AVX512F__
+  static constexpr int vectors = 2;
+#else
+  static constexpr int vectors = 1;
+#endif
+
+  /// One vector's state and block follow another's.
+  JITFORM_INLINE static void mix(words* states, words* blocks) {
 #pragma clang loop unroll(full)
-    for (int i = 0; i < 64; ++i) {
+    for (int step = 0; step < 64 * vectors; ++step) {
+      int const i = step / vectors;
+      words* const state = states + i64{size} * (step % vectors);
+      words const* const block = blocks + i64{16} * (step % vectors);
       words& a = state[-i & 3];
       words const b = state[(1 - i) & 3];
       words const c = state[(2 - i) & 3];
@@ -51,6 +62,7 @@ struct md5_rounds {
 /// FIPS 180-4, as is the next.
 struct sha1_rounds {
   static constexpr int size = 5;
+  static constexpr int vectors = 1;
   static constexpr bool is_big_endian = true;
   static constexpr u32 start[] = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0};
   static constexpr u32 roots[] = {0x5A827999, 0x6ED9EBA1, 0x8F1BBCDC, 0xCA62C1D6};
@@ -73,6 +85,7 @@ struct sha1_rounds {
 
 struct sha256_rounds {
   static constexpr int size = 8;
+  static constexpr int vectors = 1;
   static constexpr bool is_big_endian = true;
   static constexpr u32 start[] = {0x6A09E667, 0xBB67AE85, 0x3C6EF372, 0xA54FF53A,
                                   0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19};

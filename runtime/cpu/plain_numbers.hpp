@@ -2,13 +2,52 @@
 // the last digit to the last lane, so that no branch depends on the number's length.
 #pragma once
 
-#include "bytes.hpp"
 #include "text/plain_number.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
+#ifdef __AVX2__
+/// For 1 to 16 bytes, which one shuffle reaches, and whose sums stay in half a vector.
+template <bool TakesPoint>
+JITFORM_INLINE plain_number few_digits_in(text s) {
+  using bytes = u8 __attribute__((ext_vector_type(16)));
+  using flags = bool __attribute__((ext_vector_type(16)));
+  using chars = char __attribute__((vector_size(16)));
+  using shorts = short __attribute__((vector_size(16)));
+  using ints = int __attribute__((vector_size(16)));
+  auto const bits_of = [](auto lanes) JITFORM_LAMBDA -> u32 {
+    return __builtin_bit_cast(u16, __builtin_convertvector(lanes, flags));
+  };
+  bytes read[2];
+  chunk{s.data, s.size, s.limit}.store(reinterpret_cast<char*>(read));
+  i64 const point =
+      TakesPoint ? __builtin_ctzg(bits_of(read[0] == u8('.')) | 1U << s.size) : s.size;
+  i64 const count = s.size - (point < s.size);
+  // A negative place gives a zero.
+  chars from =
+      chars{-16, -15, -14, -13, -12, -11, -10, -9, -8, -7, -6, -5, -4, -3, -2, -1} + char(count);
+  if (TakesPoint) from -= __builtin_bit_cast(chars, from >= char(point));
+  chars const digits = __builtin_ia32_pshufb128(__builtin_bit_cast(chars, read[0] - u8('0')), from);
+  shorts const twos =
+      __builtin_ia32_pmaddubsw128(digits, __builtin_bit_cast(chars, shorts{} + short{0x10A}));
+  ints const fours = __builtin_ia32_pmaddwd128(twos, __builtin_bit_cast(shorts, ints{} + 0x10064));
+  ints const eights = __builtin_ia32_pmaddwd128(__builtin_ia32_packusdw128(fours, fours),
+                                                __builtin_bit_cast(shorts, ints{} + 0x12710));
+  return {
+      .digits = u32(eights[0]) * ten_to<u64, 8> + u32(eights[1]),
+      .places = count - point,
+      .is_plain = bool((count > 0) & (bits_of(__builtin_bit_cast(bytes, digits) > u8(9)) == 0))};
+}
+#endif
+
 template <bool TakesPoint>
 JITFORM_INLINE plain_number plain_digits_in(text s) {
+  ask_ahead(s.data);
+#ifdef __AVX2__
+  if (u64(s.size - 1) < 16) [[likely]]
+    return few_digits_in<TakesPoint>(s);
+#endif
   constexpr i64 lanes = chunk::width;
   using bytes = u8 __attribute__((ext_vector_type(lanes)));
   using signed_bytes = i8 __attribute__((ext_vector_type(lanes)));

@@ -8,6 +8,16 @@ namespace jitform::rt {
 
 inline constexpr bool has_wide_chunks = true;
 
+/// So many, or all 64.
+JITFORM_INLINE u64 lowest_bits(u64 count) {
+  count = count < 64 ? count : 64;
+#ifdef __BMI2__
+  return __builtin_ia32_bzhi_di(~u64{0}, count);
+#else
+  return ~(~u64{0} << count % 64) | -(count / 64);
+#endif
+}
+
 /// Its masks have a bit for each byte of the text, the first byte's lowest.
 class wide_chunk {
  public:
@@ -16,13 +26,7 @@ class wide_chunk {
   using bytes = u8 __attribute__((ext_vector_type(width)));
 
   /// The start of `s`, which may be empty. No byte is read that `text` does not allow.
-  JITFORM_INLINE explicit wide_chunk(text s) {
-    u64 const size = u64(s.size) < width ? s.size : width;
-#ifdef __BMI2__
-    present_ = __builtin_ia32_bzhi_di(~u64{0}, size);
-#else
-    present_ = ~(~u64{0} << size % width) | -(size / width);
-#endif
+  JITFORM_INLINE explicit wide_chunk(text s) : present_{lowest_bits(s.size)} {
     // Also with AVX-512, whose masked load is slower.
     if (reinterpret_cast<u64>(s.data) + width <= reinterpret_cast<u64>(s.limit)) [[likely]] {
       __builtin_memcpy(&bytes_, s.data, width);
@@ -47,20 +51,53 @@ class wide_chunk {
     __builtin_memcpy(&bytes_, data, width);
   }
 
+  /// Each byte is its own place.
+  JITFORM_INLINE static wide_chunk counting() {
+    struct places {
+      char each[width]{};
+      constexpr places() {
+        for (int i = 0; i < width; ++i) each[i] = char(i);
+      }
+    };
+    static constexpr places table;
+    return wide_chunk{table.each};
+  }
+
   template <class Lanes>
   JITFORM_INLINE static u64 bits_of(Lanes const& lanes) {
     using flags = bool __attribute__((ext_vector_type(width)));
     return __builtin_bit_cast(u64, __builtin_convertvector(lanes, flags));
   }
 
+  /// Each place gets the byte that is `By` further on, or a zero.
+  template <int By>
+  JITFORM_INLINE static bytes moved(bytes const& all) {
+    constexpr int first = By < 0 ? width + By : By;
+#define JITFORM_UP(x) (x), (x) + 1, (x) + 2, (x) + 3, (x) + 4, (x) + 5, (x) + 6, (x) + 7
+    return __builtin_shufflevector(
+        By < 0 ? bytes{} : all, By < 0 ? all : bytes{}, JITFORM_UP(first), JITFORM_UP(first + 8),
+        JITFORM_UP(first + 16), JITFORM_UP(first + 24), JITFORM_UP(first + 32),
+        JITFORM_UP(first + 40), JITFORM_UP(first + 48), JITFORM_UP(first + 56));
+#undef JITFORM_UP
+  }
+
   /// Those past the text are arbitrary.
   JITFORM_INLINE bytes const& all() const { return bytes_; }
+  /// The same chunk, in which they count as present.
+  JITFORM_INLINE wide_chunk whole() const {
+    wide_chunk made = *this;
+    made.present_ = ~u64{0};
+    return made;
+  }
   JITFORM_INLINE u64 present() const { return present_; }
   JITFORM_INLINE u64 equal_to(char wanted) const {
     return bits_of(bytes_ == u8(wanted)) & present_;
   }
+  JITFORM_INLINE u64 equal_to(wide_chunk const& other) const {
+    return bits_of(bytes_ == other.bytes_) & present_;
+  }
   JITFORM_INLINE bool starts_with(wide_chunk const& other) const {
-    return (other.present_ & ~(bits_of(bytes_ == other.bytes_) & present_)) == 0;
+    return (other.present_ & ~equal_to(other)) == 0;
   }
   JITFORM_INLINE u64 at_least(u8 least) const { return bits_of(bytes_ >= least) & present_; }
   /// Of a set of ASCII bytes, in which bit `c / 16` of entry `c % 16` stands for `c`.
@@ -116,8 +153,7 @@ class wide_chunk {
 
   /// All 64 bytes, the last first. Those from past the text are arbitrary, and count as present.
   JITFORM_INLINE wide_chunk reversed() const {
-    wide_chunk made = *this;
-    made.present_ = ~u64{0};
+    wide_chunk made = whole();
 #define JITFORM_DOWN(x) (x) + 7, (x) + 6, (x) + 5, (x) + 4, (x) + 3, (x) + 2, (x) + 1, (x)
     made.bytes_ = __builtin_shufflevector(bytes_, bytes_, JITFORM_DOWN(56), JITFORM_DOWN(48),
                                           JITFORM_DOWN(40), JITFORM_DOWN(32), JITFORM_DOWN(24),
@@ -166,7 +202,8 @@ class wide_chunk {
   u64 present_;
 };
 
-/// For a loop over a long row, which is likely to be followed by the next. It reads nothing.
+/// For a function that reads a whole row, which the next is likely to follow. The CPU has too few
+/// such rows in flight to hide a miss by itself. It reads nothing.
 JITFORM_INLINE void ask_ahead(char const* data) { __builtin_prefetch(data + 2048); }
 
 /// The place of the lowest bit, or 64 if there is none.

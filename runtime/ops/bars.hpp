@@ -14,9 +14,12 @@ JITFORM_OUTLINE result<text> bar(scratch& memory, f64 x, f64 low, f64 high, f64 
   char* out = reserve(memory, 3 * (i64(width) + 2));
   if (out == nullptr) return {};
   auto const eighths = u32(8 * filled);
-  for (u32 i = 0; i < eighths / 8; ++i) out = put_code(out, full_block);
+  char const* const eight_blocks = "████████";
+  for (i64 i = 0; i < eighths / 8; i += 8) copy_bytes(out + 3 * i, eight_blocks, 24);
+  out += i64{3} * (eighths / 8);
   if (eighths % 8 != 0) out = put_code(out, full_block + 8 - eighths % 8);
-  for (u32 i = (eighths + 7) / 8; i < u32(width); ++i) *out++ = ' ';
+  if (i64 const blanks = i64(width) - (eighths + 7) / 8; blanks > 0)
+    out = put_cycle(out, {" ", 1}, blanks);
   return {.value = keep_until(memory, out)};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "text/utf8.hpp"
+#include "text/utf8_check.hpp"
 
 namespace jitform::rt {
 
@@ -53,24 +54,13 @@ JITFORM_OUTLINE result<text> text_to_binary(scratch& memory, text s) {
 JITFORM_INLINE i64 octet_length(text s) { return s.size; }
 JITFORM_INLINE text encode_utf8(text s) { return s; }
 
-JITFORM_OUTLINE result<text> decode_utf8(text s) {
-  text rest = s;
-  for (scan_poll poll;
-       rest.size > 0 && chunk{rest.data, rest.size, rest.limit}.beyond_ascii() == 0;) {
-    if (!poll.goes_on(s.size - rest.size)) return {};
-    rest = from(rest, rest.size < chunk::width ? rest.size : chunk::width);
-  }
-  for (step_poll poll; rest.size > 0;) {
-    if (!poll.goes_on(s.size - rest.size)) return {};
-    text const character = first_character(rest);
-    if (code_of(character) == ill_formed) return {.invalid = true};
-    rest = from(rest, character.size);
-  }
-  return {.value = s};
+JITFORM_INLINE result<text> decode_utf8(text s) {
+  return {.value = s, .invalid = !is_all_ascii(s) && !is_well_formed(s)};
 }
 
 /// Each byte that is not part of a well-formed character becomes `?`, or is dropped.
 JITFORM_OUTLINE text mend_utf8(scratch& memory, i64 replaces, text s) {
+  if (!decode_utf8(s).invalid) return s;
   char* const out = reserve(memory, s.size);
   if (out == nullptr) return {};
   i64 size = 0;

@@ -110,13 +110,12 @@ JITFORM_OUTLINE text to_base64(scratch& memory, text s) {
 }
 
 /// 64 for a byte that is no digit.
-JITFORM_INLINE u32 base64_digit(char c) {
-  u32 const byte = u8(c);
-  u32 digit = byte == '+' ? 62 : 64;
+JITFORM_INLINE u8 base64_digit(u8 byte) {
+  u8 digit = byte == '+' ? 62 : 64;
   digit = byte == '/' ? 63 : digit;
-  digit = byte - 'A' < 26 ? byte - 'A' : digit;
-  digit = byte - 'a' < 26 ? byte - 'a' + 26 : digit;
-  return byte - '0' < 10 ? byte - '0' + 52 : digit;
+  digit = u8(byte - 'A') < 26 ? u8(byte - 'A') : digit;
+  digit = u8(byte - 'a') < 26 ? u8(byte - 'a' + 26) : digit;
+  return u8(byte - '0') < 10 ? u8(byte - '0' + 52) : digit;
 }
 
 JITFORM_OUTLINE result<text> from_base64(scratch& memory, text s) {
@@ -125,20 +124,27 @@ JITFORM_OUTLINE result<text> from_base64(scratch& memory, text s) {
   if (out == nullptr) return {};
   i64 digits = s.size;
   while (digits > 0 && digits > s.size - 2 && s.data[digits - 1] == '=') --digits;
+  // Clang makes vectors of the inner loops.
+  constexpr i64 width = has_wide_chunks ? wide_chunk::width : 4;
+  u8 all = 0;
   step_poll poll;
-  for (i64 at = 0; at < digits && poll.goes_on(at); at += 4) {
-    u32 group = 0;
-    u32 all = 0;
-    for (int i = 0; i < 4; ++i) {
-      u32 const digit = at + i < digits ? base64_digit(s.data[at + i]) : 0;
-      group = group << 6 | digit;
-      all |= digit;
+  for (i64 at = 0; at < digits && poll.goes_on(at); at += width, out += width / 4 * 3) {
+    u8 read[width];
+    for (i64 i = 0; i < width; i += wide_chunk::width)
+      wide_chunk{from(s, at + i)}.store(reinterpret_cast<char*>(read + i));
+    u8 const size = u8(digits - at < width ? digits - at : width);
+    for (u8 i = 0; i < width; ++i) {
+      read[i] = base64_digit(i < size ? read[i] : 'A');
+      all |= read[i];
     }
-    if (all >= 64) return {.invalid = true};
-    for (int i = 0; i < 3; ++i) out[i] = char(group >> (16 - 8 * i));
-    out += at + 4 <= digits ? 3 : digits - at - 1;
+    for (i64 i = 0; i < width / 4; ++i) {
+      out[3 * i] = char(read[4 * i] << 2 | read[4 * i + 1] >> 4);
+      out[3 * i + 1] = char(read[4 * i + 1] << 4 | read[4 * i + 2] >> 2);
+      out[3 * i + 2] = char(read[4 * i + 2] << 6 | read[4 * i + 3]);
+    }
   }
-  return {.value = keep_until(memory, out)};
+  if (all >= 64) return {.invalid = true};
+  return {.value = keep(memory, digits * 3 / 4)};
 }
 
 constexpr bool is_word_byte(char c) {

@@ -40,13 +40,18 @@ class batch {
     if (u64(s.size) > longest) {
       put_alone(out, s, by_host);
     } else {
+      ask_ahead(s.data);
+      sizes_[count_] = u32(s.size);
       waiting_[count_++] = {s, out};
-      if (count_ == lanes) finish();
+      if (count_ == most) finish();
     }
     return keep(memory, 8 * Rounds::size);
   }
 
  private:
+  static constexpr int most = Rounds::vectors * lanes;
+  static constexpr int state_size = Rounds::vectors * Rounds::size;
+
   struct message {
     text bytes;
     char* out;
@@ -87,26 +92,36 @@ class batch {
   }
 
   JITFORM_OUTLINE void finish() {
-    for (int i = count_; i < lanes; ++i) waiting_[i].bytes = {};
-    words sizes{};
-    for (int i = 0; i < lanes; ++i) sizes[i] = u32(waiting_[i].bytes.size);
-    words const last = (sizes + 8) / 64;
-    words state[Rounds::size];
-    for (int i = 0; i < Rounds::size; ++i) state[i] = Rounds::start[i];
-    for (u32 number = 0; number <= __builtin_reduce_max(last); ++number) {
-      words block[lanes];
-#pragma clang loop unroll(disable)
-      for (int i = 0; i < lanes; ++i)
-        block[i] = in_order(block_of(waiting_[i].bytes, 64 * i64{number}));
-      transpose(block);
-      block[Rounds::is_big_endian ? 15 : 14] |= last == number ? 8 * sizes : words{};
-      words mixed[Rounds::size];
-      for (int i = 0; i < Rounds::size; ++i) mixed[i] = state[i];
-      Rounds::mix(mixed, block);
-      for (int i = 0; i < Rounds::size; ++i) state[i] += last >= number ? mixed[i] : words{};
+    for (int i = count_; i < most; ++i) {
+      waiting_[i].bytes = {};
+      sizes_[i] = 0;
     }
-    u64 digits[Rounds::size][lanes];
-    for (int i = 0; i < Rounds::size; ++i) put_hex(in_order(state[i]), digits[i]);
+    words sizes[Rounds::vectors];
+    words longest{};
+    __builtin_memcpy(sizes, sizes_, sizeof sizes);
+    for (words const& each : sizes) longest = __builtin_elementwise_max(longest, each);
+    words state[state_size];
+    for (int i = 0; i < state_size; ++i) state[i] = Rounds::start[i % Rounds::size];
+    for (u32 number = 0; number <= (__builtin_reduce_max(longest) + 8) / 64; ++number) {
+      words blocks[most];
+#pragma clang loop unroll(disable)
+      for (int i = 0; i < most; ++i)
+        blocks[i] = in_order(block_of(waiting_[i].bytes, 64 * i64{number}));
+#pragma clang loop unroll(disable)
+      for (i64 i = 0; i < Rounds::vectors; ++i) {
+        transpose(blocks + lanes * i);
+        blocks[lanes * i + (Rounds::is_big_endian ? 15 : 14)] |=
+            (sizes[i] + 8) / 64 == number ? 8 * sizes[i] : words{};
+      }
+      words mixed[state_size];
+      for (int i = 0; i < state_size; ++i) mixed[i] = state[i];
+      Rounds::mix(mixed, blocks);
+      for (int i = 0; i < state_size; ++i)
+        state[i] += (sizes[i / Rounds::size] + 8) / 64 >= number ? mixed[i] : words{};
+    }
+    u64 digits[Rounds::size][most];
+    for (i64 i = 0; i < state_size; ++i)
+      put_hex(in_order(state[i]), digits[i % Rounds::size] + i / Rounds::size * lanes);
     for (int lane = 0; lane < count_; ++lane) {
       char* const out = waiting_[lane].out;
       for (i64 i = 0; i < Rounds::size; ++i) __builtin_memcpy(out + 8 * i, &digits[i][lane], 8);
@@ -114,7 +129,8 @@ class batch {
     count_ = 0;
   }
 
-  message waiting_[lanes];
+  message waiting_[most];
+  u32 sizes_[most];
   int count_ = 0;
 };
 

@@ -7,9 +7,30 @@
 
 namespace jitform::rt {
 
+/// In base 2 or 16, eight digits at a time.
+template <int Bits>
+JITFORM_INLINE char* put_in_bits(char* out, u64 x, i64 least, char ten) {
+  constexpr u64 each = 0x0101010101010101U;
+  i64 const count = (63 + Bits - native::leading_zeros(x | 1)) / Bits;
+  for (i64 i = count; i < least; ++i) *out++ = '0';
+  x <<= 64 - Bits * count;
+  for (i64 at = 0; at < (Bits == 4 ? 16 : count); at += 8, x <<= 8 * Bits) {
+    // Each step halves every group of digits, and puts the first half in the lower bytes.
+    u64 digits = x >> (64 - 8 * Bits);
+    digits = (digits >> 4 * Bits | digits << 32) & ((1U << 4 * Bits) - 1) * 0x0000000100000001U;
+    digits = (digits >> 2 * Bits | digits << 16) & ((1U << 2 * Bits) - 1) * 0x0001000100010001U;
+    digits = (digits >> Bits | digits << 8) & ((1U << Bits) - 1) * each;
+    u64 const letters = Bits == 4 ? (digits + 6 * each) >> 4 & each : 0;
+    put_word(out + at, digits + ascii_zeros + letters * u64(ten - '9' - 1));
+  }
+  return out + count;
+}
+
 /// At least `least` digits. `ten` is the digit after 9.
 JITFORM_INLINE char* put_in_base(char* out, u64 x, u64 base, i64 least, char ten, char separator) {
   if (base == 10 && separator == 0 && least <= 1) return put_whole_number(out, x, 20);
+  if (base == 16 && separator == 0) return put_in_bits<4>(out, x, least, ten);
+  if (base == 2 && separator == 0) return put_in_bits<1>(out, x, least, ten);
   char reversed[64];
   i64 count = 0;
   auto const take_digits = [&](u64 divisor) JITFORM_LAMBDA {
@@ -22,10 +43,6 @@ JITFORM_INLINE char* put_in_base(char* out, u64 x, u64 base, i64 least, char ten
   // A constant divisor needs no division.
   if (base == 10) {
     take_digits(10);
-  } else if (base == 16) {
-    take_digits(16);
-  } else if (base == 2) {
-    take_digits(2);
   } else {
     take_digits(base);
   }

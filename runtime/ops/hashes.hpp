@@ -3,6 +3,7 @@
 
 #include "stopping.hpp"
 #include "text/words.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -33,6 +34,7 @@ JITFORM_INLINE u64 hash_number(i64 is_short, T x) {
 
 JITFORM_INLINE u64 hash_bytes(text s) {
   u64 hash = 0xE17A1465U ^ u64(s.size) * 0xC6A4A7935BD1E995U;
+  ask_ahead(s.data);
   i64 at = 0;
   for (scan_poll poll; at + 8 <= s.size; at += 8) {
     if (!poll.goes_on(at)) return 0;

@@ -4,6 +4,7 @@
 
 #include "known.hpp"
 #include "ops/text_search.hpp"
+#include "text/writing.hpp"
 
 namespace jitform::rt {
 
@@ -138,25 +139,49 @@ JITFORM_OUTLINE result<bool> any_like(scratch& memory, text s, text pattern, tex
 /// A short pattern without an escape, cut at each `%`. It is read when a second row has it too.
 struct like_memo {
   static constexpr int most_parts = has_wide_chunks ? 8 : 1;
+  static constexpr i64 longest = has_wide_chunks ? 256 : 0;
+  static constexpr int longest_infix = 16;
 
   text pattern = nowhere();
   i64 uses = 0;
   int count = 0;  ///< Of its parts, or 0.
   bool has_wildcards = false;
+  bool is_infix = false;  ///< It is `%part%`, and the part is short.
   text parts[most_parts];
+  char copy[longest + scratch_slack];  ///< With room to read whole chunks.
 
   JITFORM_OUTLINE void read() {
-    if (pattern.size > 256) return;
+    if (pattern.size > longest) return;
+    put_text(copy, pattern);
     int found = 0;
     has_wildcards = false;
     for (i64 at = 0, start = 0; at <= pattern.size; ++at) {
       has_wildcards |= at < pattern.size && pattern.data[at] == '_';
       if (at < pattern.size && pattern.data[at] != '%') continue;
       if (found == most_parts) return;
-      parts[found++] = from(before(pattern, at), start);
+      parts[found++] = {copy + start, at - start, copy + sizeof copy};
       start = at + 1;
     }
     count = found;
+    is_infix = count == 3 && !has_wildcards && parts[0].size + parts[count - 1].size == 0 &&
+               u64(parts[count - 2].size - 1) < longest_infix;
+  }
+
+  /// The places at which the infix's bytes from `First` on agree. Its branches go the same way in
+  /// every row.
+  template <int First = 0>
+  JITFORM_INLINE u64 places_in(wide_chunk const& bytes, i64 size) const {
+    u64 places = bytes.equal_to(copy[1 + First]) >> First;
+    if constexpr (First + 1 < longest_infix) {
+      if (First + 1 < size) places &= places_in<First + 1>(bytes, size);
+    }
+    return places;
+  }
+
+  /// For a text of one chunk.
+  JITFORM_INLINE bool has_infix(wide_chunk const& bytes) const {
+    i64 const size = pattern.size - 2;
+    return (bytes.present() >> (size - 1) & places_in(bytes.whole(), size)) != 0;
   }
 
   /// For a text of under 64 bytes, which is ASCII. Each bit is a
@@ -202,7 +227,10 @@ JITFORM_INLINE result<bool> like(scratch& memory, like_memo& last, text s, text 
   if (!is_same_place(pattern, last.pattern)) {
     last.pattern = pattern;
     last.uses = last.count = 0;
+    last.is_infix = false;
   }
+  ask_ahead(s.data);
+  if (last.is_infix && s.size <= wide_chunk::width) return {.value = last.has_infix(wide_chunk{s})};
   if (last.count == 0) {
     if (++last.uses == 2) last.read();
     return any_like(memory, s, pattern, escape);

@@ -101,7 +101,7 @@ JITFORM_INLINE result<To> text_to_integer(text s) {
   if (s.size <= 0) return {.invalid = true};
   plain_number const number = plain_number_in<false>(s);
   if (!number.is_plain) [[unlikely]]
-    return any_text_to_integer<To>(s);
+    return u8(s.data[0]) > '9' ? result<To>{.invalid = true} : any_text_to_integer<To>(s);
   return with_sign<To>({.value = number.digits}, number.is_negative);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host_text.hpp"
+#include "regex/forwards.hpp"
 #include "regex/rewriting.hpp"
 
 namespace jitform::rt {
@@ -31,6 +32,9 @@ namespace regexes {
 
 template <bool IsShort, class Code>
 JITFORM_OUTLINE verdict search_in(Code code, text s) {
+  if (code.is().is_fixed) {
+    if (verdict const found = search_fixed(code, s); found != verdict::undecided) return found;
+  }
   return matcher<Code, false, IsShort>{code, s}.scan();
 }
 
@@ -45,6 +49,14 @@ JITFORM_OUTLINE verdict search_in(Code code, text s, group_edges& edges) {
 template <class Code, class... Edges>
 JITFORM_INLINE verdict search(Code code, text s, Edges&... edges) {
   return fits_a_block(s) ? search_in<true>(code, s, edges...) : search_in<false>(code, s, edges...);
+}
+
+JITFORM_INLINE verdict search(loaded_code code, text s) {
+  if (code.source->is.is_chain) {
+    if (verdict const found = search_chain(*code.source, s); found != verdict::undecided) [[likely]]
+      return found;
+  }
+  return search<loaded_code>(code, s);
 }
 
 template <class Engine>
@@ -104,7 +116,8 @@ struct recent_engine {
   JITFORM_INLINE void const* operator()() const { return jitform_regex_of(memory, pattern, flags); }
 };
 
-JITFORM_OUTLINE void look_up(pattern_memo& last, recent_engine const& engine) {
+JITFORM_OUTLINE void look_up(pattern_memo& last, scratch& memory, text pattern, i64 flags) {
+  recent_engine const engine{memory, pattern, flags};
   if (last.pattern.size >= 0 && last.pattern == engine.pattern) return;
   last.pattern = engine.pattern;
   last.match.subject = nowhere();
@@ -115,7 +128,8 @@ JITFORM_OUTLINE void look_up(pattern_memo& last, recent_engine const& engine) {
 }
 
 JITFORM_INLINE bool is_valid(pattern_memo& last, recent_engine const& engine) {
-  if (!is_same_place(engine.pattern, last.pattern)) look_up(last, engine);
+  if (!is_same_place(engine.pattern, last.pattern)) [[unlikely]]
+    look_up(last, engine.memory, engine.pattern, engine.flags);
   return last.is_valid;
 }
 

@@ -126,15 +126,36 @@ JITFORM_OUTLINE i64 damerau_levenshtein(scratch& memory, text a, text b) {
   return above[b.size];
 }
 
-JITFORM_OUTLINE result<i64> hamming(text a, text b) {
+JITFORM_INLINE result<i64> hamming(text a, text b) {
   if (a.size != b.size || a.size == 0) return {.invalid = true};
-  i64 count = 0;
-  step_poll poll;
-  for (i64 i = 0; i < a.size && poll.goes_on(i); ++i) count += a.data[i] != b.data[i];
+  i64 count = a.size;
+  scan_poll poll;
+  for (i64 at = 0; at < a.size && poll.goes_on(at); at += wide_chunk::width)
+    count -= ones_in(wide_chunk{from(a, at)}.equal_to(wide_chunk{from(b, at)}));
   return {.value = count};
 }
 
-JITFORM_OUTLINE result<f64> jaccard(text a, text b) {
+/// Each distinct byte counts at its first place.
+JITFORM_INLINE f64 jaccard_in_words(text a, text b) {
+  wide_chunk const of_a{a};
+  wide_chunk const of_b{b};
+  u64 firsts_of_a = 0;
+  u64 firsts_of_b = 0;
+  u64 shared = 0;
+  for (i64 i = 0; i < a.size; ++i) {
+    u64 const places = of_a.equal_to(a.data[i]);
+    firsts_of_a |= places & -places;
+  }
+  for (i64 i = 0; i < b.size; ++i) {
+    u64 const places = of_b.equal_to(b.data[i]);
+    firsts_of_b |= places & -places;
+    shared |= of_a.equal_to(b.data[i]);
+  }
+  i64 const in_both = ones_in(shared & firsts_of_a);
+  return f64(in_both) / f64(ones_in(firsts_of_a) + ones_in(firsts_of_b) - in_both);
+}
+
+JITFORM_OUTLINE result<f64> any_jaccard(text a, text b) {
   if (a.size == 0 || b.size == 0) return {.invalid = true};
   u64 sets[2][4] = {};
   for (int side = 0; side < 2; ++side) {
@@ -150,6 +171,11 @@ JITFORM_OUTLINE result<f64> jaccard(text a, text b) {
     in_either += native::count_ones(sets[0][i] | sets[1][i]);
   }
   return {.value = f64(in_both) / f64(in_either)};
+}
+
+JITFORM_INLINE result<f64> jaccard(text a, text b) {
+  if (!fits_a_word(a) || !fits_a_word(b)) return any_jaccard(a, b);
+  return {.value = jaccard_in_words(a, b)};
 }
 
 struct jaro_counts {

@@ -1,7 +1,9 @@
-// Upper and lower case. ASCII changes a chunk at a time, and each other character is then looked up
-// in a table and changed where it lies. Bytes that are not UTF-8 stay as they are.
+// Upper and lower case. The commonest alphabets change a chunk at a time, and each other character
+// is then looked up in a table and changed where it lies. Bytes that are not UTF-8 stay as they
+// are.
 #pragma once
 
+#include "common_letters.hpp"
 #include "text/case_table.hpp"
 #include "text/utf8.hpp"
 #include "text/writing.hpp"
@@ -22,11 +24,19 @@ JITFORM_INLINE text announced_character(text s) {
 }
 
 /// For text in which some character changes its size.
+template <bool ToUpper>
 JITFORM_OUTLINE text mapped_by_table(scratch& memory, u16 const* table, text s) {
   char* out = reserve(memory, s.size + s.size / 2);  // At worst, two bytes become three.
   if (out == nullptr) return {};
+  char const last = s.data[s.size - 1];
   step_poll poll;
   for (i64 const size = s.size; s.size > 0 && poll.goes_on(size - s.size);) {
+    mapped_chunk const done = map_common_letters<ToUpper>(out, s);
+    i64 plain = done.size < s.size ? done.size : s.size;
+    if (done.left != 0) plain = lowest_in(done.left);
+    out += plain;
+    s = from(s, plain);
+    if (done.left == 0) continue;
     text const character = announced_character(s);
     if (u32 const code = code_of(character); code < case_table::end) {
       out = put_code(out, code ^ case_change_of(table, code));
@@ -35,6 +45,7 @@ JITFORM_OUTLINE text mapped_by_table(scratch& memory, u16 const* table, text s) 
     }
     s = from(s, character.size);
   }
+  if (u8(last) >= 0xC0) out[-1] = last;
   return keep_until(memory, out);
 }
 
@@ -50,11 +61,10 @@ JITFORM_OUTLINE bool map_in_place(char* out, u16 const* table, text s) {
   return true;
 }
 
-/// The same for each character that starts in the first chunk of `s`, and is not ASCII.
-JITFORM_INLINE bool map_chunk(char* out, u16 const* table, text s) {
+/// The same for each character that starts at one of the `leads` of the first chunk of `s`.
+JITFORM_INLINE bool map_chunk(char* out, u16 const* table, text s, u64 leads) {
   wide_chunk const bytes{s};
-  u64 const leads = bytes.at_least(0xC0);
-  u64 pairs = leads & ~bytes.at_least(0xE0) & (bytes.at_least(0x80) & ~leads) >> 1;
+  u64 pairs = leads & ~bytes.at_least(0xE0) & (bytes.at_least(0x80) & ~bytes.at_least(0xC0)) >> 1;
   // Most of East Asia's characters, which have no case.
   u64 const caseless = (bytes.at_least(0xE3) & ~bytes.at_least(0xEA)) |
                        (bytes.at_least(0xEB) & ~bytes.at_least(0xEF));
@@ -74,15 +84,21 @@ JITFORM_INLINE bool map_chunk(char* out, u16 const* table, text s) {
   return keeps_size;
 }
 
+template <bool ToUpper>
 JITFORM_OUTLINE bool map_others(char* out, u16 const* table, text s) {
   bool keeps_size = true;
   step_poll poll;
-  for (i64 at = 0; at < s.size && poll.goes_on(at); at += wide_chunk::width)
-    keeps_size &= map_chunk(out + at, table, from(s, at));
+  for (i64 at = 0; at < s.size && poll.goes_on(at);) {
+    mapped_chunk const done = map_common_letters<ToUpper>(out + at, from(s, at));
+    if (done.left != 0) keeps_size &= map_chunk(out + at, table, from(s, at), done.left);
+    at += done.size;
+  }
+  if (char const last = s.data[s.size - 1]; u8(last) >= 0xC0) out[s.size - 1] = last;
   return keeps_size;
 }
 
-JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s, char first) {
+template <bool ToUpper>
+JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s) {
   if (s.size < 0) return {};
   char* const out = reserve(memory, s.size + 1);
   if (out == nullptr) return {};
@@ -91,7 +107,7 @@ JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s
   auto const flip = [&](i64 at) JITFORM_LAMBDA {
     ask_ahead(s.data + at);
     wide_chunk bytes{from(s, at)};
-    bytes.flip_case(first);
+    bytes.flip_case(ToUpper ? 'a' : 'A');
     bytes.store(out + at);
     return bytes.at_least(0x80);
   };
@@ -102,17 +118,18 @@ JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s
       others |= flip(at);
   }
   auto const* const changes = static_cast<u16 const*>(table);
-  if (others != 0 && !map_others(out, changes, s)) return mapped_by_table(memory, changes, s);
+  if (others != 0 && !map_others<ToUpper>(out, changes, s))
+    return mapped_by_table<ToUpper>(memory, changes, s);
   memory.next = out + s.size;
   return made;
 }
 
 JITFORM_INLINE text upper(scratch& memory, void const* table, text s) {
-  return with_case_flipped(memory, table, s, 'a');
+  return with_case_flipped<true>(memory, table, s);
 }
 
 JITFORM_INLINE text lower(scratch& memory, void const* table, text s) {
-  return with_case_flipped(memory, table, s, 'A');
+  return with_case_flipped<false>(memory, table, s);
 }
 
 }  // namespace jitform::rt

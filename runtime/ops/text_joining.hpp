@@ -9,6 +9,7 @@ namespace jitform::rt {
 /// The type rules keep the number of parts small.
 template <class... Parts>
 JITFORM_INLINE text concatenate(scratch& memory, Parts... parts) {
+  ((native::is_constant(parts.size) ? void() : ask_ahead(parts.data)), ...);
   char* out = reserve(memory, ((parts.size > 0 ? parts.size : 0) + ...));
   if (out == nullptr) return {};
   ((out = put_text(out, parts)), ...);
@@ -43,7 +44,12 @@ JITFORM_INLINE text repeat(scratch& memory, text s, i64 count) {
   if (count <= 0 || s.size <= 0) return {};
   i64 const size = size_of_copies(s.size, count);
   char* const out = reserve(memory, size);
-  return out == nullptr ? text{} : keep_until(memory, put_cycle(out, s, size));
+  if (out == nullptr) return {};
+  if (!has_wide_chunks || s.size > wide_chunk::width || count > 32)
+    return keep_until(memory, put_cycle(out, s, size));
+  wide_chunk const bytes{s};
+  for (i64 at = 0; at < size; at += s.size) bytes.store(out + at);
+  return keep(memory, size);
 }
 
 template <bool OnLeft>

@@ -34,6 +34,7 @@ JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute)
       u64(substitute.size) > 16) {
     return any_replaced(memory, s, part, substitute);
   }
+  ask_ahead(s.data);
   i64 const growth = substitute.size > part.size ? substitute.size - part.size : 0;
   char* out = reserve(memory, s.size * (1 + growth) + 1);
   if (out == nullptr) return {};
@@ -58,7 +59,7 @@ JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute)
     i64 const passed = at + wide_chunk::width + 1 - part.size;
     out = put_text(out, from(before(s, passed > copied ? passed : copied), copied));
     copied = passed > copied ? passed : copied;
-    ask_ahead(s.data + at);
+    ask_ahead(s.data + passed);
   }
   return keep_until(memory, put_text(out, from(s, copied)));
 }

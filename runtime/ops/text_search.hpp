@@ -83,6 +83,7 @@ JITFORM_INLINE text split_part(text s, text separator, i64 place) {
   if (!has_wide_chunks || separator.size != 1 || s.size < 0) return any_part(s, separator, place);
   // The chunk at the end from which the parts are counted, with room for a bit past the text.
   i64 const at = place < 0 && s.size >= wide_chunk::width ? s.size + 1 - wide_chunk::width : 0;
+  ask_ahead(s.data + at);
   wide_chunk const bytes{from(s, at)};
   u64 const ends = bytes.equal_to(separator.data[0]) | (bytes.present() + 1);
   i64 const count = ones_in(ends);

@@ -6,7 +6,10 @@
 
 namespace jitform::rt {
 
-JITFORM_INLINE i64 text_length(text s) { return count_characters(s); }
+JITFORM_INLINE i64 text_length(text s) {
+  ask_ahead(s.data);
+  return count_characters(s);
+}
 JITFORM_INLINE i64 text_bytes(text s) { return s.size; }
 
 /// As in DuckDB, a position or a length is from minus this to one less than this.
@@ -16,6 +19,7 @@ JITFORM_INLINE bool is_position(i64 x) { return x >= -position_bound && x < posi
 
 JITFORM_INLINE result<text> substring(text s, i64 start, i64 length = position_bound - 1) {
   if (!is_position(start) || !is_position(length)) return {.invalid = true};
+  ask_ahead(s.data);
   // In characters from the start of the text, or for a negative `start` from its end.
   i64 const anchor = start < 0 ? start : start - 1;
   i64 const first = length < 0 ? anchor + length : anchor;
@@ -33,11 +37,13 @@ JITFORM_INLINE result<text> substring(text s, i64 start, i64 length = position_b
 JITFORM_INLINE i64 opposite_count(i64 x) { return x == min_of<i64> ? max_of<i64> : -x; }
 
 JITFORM_INLINE result<text> text_left(text s, i64 count) {
+  ask_ahead(s.data);
   i64 const end = count < 0 ? start_of_last(s, opposite_count(count)) : end_of_first(s, count);
   return {.value = before(s, end), .invalid = count >= position_bound};
 }
 
 JITFORM_INLINE text text_right(text s, i64 count) {
+  ask_ahead(s.data);
   return from(s, count < 0 ? end_of_first(s, opposite_count(count)) : start_of_last(s, count));
 }
 
@@ -175,7 +181,17 @@ JITFORM_INLINE text rtrim(text s, Set... set) {
 
 template <class... Set>
 JITFORM_INLINE text trim(text s, Set... set) {
-  return rtrim(ltrim(s, set...), set...);
+  if (!has_wide_chunks || u64(s.size) > wide_chunk::width || ((set.size > 16) || ...))
+    return rtrim(ltrim(s, set...), set...);
+  ask_ahead(s.data);
+  wide_chunk const bytes{s};
+  u64 const kept = bytes.present() & ~trimmed_bytes(bytes, set...);
+  if (kept == 0) return before(s, 0);
+  i64 const first = lowest_in(kept);
+  i64 const last = 63 - native::leading_zeros(kept);
+  if (u8(s.data[first] | s.data[last]) >= 0x80) [[unlikely]]
+    return any_trimmed<false>(any_trimmed<true>(s, set...), set...);
+  return from(before(s, last + 1), first);
 }
 
 JITFORM_INLINE i32 first_code(text s) {

@@ -5,17 +5,10 @@
 #include "host_unicode.hpp"
 #include "ops/text_slices.hpp"
 #include "stopping.hpp"
+#include "text/utf8_check.hpp"
 #include "text/writing.hpp"
 
 namespace jitform::rt {
-
-JITFORM_INLINE bool is_all_ascii(text s) {
-  scan_poll poll;
-  for (i64 at = 0; at < s.size && poll.goes_on(at); at += wide_chunk::width) {
-    if (wide_chunk{from(s, at)}.at_least(0x80) != 0) return false;
-  }
-  return true;
-}
 
 class clustered_text {
  public:

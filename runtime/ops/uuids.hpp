@@ -37,7 +37,7 @@ JITFORM_INLINE text uuid_to_text(scratch& memory, uuid x) {
 }
 
 /// 32 digits in either case, with hyphens anywhere, and perhaps in braces.
-JITFORM_OUTLINE result<uuid> text_to_uuid(text s) {
+JITFORM_OUTLINE result<uuid> any_text_to_uuid(text s) {
   i64 const braces = s.size > 1 && s.data[0] == '{' && s.data[s.size - 1] == '}' ? 1 : 0;
   u64 high = 0;
   u64 low = 0;
@@ -53,6 +53,38 @@ JITFORM_OUTLINE result<uuid> text_to_uuid(text s) {
     ++digits;
   }
   return {.value = uuid::from_number(high, low), .invalid = is_wrong || digits != 32};
+}
+
+/// The reverse of `hex_digits`, for either case. It sets bits of `wrong` for any other byte.
+JITFORM_INLINE u64 bytes_of_hex(u64 digits, u64& wrong) {
+  constexpr u64 each = 0x0101010101010101U;
+  auto const within = [](u64 x, u64 least, u64 most) JITFORM_LAMBDA {
+    return (x + (0x80 - least) * each) & ~(x + (0x7F - most) * each) & 0x80 * each;
+  };
+  u64 const letters = within(digits | 0x20 * each, 'a', 'f');
+  wrong |= (digits | ~(letters | within(digits, '0', '9'))) & 0x80 * each;
+  u64 bytes = (digits & 15 * each) + 9 * (letters >> 7);
+  bytes = (bytes << 4 | bytes >> 8) & 0x00FF00FF00FF00FFU;
+  bytes = (bytes | bytes >> 8) & 0x0000FFFF0000FFFFU;
+  return u32(bytes | bytes >> 16);
+}
+
+JITFORM_INLINE result<uuid> text_to_uuid(text s) {
+  if (s.size != 36) return any_text_to_uuid(s);
+  u64 wrong = 0;
+  for (i64 at = 8; at <= 23; at += 5) wrong |= u8(s.data[at] ^ '-');
+  auto const bytes_at = [&](i64 first, i64 second) JITFORM_LAMBDA {
+    u32 halves[2];
+    copy_bytes(reinterpret_cast<char*>(halves), s.data + first, 4);
+    copy_bytes(reinterpret_cast<char*>(halves + 1), s.data + second, 4);
+    return bytes_of_hex(halves[0] | u64{halves[1]} << 32, wrong);
+  };
+  uuid made{};
+  made.front = bytes_at(0, 4);
+  made.front |= bytes_at(9, 14) << 32;
+  made.back = bytes_at(19, 24);
+  made.back |= bytes_at(28, 32) << 32;
+  return wrong == 0 ? result<uuid>{.value = made} : any_text_to_uuid(s);
 }
 
 JITFORM_INLINE text uuid_to_binary(scratch& memory, uuid x) {

@@ -143,6 +143,12 @@ class field_printer {
 
 JITFORM_OUTLINE result<text> varying_format(scratch& memory, i64 is_printf, text format,
                                             text arguments) {
+  if (u64(format.size) <= wide_chunk::width) {
+    wide_chunk const bytes{format};
+    u64 const marks =
+        is_printf != 0 ? bytes.equal_to('%') : bytes.equal_to('{') | bytes.equal_to('}');
+    if (marks == 0) return {.value = format};
+  }
   format_part* const first = jitform_read_format(memory, is_printf != 0, format);
   if (first == nullptr) return {.invalid = true};
   // The fields are made first, since each takes scratch memory of its own.

@@ -147,7 +147,7 @@ class matcher {
     u64 any = 0;
     for (i64 block = last; block >= 0; --block) {
       // The CPU does not see that rows which are each read backwards go forwards.
-      if (!IsShort) ask_ahead(text_.data + 64 * block);
+      ask_ahead(text_.data + 64 * block);
       positions here{text_, 64 * block};
       if (!here.suit(is, within)) [[unlikely]]
         return verdict::undecided;

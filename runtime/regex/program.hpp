@@ -8,6 +8,7 @@ namespace jitform::rt::regexes {
 /// The whole match, and groups 1 to 9.
 inline constexpr int most_groups = 10;
 inline constexpr int most_steps = 160;
+inline constexpr int farthest_offset = 63;
 
 /// They are far apart, so that a switch becomes comparisons, which are predicted better than a
 /// jump.
@@ -40,7 +41,9 @@ struct step {
   bool is_greedy;  ///< It takes characters of the set, and is not lazy.
   i8 repeats;      ///< All ones or zeros, as is the next.
   i8 may_skip;
-  u8 unused[5];
+  u8 offset;    ///< In a program that `is_fixed`: of its byte, from the start of the match.
+  bool closes;  ///< The next step takes nothing.
+  u8 unused[3];
   u8 members[16];  ///< Bit `c / 16` of entry `c % 16` says whether the set has `c`.
 };
 
@@ -53,6 +56,9 @@ struct outline {
   bool ignores_case;  ///< As if only ASCII had any, though K and S have a third.
   bool needs_ascii;   ///< Its sets are right only for that.
   bool is_global;
+  bool is_chain;  ///< It has no split and no word edge, and anchors only at its ends.
+  bool is_fixed;  ///< It has no run and no anchor, and each step that takes a byte has one offset.
+  u8 unused[6];
 };
 
 template <int Room>

@@ -69,6 +69,7 @@ JITFORM_INLINE maybe<text> with_set_replaced(text s, scratch& memory, outline co
   if (out == nullptr) return {s, true};
   u64 before = 0;
   for (i64 at = 0; at < s.size; at += wide_chunk::width) {
+    ask_ahead(s.data + at);
     wide_chunk bytes{from(s, at)};
     if ((is.has_others || is.ignores_case || is.needs_ascii) && bytes.at_least(0x80) != 0)
       return {};

@@ -106,6 +106,7 @@ JITFORM_INLINE u64 places_of(wide_chunk const& bytes, text part) {
 }
 
 JITFORM_INLINE i64 find_tiny(text s, text part) {
+  ask_ahead(s.data);
   i64 at = 0;
   u64 places = places_of(wide_chunk{s}, part);
   while (s.size - at > wide_chunk::width && places == 0) {

@@ -3,6 +3,7 @@
 
 #include "known.hpp"
 #include "text/words.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt::times {
 
@@ -46,6 +47,7 @@ struct layout {
 template <layout Wanted>
 JITFORM_INLINE bool starts_as(text s) {
   if (s.size < Wanted.size) return false;
+  ask_ahead(s.data);
   u64 wrong = 0;
   unrolled<0, (Wanted.size + 7) / 8>([&]<int I>() JITFORM_LAMBDA {
     constexpr int size = Wanted.size < 8 ? Wanted.size : 8;

@@ -48,6 +48,41 @@ step taking(character_set const& set) {
   return made;
 }
 
+bool takes_a_byte(step const& next) { return next.is == opcode::byte || next.is == opcode::one; }
+
+bool is_chain(std::span<step const> code) {
+  if (!code.empty() && code.front().is == opcode::text_start) code = code.subspan(1);
+  if (!code.empty() && code.back().is == opcode::text_end) code = code.first(code.size() - 1);
+  return std::ranges::all_of(code, [](step const& next) {
+    return takes_a_byte(next) || next.is == opcode::optional || next.is == opcode::run ||
+           next.is == opcode::mark;
+  });
+}
+
+// Gives each step its offset, if the program `is_fixed`. It has no loops.
+bool fix_offsets(std::span<step> code) {
+  constexpr int varies = rt::regexes::farthest_offset + 1;
+  std::vector<std::optional<int>> offsets(code.size() + 1);
+  auto const reach = [&](std::size_t place, int offset) {
+    offsets[place] = offsets[place].value_or(offset) == offset ? offset : varies;
+  };
+  for (std::size_t place = 0; place < code.size(); ++place) {
+    step& next = code[place];
+    int const offset = offsets[place].value_or(0);
+    if (takes_a_byte(next)) {
+      if (offset == varies) return false;
+      next.offset = static_cast<u8>(offset);
+      next.closes = place + 1 == code.size() || !takes_a_byte(code[place + 1]);
+    } else if (next.is == opcode::split || next.is == opcode::jump) {
+      reach(next.number, offset);
+    } else if (next.is != opcode::mark) {
+      return false;
+    }
+    if (next.is != opcode::jump) reach(place + 1, offset + takes_a_byte(next));
+  }
+  return true;
+}
+
 class compiler {
  public:
   void compile(regex_tree const& tree, bool is_whole, rt::regexes::program& made) && {
@@ -66,10 +101,14 @@ class compiler {
       bool const is_optional = each.is == opcode::optional;
       each.is_greedy = (each.is == opcode::one || is_optional || is_run) && !each.is_lazy;
       each.repeats = is_run ? -1 : 0;
-      each.may_skip = is_optional || (is_run && each.number == 0) ? -1 : 0;
+      each.may_skip =
+          is_optional || (is_run && each.number == 0) || each.is == opcode::mark ? -1 : 0;
       made.is.has_loops |= each.starts_loop;
       made.is.has_others |= each.has_others;
     }
+    made.is.is_chain = !code_.empty() && is_chain(code_);
+    made.is.is_fixed = !code_.empty() && !made.is.has_loops && !made.is.has_others &&
+                       !made.is.needs_ascii && fix_offsets(code_);
     u8 bytes = 0;
     for (step& each : code_ | std::views::reverse) {
       bytes = each.is == opcode::byte ? bytes + 1 : 0;

@@ -1,10 +1,12 @@
 """The quick ways through text, numbers and times, at the sizes where one gives way to another."""
 
+import base64
 import datetime as dt
 import hashlib
 import math
 import random
 import struct
+import uuid
 from decimal import ROUND_HALF_UP, Decimal
 
 import duckdb
@@ -49,6 +51,8 @@ def test_patterns_with_code_of_their_own_match_as_re2_does():
             r"regexp_matches(s, '\d\s*$|^b{2,3}\.')",
             r"regexp_full_match(s, '(?:a|b+|.)*b')",
             r"regexp_matches(s, '\bka?s', 'i')",
+            r"regexp_matches(s, '(1@@|/[.1]a\d)')",
+            r"regexp_matches(s, 'kkss|bbbbb', 'i')",
             *(rf"regexp_extract(s, '([^/ ]+)/(.*?)(é|\.)(.)?', {n})" for n in (0, 4, 1, 2, 5)),
             *(rf"regexp_extract(s, '((a+b)+?)(\B.)', {n})" for n in (0, 3, 2)),
             r"regexp_extract(s, '((?:a+\.?)+)b$', 1)",
@@ -63,7 +67,12 @@ def test_patterns_with_code_of_their_own_match_as_re2_does():
 def test_a_pattern_as_a_parameter_gives_what_the_literal_does():
     table = pa.table({"s": drawn("ab%_", "aabé")})
     for use, patterns in {
-        "s LIKE {}": ["", "%", "ab", "a%", "%b", "%ab%", "a%b%%a", "%a_b%", "_%é_", "%a" * 12],
+        "s LIKE {}": ["", "%", "ab", "a%", "%b", "%ab%", "a%b%%a", "%a_b%", "_%é_", "%a" * 12]
+        + [f"%{'aaabaabaaaéaabaaa'[:n]}%" for n in (1, 5, 9, 15, 16)],
+        "regexp_matches(s, {})": [
+            *["^a+b?[^a]*$", "(%_)+?b$", "^$", "é[ab]{3}.$", "b_*%$", "^(a*)b"],
+            *["aaabb|b[%_]ab", "(?i)BBBB|", "b(%|_|é)", "b(ab|_%)bb"],
+        ],
         "regexp_extract(s, {}, 1)": ["(a+)b", r"\B(.)"],
     }.items():
         program = jf.TransformProgram(table.schema, use.format("$p"), scalars={"p": pa.string()})
@@ -86,15 +95,41 @@ def test_slices_searches_and_made_text_cross_a_chunks_edge(layout):
             *["strpos(s, 'B/')", "contains(s, 'aaaaaaB/')", "translate(s, 'aB/a', 'xy')"],
             *["replace(s, '/', '|')", "replace(s, 'aa', '<->')", "replace(s, 'a', '')"],
             *["hex(s)", "base64(encode(s))", "url_encode(s)", "url_decode(url_encode(s) || '%2')"],
-            *["reverse(s)", "parse_filename(s)"],
+            *["reverse(s)", "parse_filename(s)", "repeat(s, 3)"],
         ],
     )
+
+
+def test_each_character_of_two_bytes_changes_case_at_any_place_in_a_chunk():
+    letters = list(map(chr, range(0x80, 0x800)))
+    texts = [f"{'aZ' * 32:.{57 + i % 9}}{c}я{c}Ⓐ" for i, c in enumerate(letters)] + letters
+    texts += ["".join(letters[i : i + 40]) for i in range(0, len(letters), 7)]
+    assert_as_duckdb(pa.table({"s": texts}), ["lower(s)", "upper(s)"])
+
+
+def test_utf8_is_checked_as_python_does_it():
+    seconds = [0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0]
+    blobs = [
+        b"a" * (60 + (lead + more) % 5) + bytes([lead, second, 0x80, 0xBF, 0x80][: 1 + more]) + end
+        for lead in range(0x7F, 0x100)
+        for second in seconds
+        for more in range(5)
+        for end in (b"", b"a")
+    ]
+    wanted = [x.decode() if x.decode(errors="ignore").encode() == x else None for x in blobs]
+    assert columns(pa.table({"b": blobs}), ["TRY(decode(b))"]) == [wanted]
 
 
 def test_distances_in_one_word_and_beyond():
     texts = [s for s in drawn("ab", "abcdefgh", each=8) if len(s) < 130]
     table = pa.table({"a": texts * 2, "b": texts[1:] + texts[::-1] + texts[:1]})
-    assert_as_duckdb(table, ["levenshtein(a, b)", "jaro_winkler_similarity(a, b)"])
+    assert_as_duckdb(
+        table,
+        [
+            *["levenshtein(a, b)", "jaro_winkler_similarity(a, b)", "jaccard(a || 'x', b || 'a')"],
+            "hamming(a || b || 'x', b || 'a' || a)",
+        ],
+    )
 
 
 def test_digests_of_a_batch_are_ready_for_whatever_reads_them():
@@ -157,10 +192,40 @@ def test_plain_numbers_of_every_length_are_read_exactly():
     assert decimals == [rounded(s, "1e-4", Decimal("1e-4") - most, most) for s in texts] + bad
 
 
+def test_floats_with_an_exponent_are_read_as_python_does():
+    draw = random.Random(1)
+    texts = [
+        f"{draw.uniform(-9, 9) * 10.0 ** draw.randint(-30, 25):.{draw.randint(0, 19)}e}"
+        for _ in range(3000)
+    ]
+    texts += ["0e+18", "-0.0E-05", "1.e+02", "9e+18", "9.9e+19"]
+    bad = ["e+01", "-e+01", "1e,01", "1e/01", "1e+0x", "1e+:1", "1..e+01"]
+    (found,) = columns(pa.table({"s": texts + bad}), ["TRY_CAST(s AS DOUBLE)"])
+    assert list(map(repr, found)) == list(map(repr, [*map(float, texts), *[None] * len(bad)]))
+
+
+def test_codes_are_read_back_and_any_other_byte_is_refused():
+    draw = random.Random(1)
+
+    def and_damaged(texts, others):
+        places = [draw.randrange(len(s)) for s in texts]
+        pairs = zip(texts, places, strict=True)
+        return pa.table({"s": texts + [s[:i] + draw.choice(others) + s[i + 1 :] for s, i in pairs]})
+
+    blobs = [draw.randbytes(size) for size in range(1, 150)]
+    table = and_damaged([base64.b64encode(x).decode() for x in blobs], "*,.:@[`{")
+    assert columns(table, ["TRY(from_base64(s))"]) == [blobs + [None] * len(blobs)]
+    ids = [str(uuid.UUID(bytes=draw.randbytes(16))) for _ in range(200)]
+    table = and_damaged(ids + [s.upper() for s in ids], "/:@G`g\x10")
+    assert columns(table, ["TRY_CAST(s AS UUID)::TEXT"]) == [ids * 2 + [None] * 400]
+
+
 def test_integers_of_every_length_are_printed():
     values = [sign * (10**n + k) for n in range(19) for k in (-1, 0, 1) for sign in (1, -1)]
     values += [2**63 - 1, -(2**63)]
-    assert columns(pa.table({"x": values}), ["x::TEXT"]) == [list(map(str, values))]
+    found = columns(pa.table({"x": values}), ["x::TEXT", "hex(x)", "bin(x)", "printf('%.9x', x)"])
+    assert found[0] == list(map(str, values))
+    assert found[1:] == [[format(x % 2**64, form) for x in values] for form in ("X", "b", "09x")]
 
 
 FORMATS = ["%Y-%m-%d %H:%M:%S", "%d/%b/%Y:%I %p", "%a %y%j %M.%f", "%-d %B %Y, %-H", "%m%d"]

@@ -137,7 +137,7 @@ TEST(common_regex, finds_the_match_and_the_groups_that_re2_does) {
     exact_memory memory;
     for (int j = 0; j < texts; ++j) {
       std::string const s = draw.text();
-      text const held = memory.copy_of(s, draw.below(2) * draw.below(80));
+      text const held = memory.copy_of(s, draw.below(2) * draw.below(250));
       SCOPED_TRACE(pattern + " with flags " + std::to_string(flags) + " in " + s);
       auto const ours = found_by(regex, held);
       if (!ours) continue;
