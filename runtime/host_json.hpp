@@ -7,6 +7,10 @@
 
 namespace jitform::rt {
 
+enum class json_kind : u8 { null, boolean, number, string, array, object };
+/// A value's kind, and the size of its contents.
+inline constexpr u64 json_header_bytes = 5;
+
 /// What is written of a value.
 enum class json_form : u8 {
   json,    ///< Without blanks.
@@ -17,6 +21,9 @@ enum class json_form : u8 {
   keys,
   structure,
 };
+
+/// A step in the specifics of a path is a key's size and its bytes, or an index's complement.
+inline constexpr int json_step_words = 5;
 
 enum class json_outcome : u8 { found, absent, invalid };
 

@@ -1,8 +1,9 @@
-// JSON, which the host parses, searches and writes.
+// JSON. The host parses, searches and writes it, but for the short cuts here.
 #pragma once
 
-#include "core.hpp"
-#include "host_json.hpp"
+#include "json/known_paths.hpp"
+#include "json/plain_values.hpp"
+#include "json/short_documents.hpp"
 
 namespace jitform::rt {
 
@@ -13,15 +14,27 @@ JITFORM_INLINE result<text> if_found(json_outcome outcome, text value) {
 }
 
 JITFORM_INLINE text json_parse(scratch& memory, text document) {
+  maybe<text> const quick = json::parsed_if_short(memory, document);
+  if (quick.valid) [[likely]]
+    return quick.value;
   text parsed;
-  jitform_parse_json(memory, document, parsed);
+  jitform_parse_json(memory, text{document}, parsed);
   return parsed;
 }
 
 JITFORM_INLINE result<text> json_at(void const* path, text parsed) {
   text found;
-  json_outcome const outcome = jitform_find_json(path, parsed, found);
+  json_outcome const outcome = jitform_find_json(path, text{parsed}, found);
   return if_found(outcome, found);
+}
+
+template <class Known>
+JITFORM_INLINE result<text> json_at(Known, void const* path, text parsed) {
+  text found = parsed;
+  json_outcome const outcome = json::follow<Known>(found);
+  if (outcome == json_outcome::invalid) [[unlikely]]
+    return json_at(path, parsed);
+  return if_found(outcome, outcome == json_outcome::found ? found : text{});
 }
 
 JITFORM_INLINE result<text> varying_json_at(text parsed, text path) {
@@ -37,8 +50,22 @@ JITFORM_INLINE result<text> json_all_at(scratch& memory, void const* path, text 
 }
 
 JITFORM_INLINE result<text> json_write(scratch& memory, i64 form, text parsed) {
+  if (form <= i64(json_form::scalar) && json::size_of_value(parsed) == parsed.size) {
+    auto const kind = json_kind(*parsed.data);
+    text const contents = from(parsed, json_header_bytes);
+    if ((kind == json_kind::string && form == i64(json_form::string)) ||
+        (kind == json_kind::number && json::is_integer_as_written(contents)) ||
+        kind == json_kind::boolean) {
+      return {.value = contents};
+    }
+    if (kind == json_kind::null && form != i64(json_form::json)) return {.valid = false};
+    if (form != i64(json_form::scalar) || kind < json_kind::array) {
+      if (text const made = json::written_if_plain(memory, parsed); made.size > 0)
+        return {.value = made};
+    }
+  }
   text written;
-  json_outcome const outcome = jitform_write_json(memory, json_form(form), parsed, written);
+  json_outcome const outcome = jitform_write_json(memory, json_form(form), text{parsed}, written);
   return if_found(outcome, written);
 }
 
@@ -53,12 +80,21 @@ JITFORM_INLINE text json_patch(scratch& memory, text parsed, text patch) {
 }
 
 JITFORM_INLINE text json_of_string(scratch& memory, text value) {
+  if (u64(value.size) <= json::longest_plain) {
+    char* const out = reserve(memory, value.size + 2);
+    if (out == nullptr) return {};
+    if (json::put_string(out, value) != nullptr) return keep(memory, value.size + 2);
+  }
   text written;
   jitform_json_of_string(memory, value, written);
   return written;
 }
 
 JITFORM_INLINE text json_of_float(scratch& memory, double value) {
+  if (is_printed_plainly(value)) {
+    char* const out = reserve(memory, 24);
+    return out != nullptr ? keep_until(memory, put_shortest(out, value)) : text{};
+  }
   text written;
   jitform_json_of_float(memory, value, written);
   return written;

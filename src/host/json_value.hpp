@@ -5,8 +5,8 @@
 // A saved program can pass any bytes for one, so sizes are checked and depth is bounded.
 #pragma once
 
-#include "abi.hpp"
 #include "host/growing_text.hpp"
+#include "host_json.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -19,11 +19,11 @@
 
 namespace jitform::host {
 
-enum class json_kind : std::uint8_t { null, boolean, number, string, array, object };
+using rt::json_header_bytes;
+using rt::json_kind;
 
 /// Of a document. Whatever walks a value recurses, on a thread whose stack may be small.
 inline constexpr int deepest_json = 256;
-inline constexpr std::size_t json_header_bytes = 5;
 
 inline std::string_view view_of(rt::text const& s) {
   return {s.data, static_cast<std::size_t>(s.size)};

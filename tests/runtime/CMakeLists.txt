@@ -6,8 +6,8 @@ target_link_libraries(runtime_samples PUBLIC jitform_graph utf8proc::utf8proc GT
 target_compile_options(runtime_samples PUBLIC -ffp-contract=off)
 
 jitform_test(runtime
-  SOURCES decimal_test.cpp loop_test.cpp narrow_test.cpp number_test.cpp regex_test.cpp
-          text_test.cpp time_test.cpp
+  SOURCES decimal_test.cpp json_test.cpp loop_test.cpp narrow_test.cpp number_test.cpp
+          regex_test.cpp text_test.cpp time_test.cpp
   LIBRARIES runtime_samples)
 if(NOT JITFORM_SANITIZER STREQUAL address)
   return()

@@ -28,10 +28,32 @@ void number_the_form(operand_list, attribute_map const& attributes, typed_call& 
   typed.numbers = {found - form_names.begin()};
 }
 
+// Empty unless each step is either a short plain key or an index from the start.
+std::vector<std::int64_t> specifics_of(std::span<host::json_step const> steps) {
+  constexpr std::size_t most_steps = 8;
+  if (steps.size() > most_steps) return {};
+  std::vector<std::int64_t> words{0};
+  for (host::json_step const& step : steps) {
+    std::array<std::int64_t, rt::json_step_words> more{};
+    if (step.key && !step.index && step.written_with == host::json_step::escapes::none &&
+        step.key->size() <= sizeof more - sizeof more[0]) {
+      more[0] = std::ssize(*step.key);
+      step.key->copy(reinterpret_cast<char*>(&more[1]), step.key->size());
+    } else if (!step.key && step.index && !step.counts_from_end && *step.index <= INT32_MAX) {
+      more[0] = ~static_cast<std::int64_t>(*step.index);
+    } else {
+      return {};
+    }
+    words.insert(words.end(), more.begin(), more.end());
+  }
+  return words;
+}
+
 template <bool TakesWildcards>
-void check_path(operand_list, attribute_map const& attributes, typed_call&) {
+void check_path(operand_list, attribute_map const& attributes, typed_call& typed) {
   auto const& text = get_attribute<std::string>(attributes, "path");
   host::prepared_json_path const path{text};
+  if (!TakesWildcards) typed.specifics = specifics_of(path.steps());
   if (path.is_well_formed() && (TakesWildcards || !path.has_wildcard())) return;
   fail(error_code::syntax, "{} is no JSON path. Write one like '$.a.\"b c\"[0]' or '/a/0'{}",
        to_string(expr{scalar{std::string_view{text}}}),
