@@ -32,7 +32,7 @@ from compare import (
 )
 from compare.options import Options
 from compare.peers import PEERS
-from compare.report import Table
+from compare.report import Table, duration
 from compare.timing import PACE, Pace
 from compare.workloads import TPCH, WORKLOADS
 
@@ -60,7 +60,6 @@ RELIABILITY = {"limits", "life", "stop"}
 """These take minutes and have no peers. They run only by name."""
 PACES = {"everyday": Pace(0.015, 0.2), "sweep": Pace(0.004, 0.03)}
 """Shorter turns, for the parts that have many races."""
-PAGE = ROOT / "docs/performance.md"
 
 
 def parse() -> argparse.Namespace:
@@ -133,9 +132,13 @@ def main() -> None:
         pace = PACES.get(name, Pace())
         PACE.burst_seconds, PACE.patience_seconds = pace.burst_seconds, pace.patience_seconds
         PACE.now = time.process_time if arguments.cpu_time else pace.now
+        start = time.monotonic()
         tables = [table for table in PARTS[name](options) if table.rows]
-        print("\n".join(table.text() for table in tables), flush=True)
+        took = f"`{name}` took {duration(time.monotonic() - start)}.\n"
+        print(*(table.text() for table in tables), took, sep="\n", flush=True)
         if arguments.write:
             runs = "One run" if name in RELIABILITY else best
             named = versions if name in ("workloads", "everyday") else {}
-            page.write(PAGE, name, origin(named, runs), tables)
+            if name == "sweep":
+                named = {"duckdb": peers.load("duckdb").version()}
+            page.write(ROOT, name, origin(named, runs), tables)

@@ -44,12 +44,22 @@ def _times(outcomes: list[Outcome], options: Options) -> Table:
     return table
 
 
+def _behind(outcomes: list[Outcome]) -> Table:
+    header = ["workload", "jitform", "fastest peer", "its time", "ratio"]
+    table = Table("Nanoseconds a row, where a peer is faster", header)
+    for each in outcomes:
+        if (peer := each.fastest_peer()) and (ratio := each.speedup()) and ratio < 1:
+            cells = [each.cell("jitform"), peer, each.cell(peer), figure(ratio)]
+            table.rows.append([each.workload.name, *cells])
+    return table
+
+
 def _mean(ratios: Iterable[float | None]) -> float | None:
     known = [ratio for ratio in ratios if ratio]
     return statistics.geometric_mean(known) if known else None
 
 
-def _summary(name: str, outcomes: list[Outcome], required: dict[str, float]) -> list[str]:
+def _means(name: str, outcomes: list[Outcome], required: dict[str, float]) -> list[str]:
     cells = [name]
     for ours in OURS:
         cells += at_least(_mean(each.speedup(ours) for each in outcomes), required.get(ours))
@@ -60,18 +70,35 @@ def _summary(name: str, outcomes: list[Outcome], required: dict[str, float]) -> 
     return [*cells, *at_least(gain, ON_TWO_THREADS if name in THREADED else None)]
 
 
-def _families(families: dict[str, list[Outcome]], outcomes: list[Outcome]) -> Table:
+def summary(families: dict[str, list[Outcome]]) -> Table:
+    outcomes = [each for measured in families.values() for each in measured]
     means = [cell for ours in OURS for cell in (ours, "required", "")]
     header = ["family, as a geometric mean", *means, "worst", "2 threads over 1", "required", ""]
     table = Table("Times the fastest peer's speed, on one thread", header)
-    table.rows = [_summary(name, of, {"jitform": OF_A_FAMILY}) for name, of in families.items()]
+    table.rows = [_means(name, of, {"jitform": OF_A_FAMILY}) for name, of in families.items()]
     if outcomes:
         required = {"jitform": OF_ALL, "x86-64-v3": OF_ALL_ON_AVX2}
-        table.rows.append(_summary(f"all {len(outcomes)} workloads", outcomes, required))
-    for each in outcomes:
-        if speedup := each.speedup():
-            table.bars[f"{each.workload.name} ({each.fastest_peer()})"] = speedup
+        table.rows.append(_means(f"all {len(outcomes)} workloads", outcomes, required))
+    for name, of in families.items():
+        if bars := {f"{x.workload.name} ({x.fastest_peer()})": y for x in of if (y := x.speedup())}:
+            table.bars[name] = bars
+    table.headline = _headline(outcomes)
     return table
+
+
+def _headline(outcomes: list[Outcome]) -> str:
+    raced = [(ratio, each) for each in outcomes if (ratio := each.speedup())]
+    if not raced:
+        return ""
+    least, worst = min(raced, key=lambda pair: pair[0])
+    mean = statistics.geometric_mean(ratio for ratio, _ in raced)
+    *names, last = [x for x in PEERS.values() if any(x in each.times for each in outcomes)]
+    peers = f"the fastest of {', '.join(names)} and {last}" if names else last
+    return (
+        f"On {len(raced)} everyday transforms, jitform is **{mean:.1f} times as fast** as {peers},"
+        f" as a geometric mean.\nIts worst case is `{worst.workload.name}`, at {least:.2f} times"
+        f" the speed of {worst.fastest_peer()}. Each has one thread of {machine.description()}."
+    )
 
 
 def _parameters(options: Options) -> Table:
@@ -103,4 +130,4 @@ def tables(options: Options) -> list[Table]:
         if (measured := [_measure(x, options) for x in workloads if options.wants(x.name, family)])
     }
     outcomes = [each for measured in families.values() for each in measured]
-    return [_families(families, outcomes), _times(outcomes, options), _parameters(options)]
+    return [summary(families), _behind(outcomes), _times(outcomes, options), _parameters(options)]

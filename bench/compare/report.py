@@ -14,8 +14,10 @@ class Table:
     header: list[str]
     rows: list[list[str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    bars: dict[str, float] = field(default_factory=dict)
-    """What the chart shows of it: times the fastest peer's speed, by workload."""
+    bars: dict[str, dict[str, float]] = field(default_factory=dict)
+    """For the README's chart: times the fastest peer's speed, by family and workload."""
+    headline: str = ""
+    """What the README says over that chart."""
     is_in_manual: bool = True
 
     def text(self) -> str:

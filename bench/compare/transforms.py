@@ -194,6 +194,9 @@ _SETS = [
     _of("in_strings", **_in("country", COUNTRIES[::4], pa.string())),
     _of("case_labels", **_case("state", {x: x[::-1].upper() for x in STATES[1:]}, "other")),
     _of("case_table", **_case("code", {key: key * 7 % 1009 for key in _keys(500, 5000)}, -1)),
+    _of("dictionary_test", "starts_with(lower(category), 'a')",
+        clickhouse="startsWith(lower(category), 'a')",
+        polars=c.category.cast(pl.String).str.to_lowercase().str.starts_with("a")),
 ]
 
 _ZONES = [
@@ -267,12 +270,28 @@ _JSON = [
         datafusion=None,
         clickhouse="JSONExtractString(event, 'user', 'name')",
         polars=c.event.str.json_path_match("$.user.name")),
+    _of("json_filter", "id WHERE (event ->> '$.kind') = 'paid'",
+        datafusion=None,
+        clickhouse="id WHERE JSONExtractString(event, 'kind') = 'paid'",
+        polars=([c.id], c.event.str.json_path_match("$.kind") == "paid")),
+    _of("json_valid", "json_valid(event)",
+        datafusion=None,
+        clickhouse="isValidJSON(event)"),
 ]
 
 _HASHES = [
     _of("md5", "md5(login)",
         clickhouse="lower(hex(MD5(login)))",
         gandiva=[("md5", "login")]),
+    _of("sha256", "sha256(email)",
+        datafusion="encode(sha256(email), 'hex')",
+        clickhouse="lower(hex(SHA256(email)))"),
+    _of("base64", "to_base64(payload)",
+        datafusion=None,  # It leaves the padding out.
+        clickhouse="base64Encode(payload)",
+        polars=c.payload.bin.encode("base64")),
+    _of("levenshtein", "levenshtein(first_name, last_name)",
+        clickhouse="editDistance(first_name, last_name)"),
 ]
 
 _NESTED = [
@@ -313,8 +332,8 @@ FAMILIES = {
     "filters": _FILTERS,
     "ClickBench": _CLICKBENCH,
     "JSON": _JSON,
-    "hashes": _HASHES,
     "lists, structs and maps": _NESTED,
+    "hashes, codes, similarity": _HASHES,
 }
 THREADED = {"searching and slicing text", "making text", "filters"}
 """The families that have a target on two threads."""

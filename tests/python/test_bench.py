@@ -11,7 +11,9 @@ import pyarrow as pa
 import pytest
 
 with mock.patch.object(sys, "path", [str(Path(__file__).parents[2] / "bench"), *sys.path]):
-    from compare import calls, entry, page, report, timing
+    from compare import calls, contest, entry, everyday, page, report, timing
+    from compare.contest import OURS
+    from compare.workloads import Workload
 
 
 @pytest.mark.parametrize(
@@ -44,12 +46,12 @@ def test_a_verdict_goes_by_the_unrounded_ratio_and_needs_both_times():
 
 
 def test_writing_replaces_one_parts_figures_without_their_verdicts(root, tmp_path):
-    manual = (root / "docs/performance.md").read_text()
-    (copy := tmp_path / "performance.md").write_text(manual)
+    (tmp_path / "docs").mkdir()
+    (copy := tmp_path / page.PAGE).write_text(manual := (root / page.PAGE).read_text())
     for value in 1.11, 2.22:
         rows = [["x", *report.at_least(value, 2)]]
-        table = report.Table("Speed", ["a", *report.VERDICT], rows, bars={"x < y": 0.4, "z": 7})
-        page.write(copy, "dispatch", "The machine.", [table])
+        table = report.Table("Speed", ["a", *report.VERDICT], rows)
+        page.write(tmp_path, "dispatch", "The machine.", [table])
     before, _, rest = manual.partition(page.begin("dispatch"))
     after = rest.partition(page.END)[2]
     written = copy.read_text()
@@ -58,7 +60,23 @@ def test_writing_replaces_one_parts_figures_without_their_verdicts(root, tmp_pat
     figures = written.removeprefix(before).removesuffix(after)
     assert "| a | ratio |\n| --- | --: |\n| x | 2.22 |\n" in figures
     assert "1.11" not in figures
-    assert "x < y" in ElementTree.parse(tmp_path / "performance.svg").getroot().itertext()
+
+
+def test_the_readme_gets_the_mean_the_worst_case_and_a_bar_for_each_workload(root, tmp_path):
+    (tmp_path / "docs").mkdir()
+    for name in page.PAGE, page.README:
+        (tmp_path / name).write_text((root / name).read_text())
+    times = {"x < y": {"Polars": 0.5, "DuckDB": 9}, "z": {"Polars": 20, "DuckDB": 18}}
+    families = {
+        f"of {name}": [contest.Outcome(Workload(name, ""), peers | dict.fromkeys(OURS, 1), set())]
+        for name, peers in times.items()
+    }
+    page.write(tmp_path, "everyday", "The machine.", [everyday.summary(families)])
+    readme = (tmp_path / page.README).read_text()
+    assert "**3.0 times as fast** as the fastest of Polars and DuckDB" in readme
+    assert "worst case is `x < y`, at 0.50 times the speed of Polars" in readme
+    labels = set(ElementTree.parse(tmp_path / page.CHART).getroot().itertext())
+    assert {"x < y (Polars)", "0.500", "of z", "z (DuckDB)", "18.0"} <= labels
 
 
 def _calls(name):
