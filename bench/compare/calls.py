@@ -24,6 +24,7 @@ TRIAL_ROWS = 2048
 MOST_TRIALS = 150
 SAME_IN_EVERY_ROW = "the result is the same in every row"
 """Such a call is taken only if no other is found."""
+OTHER_VALUES = "the values are not DuckDB's"
 SUBJECTS = ("x", "text", "json")
 """Names of the parameter that stays a column when the others are constants, if not the first."""
 
@@ -106,7 +107,7 @@ def _refusal(select: str) -> str | None:
     if theirs[0].null_count == len(batch):
         return "every result is null"
     if not equal(ours, theirs, TOLERANCE):
-        return "the values are not DuckDB's"
+        return OTHER_VALUES
     valid = theirs[0].drop_null()
     return SAME_IN_EVERY_ROW if valid[1:].equals(valid[:-1]) else None
 
@@ -119,6 +120,9 @@ def _first_usable(templates: list[str], choices: list[list[str]]) -> tuple[str |
             select = template.format(*selection)
             if (reason := _refusal(select)) is None:
                 return select, ""
+            # DuckDB promises no order for some lists.
+            if reason == OTHER_VALUES and _refusal(f"list_sort({select})") is None:
+                return f"list_sort({select})", ""
             reasons.append(reason)
             dull += [select] * (reason == SAME_IN_EVERY_ROW)
         if dull:
@@ -172,6 +176,8 @@ def _of_signature(row: jf.Operation, signature: str) -> Iterator[str | Undrawn]:
         return
     subject = next((x for x in variable if x.name in SUBJECTS), variable[0])
     example = _example_arguments(row)
+    if "`name := value`" in signature:
+        head = re.sub(r"(value: \w+), \.\.\.", r"a := \1", head)
     drawn, reason = False, "it would cast a type to itself"
     for type in bound if subject.types == ["T"] else subject.types:
         modes = _choices_by_mode(parameters, subject, type, bound, example)
@@ -181,10 +187,10 @@ def _of_signature(row: jf.Operation, signature: str) -> Iterator[str | Undrawn]:
             if select:
                 drawn = True
                 yield select
-            elif why.startswith("the values"):
+            elif why == OTHER_VALUES:
                 yield Undrawn(f"{templates[0].format(*(x[0] for x in choices))}", why)
             reason = why or reason
-    if not drawn and not reason.startswith("the values"):
+    if not drawn and reason != OTHER_VALUES:
         yield Undrawn(signature, reason)
 
 

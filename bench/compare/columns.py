@@ -76,10 +76,18 @@ class Draw:
     def mostly_empty(self, values: pa.Array, share: float) -> pa.Array:
         return pc.if_else(self.random.random(self.rows) < share, "", values)
 
-    def lists(self, element: Callable[["Draw"], pa.Array]) -> pa.Array:
-        """Of 1 to 11 elements."""
-        ends = np.cumsum([0, *self.random.integers(1, 12, self.rows)], dtype=np.int32)
-        return pa.ListArray.from_arrays(ends, element(Draw(str(ends[-1]), int(ends[-1]))))
+    def lists(self, element: Callable[["Draw"], pa.Array], size: int | None = None) -> pa.Array:
+        """Of `size` elements, or else of 1 to 11."""
+        sizes = self.random.integers(size or 1, (size or 11) + 1, self.rows)
+        ends = np.cumsum([0, *sizes], dtype=np.int32)
+        items = Draw(str(self.random.integers(1 << 32)), int(ends[-1]))
+        return pa.ListArray.from_arrays(ends, element(items))
+
+    def uuids(self) -> pa.Array:
+        """Of version 7."""
+        data = self.random.integers(0, 256, (self.rows, 16), np.uint8)
+        data[:, 0], data[:, 6] = 1, data[:, 6] & 0x0F | 0x70
+        return pa.Array.from_buffers(pa.uuid(), self.rows, [None, pa.py_buffer(data)])
 
     def tensors(self, size: int) -> pa.Array:
         values = self.random.random(self.rows * size, np.float32)
@@ -97,6 +105,10 @@ def joined(*parts: pa.Array | str) -> pa.Array:
 
 def _printed(instants: pa.Array, format: str) -> pa.Array:
     return pc.strftime(instants.cast(pa.timestamp("s")), format)
+
+
+def _as_lists(maps: pa.MapArray, part: Callable[[pa.StructArray], pa.Array]) -> pa.Array:
+    return pa.ListArray.from_arrays(maps.offsets, part(maps.values))
 
 
 def _event(d: Draw) -> pa.Array:
@@ -193,7 +205,19 @@ COLUMNS: dict[str, Callable[[Draw], pa.Array]] = {
     "tags": lambda d: d.lists(Draw.word),
     "groups": lambda d: d.lists(lambda e: e.lists(lambda f: f.integers(0, 100))),
     "person": lambda d: pa.StructArray.from_arrays([d.integers(0, 99), d.word()], ["a", "b"]),
+    "pair": lambda d: pa.StructArray.from_arrays([d.integers(0, 9), d.integers(0, 9)], ["c", "d"]),
     "counts": Draw.maps,
+    "count_keys": lambda d: _as_lists(d.maps(), lambda entries: entries.field(0)),
+    "count_values": lambda d: _as_lists(d.maps(), lambda entries: entries.field(1)),
+    "count_entries": lambda d: _as_lists(d.maps(), lambda entries: entries),
+    "places": lambda d: d.lists(lambda e: e.integers(1, 6)),
+    "point": lambda d: d.lists(lambda e: e.floats(0, 1), 8),
+    "other_point": lambda d: d.lists(lambda e: e.floats(0, 1), 8),
+    "other_tags": lambda d: d.lists(Draw.word),
+    "list_text": lambda d: joined("[", d.digits(0, 999), ", ", d.digits(0, 999), "]"),
+    "token": Draw.uuids,
+    "token_bytes": lambda d: d.uuids().storage.cast(pa.binary()),
+    "token_text": lambda d: pa.array(map(str, d.uuids().to_pylist())),
     "embedding": lambda d: d.tensors(16),
     "other_embedding": lambda d: d.tensors(16),
 }

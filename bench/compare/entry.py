@@ -57,6 +57,8 @@ def _equal(got: pa.ChunkedArray, wanted: pa.ChunkedArray, tolerance: float) -> b
             return is_close and bool(got.is_null().equals(wanted.is_null()))
         if pa.types.is_interval(wanted.type) and pa.types.is_duration(got.type):
             return bool(got.to_pylist() == [_duration(x) for x in wanted.to_pylist()])
+        if got.type == pa.uuid() and wanted.type == pa.string():
+            return bool([x and str(x) for x in got.to_pylist()] == wanted.to_pylist())
         return bool(got.cast(wanted.type).equals(wanted))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # A value does not fit the other's type.
         return False

@@ -16,11 +16,11 @@ _LISTS = _all(
     numbers="[1, 2, 3]",
     other_numbers="[2, 3, 5]",
     samples="[0.5e0]",
-    tags="['a']",
     flags="[true]",
     groups="[[1], [2]]",
 )
-_LAMBDAS = ["lambda v: v + 1", "lambda v: v > 50", "lambda v, w: v + w"]
+_LAMBDAS = ["lambda v: v + 1", "lambda v: upper(v)", "lambda v, w: v + w", "lambda v, w: v || w"]
+_POINTS = _all(point=str([0.5] * 8), other_point=str([0.25] * 8))
 
 BY_TYPE = {
     "boolean": _all(is_new="true", is_paid="false"),
@@ -46,7 +46,8 @@ BY_TYPE = {
         size_text="'1 KiB'",
         event="""'{"id":1}'""",
     ),
-    "binary": _all(payload="'ab'::BLOB"),
+    "binary": _all(payload="'ab'::BLOB", token_bytes="'0123456789abcdef'::BLOB"),
+    "uuid": _all(token="'01234567-89ab-7def-8123-456789abcdef'::UUID"),
     "date": _all(born="DATE '2000-02-03'", due="DATE '2024-02-03'"),
     "time": _all(clock="TIME '04:05:06'", alarm="TIME '12:00:00'"),
     "timestamp": _all(
@@ -57,7 +58,8 @@ BY_TYPE = {
     "duration": _all(elapsed="INTERVAL 90 MINUTE"),
     "interval": _all(period="INTERVAL 1 MONTH"),
     "list": _LISTS,
-    "struct": _all(person="{'a': 1, 'b': 'x'}"),
+    "list_of_strings": _all(tags="['error', 'a']", other_tags="['b']"),
+    "struct": _all(person="{'a': 1, 'b': 'x'}", pair="{'c': 1, 'd': 2}"),
     "map": _all(counts="MAP {'a': 1}"),
     "tensor": _all(
         embedding=f"'{[1] * 16}'::FLOAT[16]", other_embedding=f"'{[2] * 16}'::FLOAT[16]"
@@ -85,7 +87,21 @@ BY_NAME = {
         for written in ["'%d/%m/%Y %H:%M:%S'", "'{}: {}, {}'", "'%d: %d, %d'", "'%s: %s, %s'"]
     ],
     ("string", "options"): [Operand(None, "'i'"), Operand(None, "'g'")],
-    ("string", "name"): [Operand(None, "'a'")],
+    ("string", "name"): [Operand(None, "'a'"), Operand(None, "'max'")],
+    ("string", "order"): [Operand(None, "'DESC'")],
+    ("string", "nulls"): [Operand(None, "'NULLS FIRST'")],
+    ("string", "key"): _all(letter="'b'"),
+    ("integer", "item"): _all(quantity="7"),
+    ("integer", "start"): _all(small="2"),
+    ("integer", "stop"): _all(quantity="20"),
+    ("list", "a"): _POINTS,
+    ("list", "b"): _POINTS,
+    ("list", "keys"): _all(count_keys="['a', 'b', 'c']"),
+    ("list", "values"): _all(count_values="[1, 2, 3]"),
+    ("list", "entries"): _all(count_entries="[{'key': 'a', 'value': 1}]"),
+    ("list", "places"): _all(places="[2, 1]"),
+    ("list", "mask"): _all(flags="[true, false, true]"),
+    ("function", "condition"): [Operand(None, f"lambda v: v > {x}") for x in ("50", "'m'")],
     ("integer", "year"): _all(year_number="2024"),
     ("integer", "group"): [Operand(None, "1")],
 }
@@ -96,6 +112,8 @@ FOR_CASTS = {
     "float": "float_text",
     "decimal": "money_text",
     "date": "date_text",
+    "uuid": "token_text",
+    "list": "list_text",
 }
 """The text that is read as each type, where the first that can be would be unusual."""
 
@@ -107,6 +125,7 @@ MEMBERS = {
     "number": ["integer", "float"],
     "temporal": ["timestamp", "date", "time"],
     "lambda": ["function"],
+    "list": ["list", "list_of_strings"],
 }
 """The types that stand for a family."""
 
@@ -118,5 +137,6 @@ SQL_TYPES = {
     "binary": "BLOB",
     "duration": "INTERVAL",
     "list": "DOUBLE[]",
+    "list_of_strings": "VARCHAR[]",
 }
 """For a cast, where the name differs."""

@@ -1,11 +1,15 @@
 """Every operation of the table beside DuckDB, one call at a time."""
 
 import statistics
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import duckdb as duckdb_module
 import jitform as jf
 
-from compare.calls import TOLERANCE, Undrawn, calls_of
+from compare import machine
+from compare.calls import TOLERANCE, TRIAL_ROWS, Undrawn, calls_of
+from compare.entry import Entries
 from compare.contest import Outcome, WrongValuesError, measure
 from compare.options import Options
 from compare.peers import duckdb, jitform
@@ -15,14 +19,27 @@ from compare.workloads import Workload
 ROWS = 1 << 17
 
 
+def _workload(select: str) -> Workload:
+    return Workload(select, select, tolerance=TOLERANCE)
+
+
+def _compiled(row: jf.Operation) -> dict[str | Undrawn, Entries]:
+    """Its calls, each with programs that lend their code to the ones that are timed."""
+    return {
+        call: jitform.entries(_workload(call), _workload(call).data(TRIAL_ROWS), "cpu")
+        if isinstance(call, str)
+        else {}
+        for call in calls_of(row)
+    }
+
+
 def _measure(select: str, options: Options) -> Outcome | Undrawn:
-    workload = Workload(select, select, tolerance=TOLERANCE)
+    workload = _workload(select)
     batch = workload.data(options.rows or ROWS)
     try:
-        field = {
-            "jitform": jitform.entries(workload, batch, "cpu"),
-            "DuckDB": duckdb.entries(workload, batch),
-        }
+        # DuckDB is the oracle, so its own values need no check.
+        theirs = {way: replace(x, result=None) for way, x in duckdb.entries(workload, batch).items()}
+        field = {"jitform": jitform.entries(workload, batch, "cpu"), "DuckDB": theirs}
         return measure(workload, batch, field, options)
     except (jf.Error, duckdb_module.Error, WrongValuesError) as error:
         return Undrawn(select, f"on all rows: {str(error).splitlines()[0]:.80}")
@@ -55,8 +72,12 @@ def tables(options: Options) -> list[Table]:
     groups: dict[str, list[Outcome]] = {}
     undrawn = Table("Not measured", ["signature or call", "why"])
     seen: set[str | Undrawn] = set()
-    for row in (row for row in rows if row.in_duckdb):
-        for call in (call for call in calls_of(row) if call not in seen):
+    shared = [row for row in rows if row.in_duckdb]
+    # Every core draws and compiles, and all that is over before anything is timed.
+    with ThreadPoolExecutor(machine.CORES) as threads:
+        drawn = list(threads.map(_compiled, shared))
+    for row, calls in zip(shared, drawn, strict=True):
+        for call in (call for call in calls if call not in seen):
             seen.add(call)
             result = _measure(call, options) if isinstance(call, str) else call
             if isinstance(result, Undrawn):
