@@ -56,6 +56,7 @@ JITFORM_INLINE bool have_same_bytes(text a, text b) {
   if (!native::is_constant(b.size) || b.size > i64{sizeof zeros})
     return have_same_varying_bytes(a, b);
   bool const same_size = a.size == b.size;
+  if (b.size == 0) return same_size;
   char const* data = same_size ? a.data : zeros;
   asm("" : "+r"(data));  // Or the compiler reads it in two branches.
   bool const is_unlike_zeros = b.size > 0 && b.data[0] != 0;

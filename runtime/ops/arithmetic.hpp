@@ -109,10 +109,31 @@ JITFORM_INLINE result<T> integer_divide(T a, T b) {
   return {.value = safe_quotient(a, b), .valid = b != 0, .overflow = quotient_overflows(a, b)};
 }
 
+#if defined(__FMA__) || defined(__aarch64__)
+// Out of line, or the compiler would compute it in every row.
+JITFORM_OUTLINE f64 general_remainder(f64 a, f64 b) { return native::fmod(a, b); }
+
+/// The C library takes a step for each bit of the quotient. Below 2^52 the rounded quotient is
+/// right or one too large, and either leaves a rest that is exact.
+JITFORM_INLINE f64 float_remainder(f64 a, f64 b) {
+  f64 const unit = native::abs(b);
+  f64 const times = native::trunc(native::abs(a) / unit);
+  f64 const rest = native::fma(-times, unit, native::abs(a));
+  if (!(times < 0x1p52) || rest != rest) [[unlikely]]
+    return general_remainder(a, b);
+  return __builtin_copysign(rest < 0 ? rest + unit : rest, a);
+}
+#else
+template <floating T>
+JITFORM_INLINE T float_remainder(T a, T b) {
+  return native::fmod(a, b);
+}
+#endif
+
 template <class T>
 JITFORM_INLINE auto remainder(T a, T b) {
   if constexpr (floating<T>) {
-    return native::fmod(a, b);
+    return T(float_remainder(a, b));
   } else {
     return result<T>{
         .value = wrapping_sub(a, wrapping_mul(safe_quotient(a, b), safe_divisor(a, b))),

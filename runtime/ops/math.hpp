@@ -14,7 +14,6 @@ using native::cbrt;
 using native::cosh;
 using native::erf;
 using native::exp;
-using native::pow;
 using native::sinh;
 using native::tanh;
 
@@ -36,6 +35,15 @@ JITFORM_INLINE bool isfinite(T x) {
 template <floating T>
 JITFORM_INLINE result<T> sqrt(T x) {
   return {.value = native::sqrt(x), .invalid = x < 0};
+}
+
+/// A constant exponent of 2 or 1/2 leaves one instruction. Any other way to one has the same bits.
+template <floating T>
+JITFORM_INLINE T pow(T x, T y) {
+  T const root = isinf(x) ? infinity<T> : native::sqrt(x + T(0));
+  T const general = native::pow(x, y);
+  T const unless_square = y == T(0.5) ? root : general;
+  return y == 2 ? x * x : unless_square;
 }
 
 template <floating T>

@@ -6,7 +6,9 @@
 #include "plan/gpu_loops.hpp"
 #include "plan/kernel.hpp"
 
+#include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace jitform {
@@ -48,6 +50,9 @@ class kernel_printer {
   std::string writer(array_access const& array);
   std::string bit_follower(std::string_view kind) const;
   std::string bit_at(array_access const& array, register_id index);
+  std::optional<std::string> flag_of_entry(instructions::load const& next);
+  void read_ahead(instructions::load const& next);
+  bool is_in_word_pairs(array_access const& array);
 
   // print_calls.cpp
   void print(instructions::call const& next);
@@ -85,6 +90,9 @@ class kernel_printer {
   kernel_text text_;
   std::vector<spelling> spelled_;  // By register.
   register_id row_ = no_register;
+  register_id selected_row_ = no_register;
+  std::unordered_map<register_id, array_access> read_by_row_;
+  std::unordered_map<register_id, instructions::find_entry> entries_;
   std::size_t writers_ = 0;
 };
 

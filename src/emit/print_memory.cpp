@@ -24,8 +24,16 @@ std::string elements_of(array_access const& array) {
 
 }  // namespace
 
+bool kernel_printer::is_in_word_pairs(array_access const& array) {
+  if (is_for_gpu_ || array.stored != machine_type::interval || array.as != encoding::plain)
+    return false;
+  unit_.include("word_pairs.hpp");
+  return true;
+}
+
 std::string kernel_printer::reader(array_access const& array) {
-  std::string name = fmt::format("reader<{}>", element_name(array));
+  std::string name =
+      fmt::format("{}reader<{}>", is_in_word_pairs(array) ? "word_pair_" : "", element_name(array));
   if (array.as == encoding::views) {
     name = "view_text_reader";
   } else if (array.as == encoding::offsets) {
@@ -43,9 +51,10 @@ std::string kernel_printer::reader(array_access const& array) {
 // Tags count a kernel's writers, not the plan's slots, so that kernels share instantiations.
 std::string kernel_printer::writer(array_access const& array) {
   ++writers_;
+  std::string_view const kind = is_in_word_pairs(array) ? "word_pair_writer" : "writer";
   return text_.accessor(array.as == encoding::low_word
                             ? fmt::format("low_word_writer<{}>", writers_)
-                            : fmt::format("writer<{}, {}>", element_name(array), writers_),
+                            : fmt::format("{}<{}, {}>", kind, element_name(array), writers_),
                         array.slot, elements_of(array));
 }
 
@@ -62,7 +71,35 @@ std::string kernel_printer::bit_at(array_access const& array, register_id index)
                      value(index, "0"));
 }
 
+// Nothing, unless it loads a flag for the dictionary entry of the loop's own row.
+std::optional<std::string> kernel_printer::flag_of_entry(instructions::load const& next) {
+  auto const entry = entries_.find(next.index);
+  if (next.from.stored != machine_type::i1 || entry == entries_.end()) return std::nullopt;
+  nullable_register const index = entry->second.index;
+  auto const indices = read_by_row_.find(index.value);
+  if (indices == read_by_row_.end()) return std::nullopt;
+  unit_.include("entry_flags.hpp");
+  std::string const from = reader(indices->second);
+  std::string const flags =
+      text_.follower(fmt::format("entry_flags<{}>", element_name(indices->second)), next.from.slot,
+                     fmt::format("$, {}, {}, end - begin", from,
+                                 text_.accessor("i64", entry->second.slot, "$.entries")));
+  return fmt::format("{}(at, {})", flags, value(index.valid, "true"));
+}
+
+void kernel_printer::read_ahead(instructions::load const& next) {
+  array_access const& from = next.from;
+  if (next.index == row_ && std::get<loops::rows>(kernel_.loop).prefetches) {
+    text_.follower(fmt::format("read_ahead<{}>", bytes_of(from.stored)), from.slot);
+  } else if (next.index == selected_row_ && type(next.result) == machine_type::text) {
+    unit_.include("text_ahead.hpp");
+    std::string_view const place = from.as == encoding::views ? "i128" : element_name(from);
+    text_.follower(fmt::format("text_ahead<{}>", place), from.slot, "$, run.selection, begin");
+  }
+}
+
 void kernel_printer::print(instructions::find_entry const& next) {
+  entries_.emplace(next.result, next);
   define(
       next.result, 'e',
       fmt::format("entry_of({}, {}, {})", value(next.index.value), value(next.index.valid, "true"),
@@ -75,10 +112,14 @@ void kernel_printer::print(instructions::load const& next) {
     define(next.result, 'n', bit_at(from, next.index));
     return;
   }
-  auto const* const loop = std::get_if<loops::rows>(&kernel_.loop);
-  if (!is_for_gpu_ && loop != nullptr && loop->prefetches && next.is_from_input &&
-      next.index != no_register && next.index == row_) {
-    text_.follower(fmt::format("read_ahead<{}>", bytes_of(from.stored)), from.slot);
+  if (!is_for_gpu_ && next.index != no_register &&
+      std::holds_alternative<loops::rows>(kernel_.loop)) {
+    if (auto const flag = flag_of_entry(next)) {
+      define(next.result, 'n', *flag);
+      return;
+    }
+    if (next.index == row_) read_by_row_.emplace(next.result, from);
+    if (next.is_from_input) read_ahead(next);
   }
   std::string const row = value(next.index, "0");
   if (strip_size_ > 1 && next.index != no_register && next.index == row_ && from.elements == 1) {

@@ -15,9 +15,10 @@ namespace jitform {
 namespace {
 
 // Text becomes octal escapes, so that it can never be a token.
-std::string text_literal(std::string_view text) {
+std::string text_literal(std::string_view text, bool is_padded) {
   std::string escapes;
   for (char const byte : text) escapes += fmt::format("\\{:o}", static_cast<unsigned char>(byte));
+  if (is_padded) return fmt::format("JITFORM_TEXT(\"{}\")", escapes);
   return fmt::format("text{{\"{}\", {}}}", escapes, text.size());
 }
 
@@ -58,7 +59,8 @@ void kernel_printer::print(instructions::constant const& next) {
                              text_.accessor("void const*", *next.slot, "$.values"),
                              variable_part("i64", std::to_string(next.text.size())));
   } else if (held == machine_type::text) {
-    made.value = variable_part("text", text_literal(next.text));
+    if (!is_for_gpu_) unit_.include("padded_text.hpp");
+    made.value = variable_part("text", text_literal(next.text, !is_for_gpu_));
   } else if (held == machine_type::list) {
     made.value = "list{}";
   } else if (held == machine_type::failure) {
@@ -79,7 +81,10 @@ void kernel_printer::print(instructions::loop_value const& next) {
       made = "at.index";
       row_ = next.result;
       break;
-    case name::selected_row: made = "run.selection[at.index - begin]"; break;
+    case name::selected_row:
+      made = "run.selection[at.index - begin]";
+      selected_row_ = next.result;
+      break;
     case name::position: define(next.result, 'i', position()); break;
     case name::outer: made = "outer"; break;
     case name::depth: made = "depth"; break;

@@ -119,10 +119,21 @@ buffer_place place_of(kernel_context& context, value_id value) {
   return {context.stage.work, context.row()};
 }
 
+// What a filter's stage has handed on is then read as a column is.
+bool is_handed_packed(kernel_context const& context, value_id value) {
+  return context.stage.view.packs_columns &&
+         context.stage.view.home_of(value) == home::earlier_rows &&
+         !is_bytes(context.source().type(value));
+}
+
 value_registers load_buffers(kernel_context& context, value_id value, bool with_validity) {
-  buffer_place const place = place_of(context, value);
+  bool const is_packed = is_handed_packed(context, value);
+  buffer_place const place =
+      is_packed ? buffer_place{*context.stage.earlier.rows, no_register} : place_of(context, value);
   auto const read_part = [&](machine_type type, buffer_part part) {
-    return read(context, type, buffer_access(context, place.owner, value, part), place.row);
+    array_access const array = buffer_access(context, place.owner, value, part);
+    array_row const found = is_packed ? row_in(context, value, array) : array_row{array, place.row};
+    return read(context, type, found.array, found.row);
   };
   value_registers loaded;
   if (with_validity && context.facts(value).nullable && context.validity_wanted.contains(value)) {

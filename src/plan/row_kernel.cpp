@@ -1,8 +1,10 @@
 // Plans a kernel over rows: decides what its loop needs, then adds each action's instructions.
 #include "plan/kernel_context.hpp"
 
+#include "graph/attributes.hpp"
 #include "types/type_traits.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 namespace jitform {
@@ -25,6 +27,21 @@ double cost_of(stage_view const& view, action const& step) {
   return view.facts[step.value].uniform ? 0 : view.source.maker(step.value).op->cost;
 }
 
+// Whether it reads at most the size of any text, as `strlen(x)` and `x <> ''` do.
+bool reads_no_bytes(stage_view const& view, action const& step) {
+  constexpr double cost_of_an_instruction = operation{}.cost;
+  node const& made = view.source.maker(step.value);
+  if (is_bytes(view.source.type(step.value))) return false;
+  if (step.what != action::verb::compute) return true;
+  auto const texts = std::ranges::count_if(made.operands, [&](value_id operand) {
+    scalar const* const constant = constant_of(view.source.maker(operand));
+    return is_bytes(view.source.type(operand)) &&
+           (constant == nullptr || !constant->text().empty());
+  });
+  return texts == 0 || (texts == 1 && !made.op->is_costly && !made.is(operation_kind::udf) &&
+                        made.op->cost <= cost_of_an_instruction);
+}
+
 // Several vectors at a time fill those of flags and of narrow values too, but make more code.
 pace pace_of(stage_view const& view, std::span<action const> actions) {
   constexpr std::size_t most_values_in_wide_steps = 40;
@@ -33,12 +50,17 @@ pace pace_of(stage_view const& view, std::span<action const> actions) {
     for (value_id const value : view.needs(step)) values.insert(value);
   }
   bool is_wide = values.size() <= most_values_in_wide_steps;
+  bool const text_is_sizes =
+      std::ranges::all_of(actions, [&](action const& step) { return reads_no_bytes(view, step); });
   for (value_id const value : values) {
     if (view.facts[value].uniform) continue;
     node const& made = view.source.maker(value);
-    // Text and integers of 128 bits do not vectorise; and a block that fails would be done twice.
-    if (bytes_of(held_type(view.source.type(value))) > 8 || !is_deterministic(made))
-      return pace::by_row;
+    machine_type const held = held_type(view.source.type(value));
+    // Bytes and integers of 128 bits do not vectorise; and a block that fails would be done twice.
+    bool const has_vectors = bytes_of(held) <= 8 || held == machine_type::interval ||
+                             (held == machine_type::text && text_is_sizes);
+    if (!has_vectors || !is_deterministic(made)) return pace::by_row;
+    is_wide &= bytes_of(held) <= 8;  // For the others, the compiler judges whether vectors pay.
     // These are calls, with a form for each width of the machine and no other.
     bool const calls = !made.op->is_exact || made.op->is_costly;
     is_wide &= !calls || view.is_foreign(value);

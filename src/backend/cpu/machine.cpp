@@ -25,6 +25,8 @@ machine this_machine(llvm::StringMap<bool> const& features) {
   for (auto const& feature : features) {
     host.features.push_back((feature.second ? "+" : "-") + feature.first().str());
   }
+  // There a gather takes longer than a load for each lane does.
+  if (host.cpu.starts_with("znver")) host.features.emplace_back("+prefer-no-gather");
   // Sorted, those that are off come last and so win over what another implies.
   std::ranges::sort(host.features);
   if (features.lookup("avx2") && features.lookup("fma")) {

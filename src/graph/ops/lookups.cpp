@@ -22,7 +22,7 @@ namespace {
 
 // From so many keys a table is quicker. Numbers are compared and chosen in vectors, and text is
 // not.
-constexpr std::size_t fewest_number_arms = 8;
+constexpr std::size_t fewest_number_arms = 16;
 constexpr std::size_t fewest_text_keys = 3;
 
 struct lookup {
