@@ -81,8 +81,8 @@ def on_idle_cores(clock: Clock) -> Clock:
 
 
 def multiple(reached: float, required: float) -> str:
-    verdict = f" ({'meets' if reached >= required else 'MISSES'} {required:g})" if required else ""
-    return f"{reached:.2f}{verdict}"
+    verdict = f"≥ {required:g} {'met' if reached >= required else 'MISS'}" if required else ""
+    return f"{reached:.2f} | {verdict}"
 
 
 def main() -> None:
@@ -90,12 +90,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7)
     rounds = parser.parse_args().rounds
 
-    print(
-        f"Threads: {len(os.sched_getaffinity(0))}. Times are in ms, the best of {rounds} rounds.\n"
-    )
-    ratios = "direct / with_scalars | JAX / direct | BLAS / direct"
+    print(f"Threads: {len(os.sched_getaffinity(0))}. Times are in ms.\n")
+    ratios = "direct / with_scalars | required | JAX / direct | required | BLAS / direct | required"
     print(f"| M x N x K | direct | with_scalars | JAX | BLAS | {ratios} |")
-    print("|---" * 8 + "|")
+    print("|---" * 11 + "|")
     for case in cases():
         calls = contestants(case)
         expected = calls["BLAS"]()

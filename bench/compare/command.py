@@ -99,6 +99,8 @@ def parse() -> argparse.Namespace:
         parser.error("--write replaces all figures of a part: name `workloads`, and not just some")
     if arguments.write and (arguments.only or arguments.cpu_time):
         parser.error("--write takes whole parts by the wall clock: drop --only and --cpu-time")
+    if arguments.write and "life" in arguments.names:
+        parser.error("the manual has no figures of `life`: run it without --write")
     if arguments.rows is not None and arguments.rows < 1024:
         parser.error(f"--rows must be at least 1024, got {arguments.rows}")
     return arguments

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from compare.options import Options
-from compare.report import Table, compared
+from compare.report import COMPARISON, Table, compared
 from compare.timing import clock_of, race
 
 RECORD = {
@@ -122,6 +122,6 @@ def _reported(select: str, good: Any, bad: Any, rounds: int) -> list[list[str]]:
 
 
 def tables(options: Options) -> list[Table]:
-    table = Table("Embedding", ["case", "jitform", "beside", "its time", "ratio", "required", ""])
+    table = Table("Embedding", COMPARISON)
     table.rows = [_record(options.rounds), *_bad_rows(options.rounds)]
     return [table]

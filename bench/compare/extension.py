@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from compare.options import Options
-from compare.report import VERDICT, Table, at_least, duration
+from compare.report import SPEEDUP, Table, at_least, duration
 from compare.timing import clock_of, race
 from compare.workloads import WORKLOADS
 
@@ -77,7 +77,7 @@ def _call(type: str, source: str, columns: list[str]) -> str:
 def tables(options: Options) -> list[Table]:
     if "duckdb" not in options.peers or not Path(jf.duckdb_extension).exists():
         return []
-    table = Table("A query in DuckDB, on one thread", ["", "extension", "against", "", *VERDICT])
+    table = Table("A query in DuckDB, on one thread", SPEEDUP)
     ratios = []
     for name, type in RESULT_TYPES.items():
         select, batch = WORKLOADS[name].select, WORKLOADS[name].data()

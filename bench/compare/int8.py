@@ -14,7 +14,7 @@ import numpy as np
 
 from compare import ROOT, machine
 from compare.options import Options
-from compare.report import VERDICT, Table, at_least, duration
+from compare.report import SPEEDUP, Table, at_least, duration
 from compare.timing import clock_of, race
 
 DOTS = [(4096, 1536, 384), (1024, 1024, 1024), (16, 4096, 4096)]
@@ -91,8 +91,7 @@ def compared(label: str, calls: Calls, over_jax: float, rounds: int) -> Iterator
 
 
 def measured(rounds: int) -> Table:
-    header = ["", "jitform int8", "against", "", *VERDICT]
-    table = Table("int8 dots (M x N x K), and a quantised encoder block", header)
+    table = Table("int8 dots (M x N x K), and a quantised encoder block", SPEEDUP)
     for m, n, k in DOTS:
         table.rows += compared(f"dot, {m} x {n} x {k}", dots(m, n, k), 1, rounds)
     table.rows += compared(f"encoder block, {TOKENS} tokens", blocks(), 1.5, rounds)

@@ -43,8 +43,10 @@ def _escaped(cell: str) -> str:
 
 VERDICT = ["ratio", "required", ""]
 """The header over the cells of `at_least` and `at_most`."""
-COMPARISON = ["", "jitform", "against", "", *VERDICT]
+COMPARISON = ["case", "jitform", "compared with", "its time", "ratio of times", *VERDICT[1:]]
 """The header over the rows of `compared`."""
+SPEEDUP = [*COMPARISON[:4], "times as fast", *VERDICT[1:]]
+"""The same, where the ratio is the other way round."""
 
 
 def figure(value: float) -> str:

@@ -6,7 +6,7 @@ import sys
 
 from compare import ROOT
 from compare.options import Options
-from compare.report import Table
+from compare.report import Goal, Table
 
 
 def tables(script: str, title: str, options: Options) -> list[Table]:
@@ -17,5 +17,9 @@ def tables(script: str, title: str, options: Options) -> list[Table]:
     lines = subprocess.check_output(command, env=usual, text=True).splitlines()
     header, _, *rows = (
         [cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line.startswith("|")
+    )
+    header, *rows = (
+        [Goal(cell) if name == "required" else cell for name, cell in zip(header, row, strict=True)]
+        for row in (header, *rows)
     )
     return [Table(title, header, rows, [line for line in lines if line and line[0] != "|"])]

@@ -9,8 +9,8 @@ import jitform as jf
 
 from compare import machine
 from compare.calls import TOLERANCE, TRIAL_ROWS, Undrawn, calls_of
-from compare.entry import Entries
 from compare.contest import Outcome, WrongValuesError, measure
+from compare.entry import Entries
 from compare.options import Options
 from compare.peers import duckdb, jitform
 from compare.report import VERDICT, Table, at_least, figure
@@ -38,7 +38,9 @@ def _measure(select: str, options: Options) -> Outcome | Undrawn:
     batch = workload.data(options.rows or ROWS)
     try:
         # DuckDB is the oracle, so its own values need no check.
-        theirs = {way: replace(x, result=None) for way, x in duckdb.entries(workload, batch).items()}
+        theirs = {
+            way: replace(x, result=None) for way, x in duckdb.entries(workload, batch).items()
+        }
         field = {"jitform": jitform.entries(workload, batch, "cpu"), "DuckDB": theirs}
         return measure(workload, batch, field, options)
     except (jf.Error, duckdb_module.Error, WrongValuesError) as error:
