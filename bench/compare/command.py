@@ -58,7 +58,7 @@ PARTS: dict[str, Callable[[Options], list[Table]]] = {
 }
 RELIABILITY = {"limits", "life", "stop"}
 """These take minutes and have no peers. They run only by name."""
-PACES = {"everyday": Pace(0.015, 0.2), "sweep": Pace(0.004, 0.03)}
+PACES = {"everyday": Pace(0.015, 0.2), "sweep": Pace(0.004, 0.08)}
 """Shorter turns, for the parts that have many races."""
 
 
@@ -128,7 +128,7 @@ def main() -> None:
     options = Options(
         workloads, installed, arguments.rounds, arguments.verbose, arguments.only, arguments.rows
     )
-    best = f"Best of {options.rounds} rounds"
+    best = f"Best of {options.rounds} rounds" if options.rounds > 1 else "One round"
     print(f"jitform {jf.__version__}. {origin(versions, best)}", end="\n\n", flush=True)
     for name in (name for name in PARTS if name in names):
         pace = PACES.get(name, Pace())

@@ -92,12 +92,14 @@ def _headline(outcomes: list[Outcome]) -> str:
         return ""
     least, worst = min(raced, key=lambda pair: pair[0])
     mean = statistics.geometric_mean(ratio for ratio, _ in raced)
-    *names, last = [x for x in PEERS.values() if any(x in each.times for each in outcomes)]
-    peers = f"the fastest of {', '.join(names)} and {last}" if names else last
+    peers = ", ".join(x for x in PEERS.values() if any(x in each.times for each in outcomes))
     return (
-        f"On {len(raced)} everyday transforms, jitform is **{mean:.1f} times as fast** as {peers},"
-        f" as a geometric mean.\nIts worst case is `{worst.workload.name}`, at {least:.2f} times"
-        f" the speed of {worst.fastest_peer()}. Each has one thread of {machine.description()}."
+        f"On {len(raced)} everyday transforms, jitform is **{mean:.1f} times as fast** as the"
+        " fastest peer of each, as a geometric mean.\n"
+        f"Its worst case is `{worst.workload.name}`, at {least:.2f} times the speed of"
+        f" {worst.fastest_peer()}.\n"
+        f"The peers are {' and '.join(peers.rsplit(', ', 1))}.\n"
+        f"All run on one thread, on {machine.description()}."
     )
 
 

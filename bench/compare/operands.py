@@ -93,6 +93,7 @@ BY_NAME = {
     ("string", "key"): _all(letter="'b'"),
     ("integer", "item"): _all(quantity="7"),
     ("integer", "start"): _all(small="2"),
+    ("integer", "step"): _all(small="2"),
     ("integer", "stop"): _all(quantity="20"),
     ("list", "a"): _POINTS,
     ("list", "b"): _POINTS,

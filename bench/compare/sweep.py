@@ -2,6 +2,7 @@
 
 import statistics
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import duckdb as duckdb_module
@@ -25,12 +26,12 @@ def _workload(select: str) -> Workload:
 
 def _compiled(row: jf.Operation) -> dict[str | Undrawn, Entries]:
     """Its calls, each with programs that lend their code to the ones that are timed."""
-    return {
-        call: jitform.entries(_workload(call), _workload(call).data(TRIAL_ROWS), "cpu")
-        if isinstance(call, str)
-        else {}
-        for call in calls_of(row)
-    }
+    calls: dict[str | Undrawn, Entries] = {call: {} for call in calls_of(row)}
+    for select in (call for call in calls if isinstance(call, str)):
+        workload = _workload(select)
+        with suppress(jf.Error):  # It is met again, and reported, when the call is measured.
+            calls[select] = jitform.entries(workload, workload.data(TRIAL_ROWS), "cpu")
+    return calls
 
 
 def _measure(select: str, options: Options) -> Outcome | Undrawn:

@@ -109,7 +109,7 @@ JITFORM_INLINE result<T> integer_divide(T a, T b) {
   return {.value = safe_quotient(a, b), .valid = b != 0, .overflow = quotient_overflows(a, b)};
 }
 
-#if defined(__FMA__) || defined(__aarch64__)
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 // Out of line, or the compiler would compute it in every row.
 JITFORM_OUTLINE f64 general_remainder(f64 a, f64 b) { return native::fmod(a, b); }
 

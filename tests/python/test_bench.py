@@ -73,7 +73,8 @@ def test_the_readme_gets_the_mean_the_worst_case_and_a_bar_for_each_workload(roo
     }
     page.write(tmp_path, "everyday", "The machine.", [everyday.summary(families)])
     readme = (tmp_path / page.README).read_text()
-    assert "**3.0 times as fast** as the fastest of Polars and DuckDB" in readme
+    assert "**3.0 times as fast**" in readme
+    assert "The peers are Polars and DuckDB." in readme
     assert "worst case is `x < y`, at 0.50 times the speed of Polars" in readme
     labels = set(ElementTree.parse(tmp_path / page.CHART).getroot().itertext())
     assert {"x < y (Polars)", "0.500", "of z", "z (DuckDB)", "18.0"} <= labels
@@ -90,6 +91,14 @@ def test_the_sweep_draws_each_type_with_a_column_and_with_a_constant():
 
 def test_the_sweep_prefers_operands_whose_result_varies():
     assert _calls("like")[:2] == ["title LIKE like_pattern", "title LIKE '%error%'"]
+
+
+def test_the_sweep_draws_lists_lambdas_and_named_fields():
+    assert _calls("list_filter") == [
+        "list_filter(numbers, lambda v: v > 50)",
+        "list_filter(tags, lambda v: v > 'm')",
+    ]
+    assert _calls("struct_pack")[0] == "struct_pack(a := stock)"
 
 
 def test_the_sweep_reports_what_it_cannot_draw():

@@ -117,7 +117,7 @@ def test_literals_are_values_and_reach_the_source_only_as_escapes(literals):
         for program in with_its_saved_self(jf.TransformProgram(table, what)):
             assert program.run(table).to_pydict() == expected
             code = re.sub(
-                r'text\{"(\\[0-7]+)*", \d+\}|#include "[a-z_/.]+"\n', "", source_of(program)
+                r'JITFORM_TEXT\("(\\[0-7]+)*"\)|#include "[a-z_/.]+"\n', "", source_of(program)
             )
             assert not re.search(r"""evil|["'`\\#$%]|//|/\*|\?\?|[^ -~\n]""", code)
 
