@@ -27,7 +27,7 @@ std::string number_literal(machine_type type, std::array<std::uint64_t, 2> bits)
   auto const [low, high] = bits;
   std::string_view const name = name_of(type);
   if (is_narrow(type)) return fmt::format("from_bits<{}>({:#x}U)", name, low);
-  if (type == machine_type::uuid) return fmt::format("uuid{{{:#x}U, {:#x}U}}", low, high);
+  if (type == machine_type::id128) return fmt::format("uuid{{{:#x}U, {:#x}U}}", low, high);
   if (type == machine_type::interval) {
     return fmt::format("interval{{i32({:#x}U), i32({:#x}U), i64({:#x}U)}}",
                        static_cast<std::uint32_t>(low), low >> 32, high);

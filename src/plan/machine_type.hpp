@@ -28,7 +28,7 @@ enum class machine_type : std::uint8_t {
   e5m2,
   e8m0,
   interval,
-  uuid,
+  id128,  ///< A UUID.
   text,
   list,
   failure,  ///< An `rt::fault::code`, which is 0 where nothing has failed.
@@ -50,7 +50,7 @@ inline bool is_narrow(machine_type type) noexcept {
 
 /// One of the structs of runtime/wide_values.hpp.
 inline bool is_wide_value(machine_type type) noexcept {
-  return type == machine_type::interval || type == machine_type::uuid;
+  return type == machine_type::interval || type == machine_type::id128;
 }
 
 }  // namespace jitform
