@@ -133,7 +133,7 @@ JITFORM_INLINE void transpose(words* rows) {
   for (int round = 0; round < 4; ++round) {
     words next[lanes];
 #pragma clang loop unroll(full)
-    for (int i = 0; i < lanes / 2; ++i) {
+    for (i64 i = 0; i < lanes / 2; ++i) {
       next[2 * i] = __builtin_shufflevector(rows[i], rows[i + 8], 0, 16, 1, 17, 2, 18, 3, 19, 4, 20,
                                             5, 21, 6, 22, 7, 23);
       next[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + 8], 8, 24, 9, 25, 10, 26, 11, 27,

@@ -10,7 +10,8 @@ JITFORM_OUTLINE result<text> bar(scratch& memory, f64 x, f64 low, f64 high, f64 
   constexpr u32 full_block = 0x2588;  // Each of the next seven is an eighth narrower.
   f64 filled = x >= high ? width : width * (x - low) / (high - low);
   if (!(x > low) || high != high) filled = 0;
-  if (!(width >= 1 && width <= 1000 && filled <= 1001)) return {.invalid = true};
+  bool const fits = width >= 1 && width <= 1000 && filled <= 1001;  // A NaN does not.
+  if (!fits) return {.invalid = true};
   char* out = reserve(memory, 3 * (i64(width) + 2));
   if (out == nullptr) return {};
   auto const eighths = u32(8 * filled);

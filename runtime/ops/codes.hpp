@@ -20,7 +20,7 @@ JITFORM_INLINE void put_in_chunks(char* out, text s, Turn const& turn) {
     u8 read[64];
     wide_chunk{from(s, at)}.store(reinterpret_cast<char*>(read));
     u8 const size = u8(s.size - at < Size ? s.size - at : Size);
-    for (u8 i = 0; i < Size; ++i) read[i] = i < size ? read[i] : 0;
+    for (u8 i = 0; i < u8{Size}; ++i) read[i] = i < size ? read[i] : 0;
     u8 made[64];
     turn(read, made);
     copy_bytes(out, reinterpret_cast<char const*>(made), sizeof made);
@@ -77,6 +77,11 @@ JITFORM_INLINE result<text> from_binary(scratch& memory, text s) {
   return digits_to_bytes<1>(memory, s);
 }
 
+/// Without a table, so that it vectorises.
+JITFORM_INLINE u8 base64_character(u8 x) {
+  return x + 'A' + (x >= 26 ? 6 : 0) - (x >= 52 ? 75 : 0) - (x >= 62 ? 15 : 0) + (x == 63 ? 3 : 0);
+}
+
 JITFORM_OUTLINE text to_base64(scratch& memory, text s) {
   char const* const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   i64 const size = (s.size + 2) / 3 * 4;
@@ -90,11 +95,7 @@ JITFORM_OUTLINE text to_base64(scratch& memory, text s) {
         made[4 * i + 2] = (read[3 * i + 1] << 2 | read[3 * i + 2] >> 6) & 63;
         made[4 * i + 3] = read[3 * i + 2] & 63;
       }
-      for (i64 i = 0; i < 64; ++i) {
-        u8 const x = made[i];
-        made[i] = x + 'A' + (x >= 26 ? 6 : 0) - (x >= 52 ? 75 : 0) - (x >= 62 ? 15 : 0) +
-                  (x == 63 ? 3 : 0);
-      }
+      for (i64 i = 0; i < 64; ++i) made[i] = base64_character(made[i]);
     });
     put_word(out + size - (3 - s.size % 3) % 3, '=' << 8 | '=');
     return keep(memory, size);

@@ -60,7 +60,8 @@ JITFORM_INLINE result<T> list_extreme(i64 is_greatest, list l) {
   if (first == l.size) return {.valid = false};
   T best = value_at<T>(l, first);
   for_each_valid<T>(l, [&](i64, T x) JITFORM_LAMBDA {
-    best = (is_greatest != 0 ? less(best, x) : less(x, best)) ? x : best;
+    bool const is_better = is_greatest != 0 ? less(best, x) : less(x, best);
+    best = is_better ? x : best;
   });
   return {.value = best};
 }

@@ -130,11 +130,12 @@ template <class T>
 JITFORM_OUTLINE void sort_places(cell<i64>* places, i64 size, list keys, bool descends) {
   cell<i64>* from = places;
   cell<i64>* to = places + size;
+  auto const within = [size](i64 place) JITFORM_LAMBDA { return place < size ? place : size; };
   step_poll poll;
   for (i64 run = 1, steps = 0; run < size; run *= 2) {
     for (i64 first = 0; first < size; first += 2 * run) {
-      i64 const middle = first + run < size ? first + run : size;
-      i64 const end = middle + run < size ? middle + run : size;
+      i64 const middle = within(first + run);
+      i64 const end = within(middle + run);
       i64 left = first;
       i64 right = middle;
       while (left < middle && right < end) {

@@ -25,7 +25,7 @@ JITFORM_OUTLINE value argument_at(text all, i64 place) {
   for (i64 at = 0; at < all.size; --place) {
     value found{all.data[at++]};
     for (; at < all.size && all.data[at] != ':'; ++at)
-      found.bits = 16 * found.bits + (all.data[at] & 15) + 9 * (all.data[at] >> 6 & 1);
+      found.bits = 16 * found.bits + (all.data[at] & 15) + u64{9} * (all.data[at] >> 6 & 1);
     ++at;
     if (found.kind == 'b') found.shown = found.bits != 0 ? text{"true", 4} : text{"false", 5};
     if (found.kind == 's') {

@@ -183,7 +183,7 @@ class matcher {
 
   /// From a position at which a match starts.
   JITFORM_INLINE void walk(i64 at, group_edges& edges) const {
-    for (int i = 1; i < code_.is().groups; ++i) edges.at[2 * i] = edges.at[2 * i + 1] = 0;
+    for (i64 i = 1; i < i64{code_.is().groups}; ++i) edges.at[2 * i] = edges.at[2 * i + 1] = 0;
     edges.at[0] = at;
     code_.follow([&](step const& next, i64 place) JITFORM_LAMBDA -> i64 {
       switch (next.is) {

@@ -61,8 +61,9 @@ JITFORM_INLINE maybe<text> with_set_replaced(text s, scratch& memory, outline co
                                              step const& set, substitute const& rewrite) {
   bool const is_run = set.is == opcode::run && set.number == 1 && !set.is_lazy;
   text const plain = rewrite.parts[0].plain;
-  if (!is.is_global || is.steps != 1 || !(is_run || set.is == opcode::one) || rewrite.count != 0 ||
-      plain.size > 1 || u64(s.size) > scan_interval) {
+  bool const is_one_set = is.steps == 1 && (is_run || set.is == opcode::one);
+  if (!is.is_global || !is_one_set || rewrite.count != 0 || plain.size > 1 ||
+      u64(s.size) > scan_interval) {
     return {};
   }
   char* out = reserve(memory, s.size + 1);

@@ -22,7 +22,7 @@ namespace {
 namespace json = simdjson::ondemand;
 
 // A digit and its comma take six bytes, and a bracket that is never closed takes five.
-constexpr rt::i64 room_for(rt::i64 size) { return 3 * size + 5 * (deepest_json + 4); }
+constexpr rt::i64 room_for(rt::i64 size) { return 3 * size + rt::i64{5} * (deepest_json + 4); }
 
 // Each function returns false for a malformed document, and after a stop.
 class walk {

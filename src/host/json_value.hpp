@@ -47,8 +47,7 @@ inline char* put_json_header(char* at, json_kind kind, std::size_t size) {
 class json_value {
  public:
   /// The first value in `bytes`. Too few are a null.
-  explicit json_value(std::string_view bytes, int depth = 0) noexcept
-      : first_{null_bytes}, depth_{depth} {
+  explicit json_value(std::string_view bytes, int depth = 0) noexcept : depth_{depth} {
     if (bytes.size() < json_header_bytes) return;
     first_ = bytes.data();
     std::memcpy(&size_, first_ + 1, sizeof size_);
@@ -103,7 +102,7 @@ class json_value {
 
   static constexpr char const* null_bytes = "\0\0\0\0\0";
 
-  char const* first_;  // It fits two registers.
+  char const* first_ = null_bytes;  // It fits two registers.
   std::uint32_t size_ = 0;
   int depth_;
 };

@@ -78,11 +78,11 @@ std::shared_ptr<regex const> compile(piece pattern, std::int64_t flags, std::int
   constexpr std::int64_t always_quick = 110;
   if (std::ssize(pattern) / 8 + expansion_of(pattern, flags) <= always_quick) {
     check_stop();
-    return std::make_shared<regex const>(pattern, flags, bytes);
+    return regex::make(pattern, flags, bytes);
   }
   auto const made = std::make_shared<std::shared_ptr<regex const>>();
   if (!run_abandonably([made, text = std::string{pattern}, flags, bytes] {
-        *made = std::make_shared<regex const>(text, flags, bytes);
+        *made = regex::make(text, flags, bytes);
       })) {
     check_stop();
   }
@@ -132,6 +132,12 @@ regex::regex(piece pattern, std::int64_t given, std::int64_t bytes)
     delete &engine;
     throw;
   }
+}
+
+std::shared_ptr<regex const> regex::make(piece pattern, std::int64_t given, std::int64_t bytes) {
+  auto made = std::make_shared<regex>(pattern, given, bytes);
+  made->self_ = made;
+  return made;
 }
 
 regex::~regex() {

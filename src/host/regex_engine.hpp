@@ -18,13 +18,17 @@ using piece = re2::StringPiece;
 inline constexpr std::int64_t most_regex_bytes = 8 << 20;
 
 /// Kernels know it by the address of its program.
-class regex : public rt::regexes::program, public std::enable_shared_from_this<regex> {
+class regex : public rt::regexes::program {
  public:
   /// The compiled form and the automata, which are built during searches, take at most `bytes`; or
   /// if that is too little to compile it, up to twice what is enough. With less, RE2 is slower.
   regex(piece pattern, std::int64_t given, std::int64_t bytes);
   regex(regex const&) = delete;
   ~regex();
+
+  /// Makes one that a search on another thread can keep alive, through `shared()`.
+  static std::shared_ptr<regex const> make(piece pattern, std::int64_t given, std::int64_t bytes);
+  std::shared_ptr<regex const> shared() const { return std::shared_ptr{self_}; }
 
   /// Fills the first `count` of `groups`.
   bool search(piece s, std::size_t start, piece* groups, int count) const;
@@ -40,6 +44,7 @@ class regex : public rt::regexes::program, public std::enable_shared_from_this<r
   bool is_inherited() const { return generation_ != fork_generation(); }
   regex const& heir() const;
 
+  std::weak_ptr<regex const> self_;
   int generation_ = fork_generation();
   mutable std::atomic<regex const*> heir_{nullptr};
 };

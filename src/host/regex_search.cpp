@@ -50,7 +50,7 @@ class text_copy {
 }  // namespace
 
 struct match_finder::side_search {
-  side_search(regex const& source, piece s) : pattern{source.shared_from_this()}, copy{s} {}
+  side_search(regex const& source, piece s) : pattern{source.shared()}, copy{s} {}
 
   std::shared_ptr<regex const> pattern;
   text_copy copy;

@@ -45,8 +45,8 @@ constexpr unsigned percents[] = {1, 10, 50, 98, 100};
 
 std::vector<std::byte> noise(std::int64_t bytes) {
   std::vector<std::byte> made(bytes);
-  std::ranges::generate(made,
-                        [random = std::minstd_rand{}]() mutable { return std::byte(random()); });
+  std::minstd_rand random(bytes);
+  std::ranges::generate(made, [&] { return std::byte(random()); });
   return made;
 }
 

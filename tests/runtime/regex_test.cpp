@@ -10,6 +10,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace jitform::rt::regexes {
@@ -103,7 +104,7 @@ std::optional<places> found_by(prepared_data const& regex, text s) {
   if (found == verdict::undecided) return std::nullopt;
   EXPECT_EQ(search(code, s), found);
   places all;
-  for (i64 i = 0; found == verdict::found && i < code.is().groups; ++i)
+  for (i64 i = 0; found == verdict::found && std::cmp_less(i, code.is().groups); ++i)
     all.emplace_back(edges.at[2 * i], edges.group(s, i).size);
   return all;
 }

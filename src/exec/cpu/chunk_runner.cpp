@@ -75,7 +75,7 @@ chunk_runner::chunk_runner(stage_job const& job, std::vector<buffer>& kept)
       kept_{kept},
       own_buffers_{own_buffers_of(job.work)},
       own_slots_{own_buffers_.empty() && job.work.loops.empty() ? 0 : job.run.slots.size()},
-      slots_{own_slots_.size() == 0 ? job.run.slots : own_slots_},
+      slots_{own_slots_.empty() ? job.run.slots : own_slots_},
       size_{size_for(job)},
       inputs_{job.run, adapts(job) ? &job.work : nullptr},
       scratch_{job.run.budget},

@@ -162,12 +162,11 @@ class loop_runner::pass {
   }
 
   bool has_failures(std::int64_t turns) const {
-    for (planned_loop::result const& result : loop_.results) {
-      if (!result.failures) continue;
+    return std::ranges::any_of(loop_.results, [&](planned_loop::result const& result) {
+      if (!result.failures) return false;
       auto const* const codes = rows_from<std::uint32_t>(slots_[*result.failures], 0);
-      if (codes[0] != 0 || !std::equal(codes + 1, codes + turns, codes)) return true;
-    }
-    return false;
+      return codes[0] != 0 || !std::equal(codes + 1, codes + turns, codes);
+    });
   }
 
   void note_failure(std::int64_t row, std::uint32_t code) const {

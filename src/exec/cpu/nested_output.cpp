@@ -207,7 +207,7 @@ class level {
     check_extent(extent() + other.extent(), plan);
     auto const base = static_cast<Offset>(extent());
     auto const* const from = reinterpret_cast<Offset const*>(other.values_.data());
-    Offset* const to = more_offsets<Offset>(other.rows_, plan);
+    auto* const to = more_offsets<Offset>(other.rows_, plan);
     for_each_index(other.rows_, [&](std::int64_t row) { to[row] = base + from[row + 1]; });
   }
 
@@ -230,11 +230,11 @@ class level {
   void append_sized(leaf_runs runs, std::int64_t first, growth const& plan) {
     static_assert(offsetof(rt::list, size) == offsetof(rt::text, size) &&
                   sizeof(rt::list) == sizeof(rt::text));
-    Offset* ends = more_offsets<Offset>(rows_ - first, plan);
+    auto* ends = more_offsets<Offset>(rows_ - first, plan);
     std::int64_t end = extent();
     bool is_vast = false;
     for_each_sized<rt::list>(runs.front(), [&](rt::list const& value) {
-      __builtin_prefetch(ends + ahead / sizeof(Offset), 1);
+      __builtin_prefetch(reinterpret_cast<char const*>(ends) + ahead, 1);
       is_vast |= __builtin_add_overflow(end, value.size, &end);
       *ends++ = static_cast<Offset>(end);
     });

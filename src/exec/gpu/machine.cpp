@@ -187,6 +187,17 @@ column_view machine::passed_whole(column_view const& source, device_id home) {
   return can_stay ? source : transfer(work_, source, home);
 }
 
+// Gathers the kept rows of a passed column. Returns the strings that are yet to be laid end to end,
+// if the output has any.
+void* machine::start_output(std::size_t index, std::int64_t rows, output_buffers& buffers) {
+  auto const& planned = run_.steps.outputs[index];
+  if (planned.passed_input)
+    return rows == input_rows_ ? nullptr : gather(arguments_.resident(planned), selected_, buffers);
+  if (!is_bytes(run_.program.outputs[index].type) || planned.offsets) return nullptr;
+  // Without rows, no stage has allocated the buffer.
+  return rows > 0 ? run_.slots[planned.slot].values : allocate_for_run(0);
+}
+
 // Runs the last stage, and fills what its kernels do not. Its failure, the sizes of all text and
 // the nulls of all outputs come back in one wait. Returns the nulls, or -1 where they were not
 // counted.
@@ -197,13 +208,7 @@ std::vector<std::int64_t> machine::complete_outputs(std::span<output_buffers> bu
   std::vector<void*> texts(planned.size());
   std::vector<std::int64_t> nulls(planned.size());
   for (std::size_t i = 0; i < planned.size(); ++i) {
-    if (planned[i].passed_input) {
-      if (rows != input_rows_)
-        texts[i] = gather(arguments_.resident(planned[i]), selected_, buffers[i]);
-    } else if (is_bytes(specs[i].type) && !planned[i].offsets) {
-      // Without rows, no stage has allocated the buffer.
-      texts[i] = rows > 0 ? run_.slots[planned[i].slot].values : allocate_for_run(0);
-    }
+    texts[i] = start_output(i, rows, buffers[i]);
     nulls[i] = buffers[i].bits() != nullptr ? -1 : 0;
   }
 

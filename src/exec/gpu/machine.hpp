@@ -75,6 +75,7 @@ class machine {
   void* gather(column_view const& source, row_selection rows, output_buffers& buffers);
   void write_text(void* texts, std::int64_t rows, data_type const& type, output_buffers& buffers);
   void fill_text(rt::tile_job const& measured, std::int64_t bytes, output_buffers& buffers);
+  void* start_output(std::size_t index, std::int64_t rows, output_buffers& buffers);
   std::vector<std::int64_t> complete_outputs(std::span<output_buffers> buffers, std::int64_t rows,
                                              bool to_host);
   column_view passed_whole(column_view const& source, device_id home);

@@ -180,12 +180,12 @@ class chain_finder {
     }
     if (items.back().is_null() && !is_null(rest)) table.rest = rest;
     table.items = {table.rest ? items.front() : items.back()};
-    fill(table, std::move(keys), items);
+    fill(table, keys, items);
     return table;
   }
 
   // The first arm that has a key is the one that counts.
-  static void fill(lookup& table, key_list keys, std::span<scalar const> items) {
+  static void fill(lookup& table, key_list const& keys, std::span<scalar const> items) {
     std::vector<scalar> all;
     for (auto const& key : keys.known) all.push_back(key.first);
     value_set const distinct{all};

@@ -19,7 +19,7 @@ namespace {
 
 expr joined_text(list_view<expr> parts) { return call("concat", parts); }
 
-expr as_text(expr const& value);
+expr as_text(expr const& given);
 
 // How a value is written inside another.
 expr item_text(expr const& value) {

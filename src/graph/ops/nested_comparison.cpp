@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <vector>
 
 namespace jitform::ops {
@@ -93,9 +94,8 @@ expr precedes(expr const& a, expr const& b) {
                          precedes(item_at(both->left, place), item_at(both->right, place))});
   } else {
     std::vector<sides> const pairs = paired_fields(*both);
-    for (auto pair = pairs.rbegin(); pair != pairs.rend(); ++pair)
-      inside =
-          call("if", {differ(pair->left, pair->right), precedes(pair->left, pair->right), inside});
+    for (auto const& [left, right] : pairs | std::views::reverse)
+      inside = call("if", {differ(left, right), precedes(left, right), inside});
   }
   return !is_absent(both->left) && (is_absent(both->right) || inside);
 }
