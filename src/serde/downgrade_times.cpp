@@ -47,8 +47,8 @@ std::vector<stored_value> downgrade_first_from_local(stored_node made, rewriter&
   stored_value first = emit("if_else", {is_shown, earlier, later}, zoned);
   stored_value const is_skipped = emit("greater", {shown_at(first), wanted}, boolean);
   for (std::int64_t seconds = 1 << 16; seconds > 0; seconds /= 2) {
-    std::int64_t const step = seconds * ticks_per_second(zoned.unit());
-    scalar const span{step, length};
+    std::int64_t const stride = seconds * ticks_per_second(zoned.unit());
+    scalar const span{stride, length};
     stored_value const tried =
         emit("time_subtract", {first, emit("constant", {}, length, {{"value", span}})}, zoned);
     stored_value const is_past = emit("greater", {shown_at(tried), wanted}, boolean);
