@@ -17,6 +17,7 @@ class entry_flags : public block_flags {
         indices_{indices},
         entries_{entries},
         of_null_{flags_[entries] != 0},
+        is_all_set_{entries < rows && entries < max_of<i32> && are_all_set(flags_, entries)},
         is_packed_{can_permute && entries < most_packed && entries < rows} {
 #pragma clang loop vectorize(disable) unroll(disable)
     for (i64 entry = 0; is_packed_ && entry <= entries; ++entry)
@@ -28,10 +29,30 @@ class entry_flags : public block_flags {
   }
 
   JITFORM_INLINE void begin_block(i64 first, i64 count) {
-    spread(is_packed_ && count == block_rows ? permuted(first) : loaded(first, count));
+    if (is_all_set_ && count == block_rows && are_all_entries(first)) {
+      spread(~u64{0});
+    } else {
+      spread(is_packed_ && count == block_rows ? permuted(first) : loaded(first, count));
+    }
   }
 
  private:
+  using place = either<sizeof(Index) == 8, u64, u32>;
+
+  JITFORM_INLINE static bool are_all_set(reader<u8> flags, i64 count) {
+    u8 all = 1;
+#pragma clang loop vectorize_width(32) interleave_count(1) unroll(disable)
+    for (i64 entry = 0; entry < count; ++entry) all &= flags[entry];
+    return all != 0;
+  }
+
+  JITFORM_INLINE bool are_all_entries(i64 first) const {
+    place most = 0;
+    for (i64 lane = 0; lane < block_rows; ++lane)
+      most = __builtin_elementwise_max(most, place(indices_[first + lane]));
+    return most < place(entries_);
+  }
+
   JITFORM_INLINE u64 loaded(i64 first, i64 count) const {
     u64 found = 0;
 #pragma clang loop vectorize(disable) unroll_count(8)
@@ -48,7 +69,6 @@ class entry_flags : public block_flags {
   JITFORM_INLINE u64 permuted(i64 first) const {
     using words = int __attribute__((vector_size(32)));
     using floats = f32 __attribute__((vector_size(32)));
-    using place = either<sizeof(Index) == 8, u64, u32>;
     using places = place __attribute__((ext_vector_type(8)));
     words table;
     __builtin_memcpy(&table, packed_, sizeof table);
@@ -62,6 +82,7 @@ class entry_flags : public block_flags {
           __builtin_convertvector(__builtin_elementwise_min(given, places(entries_)), words);
       words const signs = __builtin_ia32_permvarsi256(table, entry >> 5) << (entry & 31);
       found |= u64(__builtin_ia32_movmskps256(__builtin_bit_cast(floats, signs))) << lane;
+      asm("" : "+r"(found));  // Or the compiler joins the eight masks in a vector, slowly.
     }
     return found;
   }
@@ -75,6 +96,7 @@ class entry_flags : public block_flags {
   reader<Index> indices_;
   i64 entries_;
   bool of_null_;
+  bool is_all_set_;  // Every entry has the flag, as when it says that the entry is valid.
   bool is_packed_;
   u32 packed_[most_packed / 32]{};  // In each word, the first entry is the sign.
 };
