@@ -39,14 +39,15 @@ class view_text_reader {
     i64 const size = view[0].value & -i32{valid};
     u64 const own = address_of(view);
     // In a function, so that no load moves into one arm.
-    auto const if_long = [size](u64 a, u64 b) JITFORM_LAMBDA { return size > 12 ? a : b; };
+    auto const if_long = [size](auto a, auto b) JITFORM_LAMBDA { return size > 12 ? a : b; };
     auto const entry_in = [&](void const* list) JITFORM_LAMBDA {
       return at<cell<u64>>(if_long(address_of(list) + 8 * u64{u32(view[2].value)}, own))->value;
     };
     u64 const buffer = entry_in(buffers_);
     u64 const end = sizes_ != nullptr ? buffer + entry_in(sizes_) : 0;
-    return {at<char>(if_long(buffer + u32(view[3].value), own + 4)), size,
-            at<char>(if_long(end, 0))};
+    // Clang drops a choice between pointers where a comparison with a constant implies the size.
+    return {if_long(at<char>(buffer + u32(view[3].value)), reinterpret_cast<char const*>(view + 1)),
+            size, at<char>(if_long(end, u64{0}))};
   }
   JITFORM_INLINE text operator[](i64 row) const { return (*this)(row); }
 
