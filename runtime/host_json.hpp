@@ -3,7 +3,7 @@
 // holds.
 #pragma once
 
-#include "abi.hpp"
+#include "list_abi.hpp"
 
 namespace jitform::rt {
 
@@ -18,8 +18,20 @@ enum class json_form : u8 {
   scalar,  ///< As JSON, but an array, an object and a null are absent.
   pretty,
   type,
-  keys,
   structure,
+  // What casts start from.
+  text,     ///< As `string`, but a float is printed as a cast prints it.
+  integer,  ///< A string's contents, or an integer. Anything else is absent.
+  number,   ///< The same for any number, as it was written.
+};
+
+enum class json_part : u8 { elements, keys, values };
+
+/// What makes a value unfit for a type, rather than null.
+enum class json_strictness : u8 {
+  lenient,
+  strict,  ///< Another kind of value, or a key that is missing or repeated.
+  exact,   ///< A further key too.
 };
 
 /// A step in the specifics of a path is a key's size and its bytes, or an index's complement.
@@ -35,9 +47,17 @@ void jitform_parse_json(scratch& memory, text const& document, text& parsed) noe
 /// `path` is a `host::prepared_json_path`, or its text. `found` is a part of `parsed`.
 json_outcome jitform_find_json(void const* path, text const& parsed, text& found) noexcept;
 json_outcome jitform_find_json_by_text(text const& path, text const& parsed, text& found) noexcept;
-/// An array of all that a prepared path matches.
+/// All that a prepared path matches.
 json_outcome jitform_match_json(scratch& memory, void const* path, text const& parsed,
-                                text& found) noexcept;
+                                list& found) noexcept;
+
+/// For these two, JSON's null is absent, and is a null item. `keys` is a `host::json_keys`.
+json_outcome jitform_json_parts(scratch& memory, json_part part, bool is_strict, text const& parsed,
+                                list& found) noexcept;
+json_outcome jitform_json_fields(scratch& memory, void const* keys, json_strictness strictness,
+                                 text const& parsed, list& found) noexcept;
+/// Whether it is a number or a boolean.
+bool jitform_json_to_float(text const& parsed, double& value) noexcept;
 
 json_outcome jitform_write_json(scratch& memory, json_form form, text const& parsed,
                                 text& written) noexcept;

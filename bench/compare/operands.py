@@ -103,6 +103,14 @@ BY_NAME = {
     ("list", "places"): _all(places="[2, 1]"),
     ("list", "mask"): _all(flags="[true, false, true]"),
     ("function", "condition"): [Operand(None, f"lambda v: v > {x}") for x in ("50", "'m'")],
+    ("string", "structure"): [
+        Operand(None, """'{"id": "BIGINT", "kind": "VARCHAR", "user": {"age": "INTEGER"}}'""")
+    ],
+    ("list", "paths"): [Operand(None, "['$.id', '$.user.name']")],
+    ("list", "names"): [Operand(None, "['a']")],
+    ("list", "parts"): [Operand(None, "['year', 'month']")],
+    ("list", "formats"): [Operand(None, "['%Y-%m-%d', '%d/%m/%Y %H:%M:%S']")],
+    ("interval", "step"): _all(term="INTERVAL 5 YEAR"),
     ("integer", "year"): _all(year_number="2024"),
     ("integer", "group"): [Operand(None, "1")],
 }

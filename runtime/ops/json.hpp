@@ -7,7 +7,8 @@
 
 namespace jitform::rt {
 
-JITFORM_INLINE result<text> if_found(json_outcome outcome, text value) {
+template <class T>
+JITFORM_INLINE result<T> if_found(json_outcome outcome, T value) {
   return {.value = value,
           .valid = outcome != json_outcome::absent,
           .invalid = outcome == json_outcome::invalid};
@@ -43,10 +44,31 @@ JITFORM_INLINE result<text> varying_json_at(text parsed, text path) {
   return if_found(outcome, found);
 }
 
-JITFORM_INLINE result<text> json_all_at(scratch& memory, void const* path, text parsed) {
-  text found;
+JITFORM_INLINE result<list> json_all_at(scratch& memory, void const* path, text parsed) {
+  list found;
   json_outcome const outcome = jitform_match_json(memory, path, parsed, found);
   return if_found(outcome, found);
+}
+
+JITFORM_INLINE result<list> json_parts(scratch& memory, i64 part, i64 is_strict, text parsed) {
+  list found;
+  json_outcome const outcome =
+      jitform_json_parts(memory, json_part(part), is_strict != 0, parsed, found);
+  return if_found(outcome, found);
+}
+
+JITFORM_INLINE result<list> json_fields(scratch& memory, void const* keys, i64 strictness,
+                                        text parsed) {
+  list found;
+  json_outcome const outcome =
+      jitform_json_fields(memory, keys, json_strictness(strictness), parsed, found);
+  return if_found(outcome, found);
+}
+
+JITFORM_INLINE result<f64> json_to_float(text parsed) {
+  f64 value = 0;
+  bool const is_found = jitform_json_to_float(parsed, value);
+  return {.value = value, .valid = is_found};
 }
 
 JITFORM_INLINE result<text> json_write(scratch& memory, i64 form, text parsed) {
@@ -63,6 +85,13 @@ JITFORM_INLINE result<text> json_write(scratch& memory, i64 form, text parsed) {
       if (text const made = json::written_if_plain(memory, parsed); made.size > 0)
         return {.value = made};
     }
+  }
+  if (form >= i64(json_form::text) && json::size_of_value(parsed) == parsed.size) {
+    auto const kind = json_kind(*parsed.data);
+    text const contents = from(parsed, json_header_bytes);
+    if (kind == json_kind::string ||
+        (kind == json_kind::number && json::is_integer_as_written(contents)))
+      return {.value = contents};
   }
   text written;
   json_outcome const outcome = jitform_write_json(memory, json_form(form), text{parsed}, written);

@@ -181,9 +181,9 @@ class matcher {
     return count;
   }
 
-  /// From a position at which a match starts.
-  JITFORM_INLINE void walk(i64 at, group_edges& edges) const {
-    for (i64 i = 1; i < i64{code_.is().groups}; ++i) edges.at[2 * i] = edges.at[2 * i + 1] = 0;
+  /// From a position at which a match starts. A group that takes no part gets the edges `unset`.
+  JITFORM_INLINE void walk(i64 at, group_edges& edges, i64 unset = 0) const {
+    for (i64 i = 1; i < i64{code_.is().groups}; ++i) edges.at[2 * i] = edges.at[2 * i + 1] = unset;
     edges.at[0] = at;
     code_.follow([&](step const& next, i64 place) JITFORM_LAMBDA -> i64 {
       switch (next.is) {

@@ -5,6 +5,7 @@ jitform_module(graph
     instances.cpp metadata.cpp nested.cpp operation_table.cpp print.cpp promotion.cpp replay.cpp
     signature_text.cpp typing.cpp udf_source.cpp unknown_function.cpp vector_literal.cpp
     ops/arithmetic.cpp
+    ops/bins.cpp
     ops/bits.cpp
     ops/blocks.cpp
     ops/casts.cpp
@@ -26,6 +27,9 @@ jitform_module(graph
     ops/interval_arithmetic.cpp
     ops/interval_parts.cpp
     ops/json.cpp
+    ops/json_making.cpp
+    ops/json_marks.cpp
+    ops/json_reading.cpp
     ops/lambdas.cpp
     ops/like.cpp
     ops/list_aggregates.cpp
@@ -46,6 +50,7 @@ jitform_module(graph
     ops/paths.cpp
     ops/powers_of_two.cpp
     ops/regex.cpp
+    ops/remapping.cpp
     ops/rounding.cpp
     ops/run_values.cpp
     ops/similarity.cpp
@@ -61,6 +66,7 @@ jitform_module(graph
     ops/time_formats.cpp
     ops/time_parts.cpp
     ops/time_rules.cpp
+    ops/time_series.cpp
     ops/time_spans.cpp
     ops/time_text.cpp
     ops/time_zones.cpp

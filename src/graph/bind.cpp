@@ -7,6 +7,7 @@
 #include "graph/declared_attributes.hpp"
 #include "graph/graph.hpp"
 #include "graph/nested.hpp"
+#include "graph/ops/json.hpp"
 #include "graph/ops/nested_casts.hpp"
 #include "graph/promotion.hpp"
 #include "graph/signature_text.hpp"
@@ -14,7 +15,6 @@
 #include "graph/unknown_function.hpp"
 #include "graph/vector_literal.hpp"
 #include "graph/written_call.hpp"
-#include "types/decoded_type.hpp"
 #include "types/names.hpp"
 #include "types/type_traits.hpp"
 
@@ -47,7 +47,7 @@ void count_texts(operand_list operands) {
 }
 
 expr cast_with(expr const& value, data_type const& type, attribute_map attributes) {
-  if (is_json(type) && !is_json(value.type())) return call("cast to json", {value}, attributes);
+  if (auto const json = ops::json_cast(value, type, attributes)) return *json;
   if (auto const vector = vector_literal(value, type)) {
     count_texts({&value, 1});
     return *vector;

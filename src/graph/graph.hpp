@@ -58,6 +58,9 @@ struct graph_output {
 using constant_mapper = std::vector<scalar> (*)(std::shared_ptr<graph> const& function,
                                                 std::span<scalar const> values);
 
+/// The type that SQL writes so, or a `syntax` error.
+using type_reader = data_type (*)(std::string_view name);
+
 class written_call;
 
 class graph : public std::enable_shared_from_this<graph> {
@@ -113,6 +116,8 @@ class graph : public std::enable_shared_from_this<graph> {
   /// Sugar's way to the interpreter, which lies above this layer. Without it, sugar leaves the work
   /// to nodes.
   constant_mapper map_constants = nullptr;
+  /// Its way to the parser, which does too.
+  type_reader read_type = nullptr;
   /// The indices of the lambdas whose bodies are being bound, the outermost first.
   std::vector<value_id> open_lambdas;
   /// The outermost call whose sugar is being expanded.

@@ -20,6 +20,7 @@ std::vector<expr> copy_node(node const& made, operand_list operands) {
 void replay(graph const& source, graph& target, rebinder const& rebind) {
   graph::scope const here{target};
   target.map_constants = source.map_constants;
+  target.read_type = source.read_type;
   std::vector<bool> const live = live_nodes(source);
   std::vector<value_id> moved(source.value_count());
   std::vector<expr> operands;

@@ -16,12 +16,14 @@ jitform_module(host
     float_text.cpp
     format_calls.cpp
     format_strings.cpp
+    json_constants.cpp
     json_find.cpp
     json_pairs.cpp
     json_parse.cpp
-    json_write.cpp
+    json_parts.cpp
     json_path.cpp
     json_scalars.cpp
+    json_write.cpp
     math.cpp
     regex.cpp
     regex_calls.cpp

@@ -1,4 +1,5 @@
 // Follows a path through a parsed JSON value.
+#include "host/growing_list.hpp"
 #include "host/json_path.hpp"
 #include "host/json_value.hpp"
 #include "host_json.hpp"
@@ -61,12 +62,12 @@ rt::json_outcome give(json_value const& value, rt::text const& whole, rt::text& 
 // step to descendants stays in place, and the path has no two of those in a row.
 class matcher {
  public:
-  explicit matcher(growing_text& out) : out_{out} {}
+  matcher(growing_list& out, rt::text const& whole) : out_{out}, whole_{whole} {}
 
   bool add(json_value const& value, std::span<json_step const> steps) {
     if (out_.is_refused() || !poll_.goes_on(++visits_)) return false;
     if (steps.empty()) {
-      out_.append(value.bytes());
+      out_.append(part_of(whole_, value.bytes()));
       return true;
     }
     std::span const rest = steps.subspan(1);
@@ -95,7 +96,8 @@ class matcher {
     return true;
   }
 
-  growing_text& out_;
+  growing_list& out_;
+  rt::text whole_;
   rt::i64 visits_ = 0;
   rt::step_poll poll_;
 };
@@ -127,13 +129,11 @@ json_outcome jitform_find_json_by_text(text const& path, text const& parsed, tex
 }
 
 json_outcome jitform_match_json(scratch& memory, void const* path, text const& parsed,
-                                text& found) noexcept try {
+                                list& found) noexcept try {
   if (parsed.size == 0) return json_outcome::invalid;
-  host::growing_text out{memory};
-  host::append_json(out, host::json_kind::array, [&] {
-    host::matcher{out}.add(host::json_value{host::view_of(parsed)},
-                           static_cast<host::prepared_json_path const*>(path)->steps());
-  });
+  host::growing_list out{memory};
+  host::matcher{out, parsed}.add(host::json_value{host::view_of(parsed)},
+                                 static_cast<host::prepared_json_path const*>(path)->steps());
   found = out.keep();
   return json_outcome::found;
 } catch (std::bad_alloc const&) {

@@ -64,13 +64,6 @@ void write_float(growing_text& out, double x) {
   out.append(whole < digits.size() ? digits.substr(whole) : "0");
 }
 
-std::optional<double> finite_float(std::string_view token) {
-  if (token.find_first_of(".eE") == std::string_view::npos) return std::nullopt;
-  double value = 0;
-  fast_float::from_chars(token.data(), token.data() + token.size(), value);
-  return std::isfinite(value) ? std::optional{value} : std::nullopt;
-}
-
 std::string_view without_minus_zero(std::string_view token) { return token == "-0" ? "0" : token; }
 
 }  // namespace
@@ -93,9 +86,21 @@ json_number classify_json_number(std::string_view token) noexcept {
   return rest.empty() ? json_number::other : json_number::malformed;
 }
 
+double json_number_value(std::string_view token) noexcept {
+  double value = 0;
+  fast_float::from_chars(token.data(), token.data() + token.size(), value);
+  return value;
+}
+
+std::optional<double> finite_json_float(std::string_view token) noexcept {
+  if (std::ranges::all_of(token, [](char c) { return c <= '9' && c != '.'; })) return std::nullopt;
+  double const value = json_number_value(token);
+  return std::isfinite(value) ? std::optional{value} : std::nullopt;
+}
+
 bool is_same_json_number(std::string_view a, std::string_view b) noexcept {
-  std::optional const x = finite_float(a);
-  std::optional const y = finite_float(b);
+  std::optional const x = finite_json_float(a);
+  std::optional const y = finite_json_float(b);
   if (x && y) return *x == *y && std::signbit(*x) == std::signbit(*y);
   return without_minus_zero(a) == without_minus_zero(b);
 }
@@ -111,7 +116,7 @@ void write_json_float(growing_text& out, double x) {
 }
 
 void write_json_number(growing_text& out, std::string_view token) {
-  if (std::optional const value = finite_float(token)) {
+  if (std::optional const value = finite_json_float(token)) {
     write_float(out, *value);
   } else {
     out.append(without_minus_zero(token));

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace jitform::host {
@@ -18,6 +19,11 @@ json_number classify_json_number(std::string_view token) noexcept;
 inline bool is_plain_json_integer(std::string_view token) noexcept {
   return token != "-0" && std::ranges::all_of(token, [](char c) { return c <= '9' && c != '.'; });
 }
+
+/// The nearest, which may be infinite.
+double json_number_value(std::string_view token) noexcept;
+/// Nothing for an integer, and for what no float64 holds.
+std::optional<double> finite_json_float(std::string_view token) noexcept;
 
 /// An integer is never the same as a float.
 bool is_same_json_number(std::string_view a, std::string_view b) noexcept;

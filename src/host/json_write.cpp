@@ -2,6 +2,7 @@
 #include "host/json_scalars.hpp"
 #include "host/json_value.hpp"
 #include "host_json.hpp"
+#include "host_text.hpp"
 #include "stopping.hpp"
 
 #include <map>
@@ -62,18 +63,6 @@ class writer {
       out_.append(value.contents());
     }
     return true;
-  }
-
-  void write_keys(json_value const& value) {
-    std::string_view separator;
-    out_.append("[");
-    value.each_part([&](std::string_view key, json_value const&) {
-      if (value.kind() != json_kind::object) return false;
-      out_.append(std::exchange(separator, ","));
-      write_json_string(out_, key);
-      return goes_on();
-    });
-    out_.append("]");
   }
 
   void write_structure(json_value const& value) {
@@ -146,16 +135,48 @@ class writer {
 [[gnu::noinline]] rt::text write(rt::scratch& memory, json_form form, json_value const& value) try {
   growing_text out{memory};
   writer pen{out, form == json_form::pretty};
-  switch (form) {
-    case json_form::type: out.append(type_of(value)); break;
-    case json_form::keys: pen.write_keys(value); break;
-    case json_form::structure: pen.write_structure(value); break;
-    default: pen.write(value);
+  if (form == json_form::structure) {
+    pen.write_structure(value);
+  } else {
+    pen.write(value);
   }
   return out.keep();
 } catch (std::bad_alloc const&) {
   refuse_json_memory(memory);
   return {};
+}
+
+bool is_absent(json_form form, json_value const& value) {
+  bool const is_number = value.kind() == json_kind::number;
+  switch (form) {
+    case json_form::string:
+    case json_form::text: return value.kind() == json_kind::null;
+    case json_form::scalar: return value.kind() == json_kind::null || value.has_parts();
+    case json_form::integer:
+      return is_number ? !is_plain_json_integer(value.contents())
+                       : value.kind() != json_kind::string;
+    case json_form::number: return !is_number && value.kind() != json_kind::string;
+    default: return false;
+  }
+}
+
+bool is_as_written(json_form form, json_value const& value) {
+  if (form == json_form::integer || form == json_form::number) return true;
+  if (form == json_form::pretty || form == json_form::structure) return false;
+  if (value.kind() == json_kind::string)
+    return form == json_form::string || form == json_form::text;
+  return value.kind() == json_kind::number ? is_plain_json_integer(value.contents())
+                                           : !value.has_parts();
+}
+
+rt::text written_as(rt::scratch& memory, json_form form, json_value const& value) {
+  if (form == json_form::text && value.kind() == json_kind::number) {
+    if (std::optional const number = finite_json_float(value.contents())) {
+      char* const out = rt::reserve(memory, rt::longest_float);
+      return out != nullptr ? rt::keep(memory, rt::jitform_print_f64(*number, out)) : rt::text{};
+    }
+  }
+  return write(memory, form, value);
 }
 
 }  // namespace
@@ -165,19 +186,27 @@ namespace jitform::rt {
 
 json_outcome jitform_write_json(scratch& memory, json_form form, text const& parsed,
                                 text& written) noexcept {
-  using host::json_kind;
   host::json_value const value{host::view_of(parsed)};
-  bool const is_bare = form == json_form::string || form == json_form::scalar;
-  if ((is_bare && value.kind() == json_kind::null) ||
-      (form == json_form::scalar && value.has_parts()))
-    return json_outcome::absent;
-  std::string_view const contents = value.contents();
-  bool const is_as_written = value.kind() == json_kind::number
-                                 ? host::is_plain_json_integer(contents)
-                                 : value.kind() == json_kind::string;
-  written = form == json_form::string && is_as_written ? host::part_of(parsed, contents)
-                                                       : host::write(memory, form, value);
+  if (host::is_absent(form, value)) return json_outcome::absent;
+  if (form == json_form::type) {
+    std::string_view const name = host::type_of(value);
+    written = {name.data(), std::ssize(name)};
+  } else if (host::is_as_written(form, value)) {
+    written = host::part_of(parsed, value.contents());
+  } else {
+    written = host::written_as(memory, form, value);
+  }
   return json_outcome::found;
+}
+
+bool jitform_json_to_float(text const& parsed, double& value) noexcept {
+  host::json_value const given{host::view_of(parsed)};
+  if (given.kind() == host::json_kind::number) {
+    value = host::json_number_value(given.contents());
+    return true;
+  }
+  value = given.contents() == "true" ? 1 : 0;
+  return given.kind() == host::json_kind::boolean;
 }
 
 void jitform_json_of_string(scratch& memory, text const& value, text& written) noexcept {

@@ -215,6 +215,11 @@ std::vector<std::int64_t> regex_specifics(std::string_view pattern, std::int64_t
   return words;
 }
 
+int regex_groups(std::string_view pattern, std::int64_t flags) {
+  prepared_data const made = compiled_regex(pattern, flags);
+  return regex_at(made.address.get()).engine.NumberOfCapturingGroups();
+}
+
 std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags) {
   constexpr std::int64_t per_part = 16;
   prepared_data const made = compiled_regex(pattern, flags);

@@ -30,6 +30,9 @@ std::vector<std::int64_t> regex_specifics(std::string_view pattern, std::int64_t
 /// About how much memory compiling it takes, which is also a measure of the time.
 std::int64_t regex_bytes(std::string_view pattern, std::int64_t flags);
 
+/// Not counting the whole match.
+int regex_groups(std::string_view pattern, std::int64_t flags);
+
 /// The first match in `text` and its groups, up to nine; nothing if there is none.
 std::optional<std::vector<std::string>> first_match(std::string_view pattern,
                                                     std::string_view text);

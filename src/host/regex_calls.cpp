@@ -1,14 +1,17 @@
 // Searching and replacing by RE2, for what kernels leave undecided.
+#include "host/growing_list.hpp"
 #include "host/growing_text.hpp"
 #include "host/regex.hpp"
 #include "host/regex_search.hpp"
 #include "host/symbols.hpp"
+#include "host_regex_lists.hpp"
 #include "host_text.hpp"
 #include "text.hpp"
 
 #include <algorithm>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 namespace jitform::host {
 namespace {
@@ -55,14 +58,15 @@ rt::text replaced(rt::scratch& memory, regex const& pattern, piece s, piece rewr
   bool const is_global = (pattern.flags & regex_flag::every_match) != 0;
   int const count = 1 + highest_group(rewrite);
   if (count > 1 + pattern.engine.NumberOfCapturingGroups()) return text_of(s);
-  match_finder matches{pattern, s, count, is_global};
+  match_finder matches{pattern, s, count,
+                       is_global ? match_series::replacing : match_series::first};
   group_array groups;
   rt::scan_poll poll;
   rt::i64 work = 0;
   growing_text out{memory};
   std::size_t copied = 0;
   bool has_matched = false;
-  while (matches.next(groups)) {
+  while (matches.next(groups.data())) {
     auto const start = static_cast<std::size_t>(groups[0].data() - s.data());
     out.append(s.substr(copied, start - copied));
     if (!append_rewritten(out, rewrite, groups) && !is_global) return text_of(s);
@@ -73,6 +77,37 @@ rt::text replaced(rt::scratch& memory, regex const& pattern, piece s, piece rewr
   }
   if (!has_matched) return text_of(s);
   out.append(s.substr(copied));
+  return out.keep();
+}
+
+rt::list groups_in(rt::scratch& memory, regex const& pattern, piece s, int first, int end) {
+  bool const is_global = (pattern.flags & regex_flag::every_match) != 0;
+  match_finder matches{pattern, s, end, is_global ? match_series::extracting : match_series::first};
+  std::vector<piece> groups(static_cast<std::size_t>(end));
+  growing_list out{memory};
+  while (!out.is_refused() && matches.next(groups.data())) {
+    for (piece const group : std::span{groups}.subspan(static_cast<std::size_t>(first)))
+      out.append(text_of(group));
+    if (!is_global) break;
+  }
+  return out.keep();
+}
+
+rt::list parts_between(rt::scratch& memory, regex const& pattern, piece s) {
+  match_finder matches{pattern, s, 1, match_series::splitting};
+  growing_list out{memory};
+  std::size_t start = 0;
+  for (piece match; start < s.size() && !out.is_refused() && matches.next(&match);) {
+    auto at = static_cast<std::size_t>(match.data() - s.data());
+    std::size_t end = at + match.size();
+    if (end == start) {
+      at = end = after_character(s, start);
+      if (end == s.size()) break;
+    }
+    out.append(text_of(s.substr(start, at - start)));
+    start = end;
+  }
+  out.append(text_of(s.substr(start)));
   return out.keep();
 }
 
@@ -93,6 +128,8 @@ std::invoke_result_t<Action> without_throwing(rt::scratch& memory, Action action
 std::span<symbol const> regex_symbols() {
   static symbol const symbols[] = {symbol_of("jitform_regex_of", rt::jitform_regex_of),
                                    symbol_of("jitform_regex_search", rt::jitform_regex_search),
+                                   symbol_of("jitform_regex_groups", rt::jitform_regex_groups),
+                                   symbol_of("jitform_regex_split", rt::jitform_regex_split),
                                    symbol_of("jitform_regex_replace", rt::jitform_regex_replace)};
   return symbols;
 }
@@ -122,6 +159,24 @@ bool jitform_regex_search(scratch& memory, void const* regex, text s, i64 groups
       *edges++ = start + std::ssize(group);
     }
     return true;
+  });
+}
+
+bool jitform_regex_groups(scratch& memory, void const* regex, text const& s, i64 first, i64 count,
+                          list& found) noexcept {
+  host::regex const& pattern = host::regex_at(regex);
+  if (count > 1 + pattern.engine.NumberOfCapturingGroups() - first)
+    return !jitform_regex_search(memory, regex, s, 0, nullptr);
+  found = host::without_throwing(memory, [&] {
+    return host::groups_in(memory, pattern, host::piece_of(s), static_cast<int>(first),
+                           static_cast<int>(first + count));
+  });
+  return true;
+}
+
+void jitform_regex_split(scratch& memory, void const* regex, text const& s, list& parts) noexcept {
+  parts = host::without_throwing(memory, [&] {
+    return host::parts_between(memory, host::regex_at(regex), host::piece_of(s));
   });
 }
 

@@ -50,7 +50,8 @@ class text_copy {
 }  // namespace
 
 struct match_finder::side_search {
-  side_search(regex const& source, piece s) : pattern{source.shared()}, copy{s} {}
+  side_search(regex const& source, piece s, match_series series)
+      : pattern{source.shared()}, copy{s}, place{series} {}
 
   std::shared_ptr<regex const> pattern;
   text_copy copy;
@@ -60,36 +61,39 @@ struct match_finder::side_search {
   bool is_over = false;
   std::atomic<bool> is_abandoned{false};
 
-  void take_turn(int count, bool wants_all) {
+  void take_turn(int count) {
     found.clear();
     taken = 0;
-    group_array groups;
+    std::vector<piece> groups(static_cast<std::size_t>(std::max(count, 1)));
     while (!is_over && found.size() < groups_in_a_turn && !is_abandoned) {
-      bool const is_found = place.advance(*pattern, copy.view(), groups, count);
-      if (is_found) found.insert(found.end(), groups.begin(), groups.begin() + std::max(count, 1));
-      is_over = !is_found || !wants_all;
+      bool const is_found = place.advance(*pattern, copy.view(), groups.data(), count);
+      if (is_found) found.insert(found.end(), groups.begin(), groups.end());
+      is_over = !is_found || place.series == match_series::first;
     }
   }
 };
 
-bool match_finder::cursor::advance(regex const& pattern, piece s, group_array& groups, int count) {
-  while (at <= s.size() && pattern.search(s, at, groups.data(), count)) {
+bool match_finder::cursor::advance(regex const& pattern, piece s, piece* groups, int count) {
+  while (at <= s.size()) {
+    std::size_t const skipped = series == match_series::splitting ? at : 0;
+    if (!pattern.search(s.substr(skipped), at - skipped, groups, count)) break;
     if (count == 0) return true;
     auto const end = static_cast<std::size_t>(groups[0].data() - s.data()) + groups[0].size();
-    if (!follows_match || end > at) {
+    bool const skips_empty = series == match_series::replacing;
+    if (end > at || (skips_empty && !follows_match)) {
       at = end;
       follows_match = true;
       return true;
     }
-    // An empty match right after another does not count: try from the next character.
-    ++at;
-    while (at < s.size() && (s[at] & 0xC0) == 0x80) ++at;
-    follows_match = false;
+    // In replacing, an empty match right after another does not count.
+    at = after_character(s, at);
+    follows_match = !skips_empty;
+    if (follows_match) return true;
   }
   return false;
 }
 
-bool match_finder::next(group_array& groups) {
+bool match_finder::next(piece* groups) {
   if (side_ != nullptr || (cursor_.at == 0 && may_take_long(pattern_, text_)))
     return next_on_the_side(groups);
   unchecked_steps_ +=
@@ -102,13 +106,12 @@ bool match_finder::next(group_array& groups) {
   return cursor_.advance(pattern_, text_, groups, count_);
 }
 
-bool match_finder::next_on_the_side(group_array& groups) {
-  if (side_ == nullptr) side_ = std::make_shared<side_search>(pattern_, text_);
+bool match_finder::next_on_the_side(piece* groups) {
+  if (side_ == nullptr) side_ = std::make_shared<side_search>(pattern_, text_, cursor_.series);
   side_search& side = *side_;
   if (side.taken == side.found.size()) {
     if (side.is_over) return false;
-    if (!run_abandonably(
-            [held = side_, count = count_, all = wants_all_] { held->take_turn(count, all); })) {
+    if (!run_abandonably([held = side_, count = count_] { held->take_turn(count); })) {
       side.is_abandoned = true;
       side.copy.drop_pages();
       return false;
@@ -124,13 +127,16 @@ bool match_finder::next_on_the_side(group_array& groups) {
   return true;
 }
 
+std::size_t after_character(piece s, std::size_t at) {
+  ++at;
+  while (at < s.size() && (s[at] & 0xC0) == 0x80) ++at;
+  return at;
+}
+
 bool find_first(regex const& pattern, piece s, piece* groups, int count) {
   if (std::ssize(s) * pattern.steps_per_byte <= steps_worth_a_check)
     return pattern.search(s, 0, groups, count);
-  group_array found;
-  if (!match_finder{pattern, s, count, false}.next(found)) return false;
-  std::copy_n(found.begin(), count, groups);
-  return true;
+  return match_finder{pattern, s, count, match_series::first}.next(groups);
 }
 
 }  // namespace jitform::host

@@ -14,6 +14,7 @@ bool takes_a_size(graph const& source, node const& made) {
   constexpr int128 modest_size = 4096;
   auto const is_size = [&](value_id id) {
     auto const* const known = constant_of(source.maker(id));
+    if (is_timestamp(logical_type(source.type(id)))) return true;
     return is_integer(logical_type(source.type(id))) &&
            (known == nullptr ||
             (!known->is_null() && std::max(known->count(), -known->count()) > modest_size));

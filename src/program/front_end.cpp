@@ -249,6 +249,7 @@ typed_graph build_graph(std::vector<transform_input_spec> inputs, output_specs d
                     .filter = options.filter};
   graph& source = *built.source;
   source.map_constants = map_constants;
+  source.read_type = parse_type;
   graph::scope const here{source};
   builder target{source};
   if (auto const* const text = std::get_if<sql>(&what)) {

@@ -10,4 +10,7 @@ namespace jitform {
 /// two may be empty. The stack that it needs grows with the nesting, which `bounds` limits.
 void bind_sql(builder& target, sql const& text, limits const& bounds);
 
+/// The type of that name, as a cast would write it.
+data_type parse_type(std::string_view name);
+
 }  // namespace jitform

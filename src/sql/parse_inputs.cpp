@@ -1,6 +1,7 @@
 // Inputs declared as in CREATE TABLE, for programs that are built without a sample of their data.
 #include <jitform/program.hpp>
 
+#include "sql/bind_sql.hpp"
 #include "sql/literals.hpp"
 #include "sql/read_type.hpp"
 
@@ -8,6 +9,13 @@
 #include <utility>
 
 namespace jitform {
+
+data_type parse_type(std::string_view name) {
+  parser::token_stream tokens{{"type", name}};
+  data_type type = read_type(tokens);
+  if (!tokens.at_end()) tokens.unexpected("the end of the type");
+  return type;
+}
 
 std::vector<transform_input_spec> parse_inputs(std::string_view declarations) {
   parser::token_stream tokens{{"inputs", declarations}};

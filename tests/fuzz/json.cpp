@@ -2,6 +2,7 @@
 // JSON that extracts to itself and that the document contains. Any bytes may pass for a parsed
 // value.
 #include "fuzzer.hpp"
+#include "host/json_keys.hpp"
 #include "host/json_path.hpp"
 #include "host_json.hpp"
 
@@ -43,16 +44,27 @@ std::string_view write(exact_scratch& memory, json_form form, rt::text parsed) {
 }
 
 void try_everything(exact_scratch& memory, host::prepared_json_path const& path, rt::text parsed) {
-  for (json_form const form : {json_form::json, json_form::string, json_form::scalar,
-                               json_form::type, json_form::keys, json_form::structure})
+  for (json_form const form :
+       {json_form::json, json_form::string, json_form::scalar, json_form::type,
+        json_form::structure, json_form::text, json_form::integer, json_form::number})
     write(memory, form, parsed);
   rt::text made;
   rt::jitform_patch_json(memory, parsed, parsed, made);
   require(rt::jitform_json_contains(parsed, parsed), "a value contains itself");
   require(rt::jitform_count_json(parsed) <= static_cast<rt::u64>(parsed.size), "parts take room");
+  double number = 0;
+  rt::jitform_json_to_float(parsed, number);
+  rt::list parts;
+  for (auto const part : {rt::json_part::elements, rt::json_part::keys, rt::json_part::values})
+    rt::jitform_json_parts(memory, part, false, parsed, parts);
+  host::json_keys const keys{{"k", "a", ""}};
+  require(rt::jitform_json_fields(memory, &keys, rt::json_strictness::lenient, parsed, parts) !=
+              json_outcome::invalid,
+          "any value can be read leniently");
+  rt::jitform_json_fields(memory, &keys, rt::json_strictness::exact, parsed, parts);
   // Each further wildcard may multiply the matches.
   if (path.is_well_formed() && path.steps().size() <= 3)
-    rt::jitform_match_json(memory, &path, parsed, made);
+    rt::jitform_match_json(memory, &path, parsed, parts);
 }
 
 }  // namespace

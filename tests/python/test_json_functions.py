@@ -9,31 +9,15 @@ import jitform as jf
 import pyarrow as pa
 import pytest
 from oracle import duck
+from oracle.documents import document
 
 # fmt: off
-KEYS = ['"a"', '"b"', '"a b"', '"a/b"', '"\\u0061"', '"0"', '"q\\"t"', '"é"', '""']
-SCALARS = [
-    "null", "true", "false", "0", "-0", "-7", "1.50", "-0.0", "1e2", "1E-7", "0.000001", "1e21",
-    "123456.789e3", "1e20", "1e400", "18446744073709551615", "18446744073709551616",
-    "-9223372036854775809", '""', '"é\\u00e9\\n\\/"', '"\\ud83d\\ude00\\u0000\\u001f"', '"} ]\\\\"',
-]
 PATHS = [
     "$", "", "a", "a b", "a/b", "0", 'q"t', "$.a", "$.a.b", '$."a b"', '$."q\\"t"', "$.é[0]",
     "$[1].a", "$[-1]", "$[#-2][-1]", "$[#]", "$[7]", "/a", "/0", "/0/1", "/a~1b", "/", "/01",
     "$[0]", "/-",
 ]
 # fmt: on
-
-
-def document(random, depth=3):
-    blank = random.choice(["", "", " ", "\n\t"])
-    shape = random.choice(["[]", "{}", None]) if depth else None
-    if shape is None:
-        return blank + random.choice(SCALARS) + blank
-    parts = [document(random, depth - 1) for _ in range(random.randrange(5))]
-    if shape == "{}":
-        parts = [f"{random.choice(KEYS)}{blank}:{part}" for part in parts]
-    return f"{shape[0]}{','.join(parts) or blank}{shape[1]}{blank}"
 
 
 def test_each_function_gives_duckdbs_values():
@@ -50,26 +34,34 @@ def test_each_function_gives_duckdbs_values():
     assert_same(table, calls)
 
 
-def assert_same(table, calls, in_duckdb=None):
+def assert_same(table, calls):
     def select(texts):
         return ", ".join(f"({text}) AS c{i}" for i, text in enumerate(texts))
 
     ours = jf.transform(table, select(calls))
-    theirs = duck.query(table, select(in_duckdb or calls))
+    theirs = duck.query(table, select(calls))
     for i, call in enumerate(calls):
         rows = zip(table.to_pylist(), ours[i].to_pylist(), theirs[i].to_pylist(), strict=True)
         assert [row for row in rows if row[1] != row[2]][:2] == [], call
 
 
-def test_wildcards_and_keys_give_duckdbs_lists_as_arrays():
+def test_wildcards_and_lists_of_paths_give_duckdbs_lists():
     random = Random(3)
     table = pa.table({"j": [*(document(random) for _ in range(150)), None]})
     paths = ["$.*", "$[*]", "*", "$[*].a", "$.*[*]", "$[*][-1]", "$..a", "$..*", "$.**.*", "$..[0]"]
-    calls = [f"json_matches(j, '{path}')" for path in paths]
-    lists = [f"json_extract(j, '{path}')" for path in paths]
-    calls += ["json_key_array(j)", "json_key_array(j, '$[0]')"]
-    lists += ["json_keys(j)", "json_keys(j, '$[0]')"]
-    assert_same(table, calls, [f"to_json({text})" for text in lists])
+    calls = [f"json_extract(j, '{path}')" for path in paths]
+    for name in ["extract_string", "value", "type", "array_length", "exists"]:
+        calls += [f"json_{name}(j, '$[*]')", f"json_{name}(j, ['a', '$[0]', '/b/1'])"]
+    calls += ["json_keys(j)", "json_keys(j, '$[0]')", "json_keys(j, ['a', '$[1]'])", "j -> []"]
+    calls += ["[x ->> 'a' FOR x IN json_extract(j, '$[*]')]", "to_json(j -> '$.*')"]
+    calls += ["(j -> '$[*]')::VARCHAR", "(j::JSON).a[0]", "(j::JSON)[-1]['a b']"]
+    assert_same(table, calls)
+
+
+def test_keys_under_a_wildcard_and_a_column_of_lists_of_paths():
+    table = pa.table({"j": ['[{"a": 1, "b": 2}, 3]', "[]"], "p": [["$[1]", None, "/0/b"], None]})
+    result = jf.transform(table, "json_keys(j, '$[*]') AS keys, json_extract(j, p) AS found")
+    assert result.to_pydict() == {"keys": [[["a", "b"], []], []], "found": [["3", None, "2"], None]}
 
 
 def test_pairs_of_documents_give_duckdbs_values():
@@ -100,7 +92,65 @@ def test_values_are_written_as_duckdb_writes_them():
     calls += ["json_quote(s)", "json_object(s, i, 'k', json_array(b), 'k', NULL)"]
     calls += ["json_array('[1]', json('[ 1]'), '[[2]]' -> 0, '[[2]]' ->> 0, json_pretty('1'))"]
     calls += ["json_array(CASE WHEN b THEN to_json(s) END, coalesce(to_json(i), json('{}')))"]
+    calls += [f"to_json([{name}, NULL])" for name in columns]
+    calls += [f"row_to_json(struct_pack({', '.join(columns)}))", "array_to_json([[i], NULL, []])"]
+    calls += ["to_json(MAP {1.50: [s], 2: NULL})", "to_json((i, s))", "{'a\"': [b]}::JSON"]
+    calls += ["json_object('k', if(b, {'j': json('[ 1]'), 's': '[1]'}, NULL))", "day::JSON"]
+    calls += ["to_json([1, 2]::FLOAT[2])", "to_json(['1', '[2]']::JSON[])", "typeof(to_json(s))"]
+    calls += ["json_array(to_json(s)::VARCHAR, coalesce(to_json(i), '{}'), [to_json(s)][1])"]
     assert_same(pa.table(columns), calls)
+
+
+def test_a_json_column_is_json_until_it_is_cast():
+    texts = pa.array(['{"a":"7"}', "null", None], pa.json_())
+    table = pa.table({"j": texts, "s": pa.StructArray.from_arrays([texts], ["f"])})
+    select = (
+        "to_json(s) AS a, to_json(j::VARCHAR) AS b, j::STRUCT(a INT) AS c, j.a::INT AS d, j::TEXT e"
+    )
+    result = jf.transform(table, select)
+    assert result.to_pydict() == {
+        "a": ['{"f":{"a":"7"}}', '{"f":null}', '{"f":null}'],
+        "b": [json.dumps('{"a":"7"}'), '"null"', None],
+        "c": [{"a": 7}, None, None],
+        "d": [7, None, None],
+        "e": texts.storage.to_pylist(),
+    }
+    assert result["e"].type == pa.string()
+
+
+@pytest.mark.parametrize(
+    ("call", "wanted"),
+    [
+        (
+            """from_json('12345678901234567.89', '"DECIMAL(19, 2)"')""",
+            Decimal("12345678901234567.89"),
+        ),
+        ("""from_json_strict('"+1.0"', '"INTEGER"')""", 1),
+        ("""from_json('{"a": 1, "a": 2}', '"MAP(VARCHAR, INTEGER)"')""", None),
+        ("""from_json('[[1, 2], [3]]', '["FLOAT[2]"]')""", [[1, 2], None]),
+        ("'[1, 2]'::JSON::FLOAT[2]", [1, 2]),
+    ],
+)
+def test_reading_as_a_type_keeps_digits_and_makes_only_sound_values(call, wanted):
+    assert jf.transform(pa.table({"unused": [0]}), call)[0].to_pylist() == [wanted]
+
+
+@pytest.mark.parametrize(
+    ("structure", "message"),
+    [
+        ("j", "must be constant JSON"),
+        ("'{a: INT}'", "must be constant JSON"),
+        ("'[]'", "an array of one part"),
+        ("""'{"a": 1}'""", "a type's name in quotes"),
+        ("""'{"a": "INTEGR"}'""", "INTEGR"),
+        ("""'{"a": "INT", "A": "INT"}'""", "two fields named"),
+        ("'" + "[" * 200 + '"INT"' + "]" * 200 + "'", "may nest at most"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_structure_is_refused_at_the_build(structure, message):
+    with pytest.raises(jf.Error, match=message):
+        jf.infer_schema({"j": pa.string()}, f"from_json(j, {structure})")
 
 
 def test_a_decimal_below_one_is_written_as_json():
@@ -110,6 +160,10 @@ def test_a_decimal_below_one_is_written_as_json():
 
 def test_several_paths_parse_a_document_once():
     select = "j ->> 'a', j -> 'b' ->> 0, json_type(j, p), CASE WHEN json_valid(j) THEN json(j) END"
+    select += (
+        """, j ->> ['a', 'b'], [x ->> 0 FOR x IN j -> '$.*'], from_json(j, '{"a": ["INT"]}')"""
+    )
+    select += ", json_keys(j), j::JSON::STRUCT(a INT), (j -> 'c')::INT[]"
     program = jf.TransformProgram({"j": pa.string(), "p": pa.string()}, select, compile="never")
     assert program.explain().count("json_parse(") == 1
 
@@ -153,8 +207,8 @@ def test_depth_has_a_limit():
 @pytest.mark.parametrize("path", ["$.", "$a", "$[a]", '$."a', "$[#1]", "$.*", "$[*]", "*"])
 def test_a_bad_path_is_refused_at_the_build_or_in_its_row(path):
     table = pa.table({"j": ["{}"], "p": [path]})
-    with pytest.raises(jf.Error, match="is no JSON path"):
-        jf.infer_schema(table.schema, f"j -> '{path}'")
+    with pytest.raises(jf.Error, match="has a wildcard" if "*" in path else "is no JSON path"):
+        jf.infer_schema(table.schema, f"j -> ['{path}']" if "*" in path else f"j -> '{path}'")
     with pytest.raises(jf.Error, match="the path is malformed"):
         jf.transform(table, "j -> (p)")
 

@@ -1,5 +1,6 @@
 // What an expression can say of itself: its type, and that a row is wrong.
 #include "graph/ops/groups.hpp"
+#include "graph/ops/json.hpp"
 #include "graph/ops/rules.hpp"
 #include "types/decoded_type.hpp"
 #include "types/names.hpp"
@@ -71,6 +72,10 @@ std::string sql_name(data_type const& given) {
   return fmt::format("MAP({}, {})", sql_name(entry[0].type), sql_name(entry[1].type));
 }
 
+std::string type_name(expr const& value) {
+  return holds_json(value) ? "JSON" : sql_name(value.type());
+}
+
 std::optional<expr> cast_to_type(operand_list operands, attribute_map const&) {
   if (is_null(logical_type(operands[1])))
     fail(error_code::type, "`cast_to_type` needs a type, and a bare NULL has none. Cast it");
@@ -89,10 +94,8 @@ constexpr operation rows[] = {
     {.name = "typeof",
      .spellings = "typeof",
      .signature = "(x: any) -> string",
-     .expand =
-         [](operand_list x, attribute_map const&) {
-           return std::optional<expr>{scalar{sql_name(x[0].type())}};
-         },
+     .expand = [](operand_list x,
+                  attribute_map const&) { return std::optional<expr>{scalar{type_name(x[0])}}; },
      .doc = "The name of its type in SQL. It is not computed, so it cannot fail.",
      .example = "typeof(1.5) = 'DECIMAL(2,1)'"},
     {.name = "pg_typeof",
@@ -100,7 +103,7 @@ constexpr operation rows[] = {
      .signature = "(x: any) -> string",
      .expand =
          [](operand_list x, attribute_map const&) {
-           return std::optional<expr>{scalar{folded(sql_name(x[0].type()))}};
+           return std::optional<expr>{scalar{folded(type_name(x[0]))}};
          },
      .doc = "`typeof`, in lower case.",
      .example = "pg_typeof(1) = 'integer'"},

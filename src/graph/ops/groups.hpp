@@ -36,6 +36,7 @@ extern operation_group const file_paths;
 extern operation_group const like;
 extern operation_group const globs;
 extern operation_group const regex;
+extern operation_group const regex_lists;
 extern operation_group const number_text;
 extern operation_group const float_text;
 extern operation_group const blobs;
@@ -48,6 +49,9 @@ extern operation_group const varying_formats;
 extern operation_group const bars;
 extern operation_group const similarity;
 extern operation_group const json_queries;
+extern operation_group const json_reading;
+extern operation_group const json_making;
+extern operation_group const json_marks;
 extern operation_group const time_parsing;
 extern operation_group const time_printing;
 extern operation_group const time_casts;
@@ -57,6 +61,7 @@ extern operation_group const time_parts;
 extern operation_group const time_calendar;
 extern operation_group const time_spans;
 extern operation_group const time_buckets;
+extern operation_group const time_series;
 extern operation_group const time_zones;
 extern operation_group const varying_zones;
 extern operation_group const time_formats;
@@ -74,8 +79,10 @@ extern operation_group const list_search;
 extern operation_group const list_text;
 extern operation_group const lambdas;
 extern operation_group const list_aggregates;
+extern operation_group const bins;
 extern operation_group const structs;
 extern operation_group const maps;
+extern operation_group const remapping;
 extern operation_group const nested_comparison;
 extern operation_group const nested_text;
 extern operation_group const cells;
@@ -118,6 +125,7 @@ inline constexpr std::array groups{
     &like,
     &globs,
     &regex,
+    &regex_lists,
     &number_text,
     &float_text,
     &blobs,
@@ -130,6 +138,9 @@ inline constexpr std::array groups{
     &bars,
     &similarity,
     &json_queries,
+    &json_reading,
+    &json_making,
+    &json_marks,
     &time_parsing,
     &time_printing,
     &time_casts,
@@ -139,6 +150,7 @@ inline constexpr std::array groups{
     &time_calendar,
     &time_spans,
     &time_buckets,
+    &time_series,
     &time_zones,
     &varying_zones,
     &time_formats,
@@ -156,7 +168,9 @@ inline constexpr std::array groups{
     &list_text,
     &lambdas,
     &list_aggregates,
+    &bins,
     &maps,
+    &remapping,
     &nested_text,
     &cells,
     &indexing,

@@ -1,16 +1,65 @@
-// For operations that make JSON of other values. No type marks JSON, so its expression does.
+// What the groups on JSON share, and what casts need of them. JSON is held in strings. No type
+// marks it, so its expression does.
 #pragma once
 
 #include <jitform/expr.hpp>
 
+#include "graph/operation.hpp"
+#include "host_json.hpp"
+
 #include <optional>
+#include <string_view>
 
 namespace jitform::ops {
 
-/// Says that a string holds JSON, which `to_json` then leaves as it is.
-expr marked_as_json(expr const& text);
+inline constexpr std::string_view json_title = "JSON";
+inline constexpr std::string_view json_runtime = "ops/json.hpp";
 
-/// Null for null, and nothing for a nested value.
-std::optional<expr> to_json(expr const& value);
+constexpr operation json_primitive(operation row) {
+  row.is_costly = row.needs_host = true;
+  row.since = 4;
+  return row;
+}
+
+constexpr operation json_function(std::string_view spellings, signature types, expansion expand,
+                                  std::string_view doc, std::string_view example) {
+  return {.name = spellings.substr(0, spellings.find(',')),
+          .spellings = spellings,
+          .signature = types,
+          .expand = expand,
+          .needs_host = true,
+          .doc = doc,
+          .example = example};
+}
+
+// json.cpp
+
+/// As src/host/json_value.hpp has it. It is empty, and does not fail, if the text is not JSON.
+expr parsed_json(expr const& text);
+/// The same, but it fails then.
+expr checked_json(expr const& text);
+expr written_json(expr const& parsed, rt::json_form form);
+
+// json_marks.cpp
+
+expr marked_as_json(expr const& text);
+/// Whether it is a string that a JSON function or a JSON column gave, also by way of choices,
+/// lists, structs and maps.
+bool holds_json(expr const& value);
+/// Whether it is JSON, or has that somewhere inside.
+bool has_json(data_type const& type);
+
+// json_making.cpp
+
+/// Null for null.
+expr to_json(expr const& value);
+
+// json_reading.cpp
+
+/// A list of parsed values, or of keys. It is null for another kind of value.
+expr json_parts(expr const& parsed, rt::json_part part, bool is_strict = false);
+/// Nothing unless the cast is to JSON, or from it.
+std::optional<expr> json_cast(expr const& value, data_type const& type,
+                              attribute_map const& attributes);
 
 }  // namespace jitform::ops

@@ -128,8 +128,8 @@ expr alone(expr const& item, expr const& list) {
 expr append(operand_list x) { return concatenate(std::array{x[0], alone(x[1], x[0])}); }
 expr prepend(operand_list x) { return concatenate(std::array{alone(x[0], x[1]), x[1]}); }
 expr push_front(operand_list x) { return prepend(std::array{x[1], x[0]}); }
-expr pop_front(operand_list x) { return slice_list(std::vector<expr>{x[0], 2, -1}); }
-expr pop_back(operand_list x) { return slice_list(std::vector<expr>{x[0], 1, -2}); }
+expr pop_front(operand_list x) { return call("array_slice", {x[0], 2, -1}); }
+expr pop_back(operand_list x) { return call("array_slice", {x[0], 1, -2}); }
 
 expr flatten(operand_list x) {
   expr const lists = as_list(x[0]);
@@ -208,6 +208,7 @@ expr make_array(operand_list x) {
 }
 
 constexpr signature one_list = "(list: list) -> list";
+constexpr signature list_or_text = "(list: list) -> list; (text: string) -> string";
 constexpr signature list_and_item = "(list: list, item: any) -> list";
 constexpr signature bounds =
     "(stop: integer) -> list; (start: integer, stop: integer, step: integer?) -> list";
@@ -284,9 +285,9 @@ constexpr operation rows[] = {
                    "list_prepend(1, [2]) = [1, 2]"),
     sugar<push_front>("array_push_front", list_and_item, "`list_prepend`, with the list first.",
                       "array_push_front([2], 1) = [1, 2]"),
-    sugar<pop_front>("array_pop_front", one_list, "All but the first item.",
+    sugar<pop_front>("array_pop_front", list_or_text, "All but the first item, or character.",
                      "array_pop_front([1, 2]) = [2]"),
-    sugar<pop_back>("array_pop_back", one_list, "All but the last item.",
+    sugar<pop_back>("array_pop_back", list_or_text, "All but the last item, or character.",
                     "array_pop_back([1, 2]) = [1]"),
     sugar<flatten>("flatten", "(lists: list) -> list",
                    "The items of those of its lists that are not null.",

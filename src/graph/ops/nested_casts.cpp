@@ -6,6 +6,7 @@
 #include "graph/bind.hpp"
 #include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
+#include "graph/ops/json.hpp"
 #include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/promotion.hpp"
@@ -24,7 +25,7 @@ expr as_text(expr const& given);
 // How a value is written inside another.
 expr item_text(expr const& value) {
   data_type const type = logical_type(value.type());
-  bool const is_plain = !is_flat(type) || is_number(type) || is_boolean(type);
+  bool const is_plain = !is_flat(type) || is_number(type) || is_boolean(type) || holds_json(value);
   expr const text = is_flat(type) ? cast(value, string) : as_text(value);
   return call("coalesce", {is_plain ? text : primitive("quoted_item", {text}), "NULL"});
 }
@@ -69,14 +70,15 @@ class caster {
     data_type const from = logical_type(value.type());
     if (is_tensor(to)) return is_list(from) ? std::optional{to_tensor(value, to)} : std::nullopt;
     if (is_text(to)) return as_text(value);
-    if (is_null(from)) return primitive("null_cast", {value}, {{"to", to}, {"implicit", true}});
+    if (is_null(from))
+      return primitive("null_cast", {value}, {{"to", logical_type(to)}, {"implicit", true}});
     if (is_tensor(from))
       return is_list(to) ? std::optional{part(as_list(value), to)} : std::nullopt;
     if (is_text(from)) return from_text(value, to);
     if (from.id() != to.id()) return std::nullopt;
     if (is_struct(to)) return to_struct(value, from, to);
     if (is_list(to)) return to_list(value, item_type(to));
-    expr const entries = to_list(as_list(value), logical_type(item_type(to)));
+    expr const entries = to_list(as_list(value), item_type(to));
     bool const keeps_keys = item_type(from).fields()[0].type == item_type(to).fields()[0].type;
     return keeps_keys ? primitive("entries_as_map", {entries})
                       : caught(call("map_from_entries", {entries}));
@@ -212,7 +214,7 @@ std::optional<expr> nested_cast(expr const& value, data_type const& type,
   if (is_flat(value.type()) && is_flat(type)) return std::nullopt;
   if (value.type() == type && is_nested(type)) return value;
   data_type const from = logical_type(value.type());
-  data_type const to = logical_type(type);
+  data_type const to = has_json(type) ? type : logical_type(type);
   if (!is_nested(from) && !is_nested(to)) return std::nullopt;
   if (from == to) return value;
   if (auto made = caster{attributes}(value, to)) return made;

@@ -1,5 +1,6 @@
 // Steps on the calendar: truncating, counting boundaries, adding months, and making dates.
 #include "graph/bind.hpp"
+#include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
@@ -143,6 +144,12 @@ std::optional<expr> make_timestamp(operand_list operands, attribute_map const&) 
   return call("if", {any_missing, std::nullopt, date + call("make_time", operands.last(3))});
 }
 
+std::optional<expr> date_of_struct(operand_list operands, attribute_map const&) {
+  if (!is_struct(logical_type(operands[0]))) return std::nullopt;
+  data_type const parts = structure({{"year", int64}, {"month", int64}, {"day", int64}});
+  return call("make_date", fields_of(convert(operands[0], parts)));
+}
+
 constexpr operation rows[] = {
     {.name = "date_trunc",
      .spellings = "date_trunc,datetrunc",
@@ -188,6 +195,12 @@ constexpr operation rows[] = {
      .invalid = "the calendar has no such date",
      .doc = "That date.",
      .example = "make_date(2024, 2, 3) = DATE '2024-02-03'"},
+    {.name = "date_of_struct",
+     .spellings = "make_date",
+     .signature = "(parts: struct) -> date32",
+     .expand = date_of_struct,
+     .doc = "The date in the fields `year`, `month` and `day`.",
+     .example = "make_date({'year': 2024, 'month': 2, 'day': 3}) = DATE '2024-02-03'"},
     {.name = "make_time",
      .spellings = "make_time",
      .signature = "(hour: integer, minute: integer, seconds: number) -> time",

@@ -1,5 +1,6 @@
 // strftime and strptime. A format is checked and turned into steps when the program is built. The
 // steps are data for the interpreter, and specifics for a compiled kernel.
+#include "graph/ops/constant_texts.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/time_rules.hpp"
 #include "time/reader.hpp"
@@ -179,10 +180,22 @@ expr scanned(expr const& text, std::string const& format, bool tries) {
   return call("if", {call("is null", {time}), std::nullopt, call("try", {instant})});
 }
 
+expr scanned_by_any(expr const& text, std::vector<std::string> const& formats, bool tries) {
+  std::vector<expr> attempts;
+  attempts.reserve(formats.size());
+  for (std::string const& format : formats)
+    attempts.push_back(scanned(text, format, tries || &format != &formats.back()));
+  data_type const type = common_type(attempts).value();
+  for (expr& time : attempts) time = tries ? try_cast(time, type) : time;
+  return call("coalesce", attempts);
+}
+
 template <bool Tries>
 std::optional<expr> read_time(operand_list operands, attribute_map const&) {
   data_type const from = logical_type(operands[0]);
   if (!is_text(from) && !is_null(from)) return std::nullopt;
+  if (is_list(operands[1].type()))
+    return scanned_by_any(operands[0], constant_texts(operands[1], "the formats"), Tries);
   return scanned(operands[0], literal_text(operands[1], "the format"), Tries);
 }
 
@@ -220,15 +233,17 @@ constexpr operation rows[] = {
      .cost = 50},
     {.name = "strptime",
      .spellings = "strptime",
-     .signature = "(text: string, format: constant string) -> timestamp",
+     .signature = "(text: string, format: constant string) -> timestamp; "
+                  "(text: string, formats: constant list) -> timestamp",
      .expand = read_time<false>,
      .doc = "The timestamp that the text spells: in UTC with `%z` or `%Z`, in nanoseconds with "
             "`%n`. It takes the specifiers of `strftime`. `%Z` is a time zone's name, and needs a "
-            "CPU.",
+            "CPU. Of several formats, the first that fits is used.",
      .example = "strptime('03/02/2024', '%d/%m/%Y') = TIMESTAMP '2024-02-03 00:00:00'"},
     {.name = "try_strptime",
      .spellings = "try_strptime",
-     .signature = "(text: string, format: constant string) -> timestamp",
+     .signature = "(text: string, format: constant string) -> timestamp; "
+                  "(text: string, formats: constant list) -> timestamp",
      .expand = read_time<true>,
      .doc = "`strptime`, but null where that fails.",
      .example = "try_strptime('30/02/2024', '%d/%m/%Y') IS NULL"},

@@ -1,4 +1,5 @@
 // The parts of a time: date_part, which EXTRACT also becomes, and a shorthand function for each.
+#include "graph/ops/constant_texts.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
@@ -44,7 +45,16 @@ std::optional<expr> part_of(expr const& given, times::part part) {
 }
 
 std::optional<expr> date_part(operand_list operands, attribute_map const&) {
-  return part_of(operands[1], part_named(literal_text(operands[0], "the part"), "date_part"));
+  if (!is_list(operands[0].type()))
+    return part_of(operands[1], part_named(literal_text(operands[0], "the part"), "date_part"));
+  std::vector const names = constant_texts(operands[0], "the parts");
+  std::vector<expr> parts;
+  for (std::string const& name : names) {
+    std::optional const part = part_of(operands[1], part_named(name, "date_part"));
+    if (!part) return std::nullopt;
+    parts.push_back(*part);
+  }
+  return only_with(presence(operands[1]), make_struct(names, parts));
 }
 
 constexpr signature shorthand_signature(times::part part) {
@@ -74,13 +84,14 @@ using namespace times;
 constexpr operation rows[] = {
     {.name = "date_part",
      .spellings = "date_part,datepart",
-     .signature = "(part: constant string, x: temporal|interval) -> int64|float64",
+     .signature = "(part: constant string, x: temporal|interval) -> int64|float64; "
+                  "(parts: constant list, x: temporal|interval) -> struct",
      .expand = date_part,
      .doc = "Also `EXTRACT(part FROM x)`. The parts are named like `year` and the other functions "
             "for one part, with plurals and "
             "short forms like 'mon', 'dow' and 'ms'. A zoned time is read by its zone's clocks. "
             "An interval's years and months come from its months, and its hours from its time, "
-            "which may be over 23.",
+            "which may be over 23. A list of parts gives a struct with a field for each.",
      .example = "date_part('month', DATE '2024-02-03') = 2"},
     {.name = "time_part",
      .form = "date_part({part}, {})",

@@ -1,5 +1,6 @@
 // DuckDB's functions on two vectors. Each is made of dots and sums.
 #include "graph/cells.hpp"
+#include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/vector_literal.hpp"
@@ -53,6 +54,18 @@ expr distance(expr const& a, expr const& b) {
   return call("sqrt", {reduce_sum(gap * gap, 0)});
 }
 
+std::optional<expr> cross_product(operand_list x, attribute_map const&) {
+  auto const is_single = [](expr const& vector) {
+    return item_type(type_as_item(is_untyped(vector) ? list_of(null) : vector.type())) == float32;
+  };
+  data_type const type = tensor(is_single(x[0]) && is_single(x[1]) ? float32 : float64, {3});
+  auto const turned = [&](expr const& vector, int by) {
+    return take(cast(vector, type),
+                plus(primitive("iota", {}, {{"size", std::int64_t{3}}}), by) % 3);
+  };
+  return turned(x[0], 1) * turned(x[1], 2) - turned(x[0], 2) * turned(x[1], 1);
+}
+
 constexpr operation function(std::string_view spellings, expansion expand, std::string_view doc,
                              std::string_view example) {
   return {.name = spellings.substr(0, spellings.find(',')),
@@ -81,6 +94,13 @@ constexpr operation rows[] = {
              "array_cosine_distance('[3, 0]'::FLOAT[2], '[0, 1]'::FLOAT[2]) = 1"),
     function("array_distance", of_vectors<distance>, "The Euclidean distance.",
              "array_distance('[1, 1]'::FLOAT[2], '[4, 5]'::FLOAT[2]) = 5"),
+    {.name = "array_cross_product",
+     .spellings = "array_cross_product",
+     .signature = "(a: list, b: list) -> tensor(float) where both hold three numbers",
+     .expand = cross_product,
+     .sees_cells = true,
+     .doc = "The cross product. Each vector is a tensor or a list.",
+     .example = "array_cross_product([1, 0, 0], [0, 1, 0])[3] = 1"},
 };
 
 }  // namespace

@@ -1,11 +1,9 @@
 """The operations that DuckDB lacks or cannot be asked about, in Python's exact arithmetic."""
 
-import json
 import math
 import re
 from fractions import Fraction
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 
@@ -88,23 +86,6 @@ def _type_name(term):
     return duck.query(table, "typeof(x)")[0][0].as_py()
 
 
-def _json_array_of(function):
-    """The list that DuckDB's function gives. A path without wildcards matches one value or none."""
-
-    def model(term, text, *path):
-        found = f"{function}(x, p)" if path else f"{function}(x)"
-        if function == "json_extract":
-            found = f"CASE WHEN json_exists(x, p) THEN [{found}] ELSE [] END"
-        table = pa.table({"x": [text], "p": [path[0] if path else ""]})
-        try:
-            json.loads(text, parse_constant=int)
-            return duck.query(table, f"to_json({found})")[0][0].as_py()
-        except (ValueError, duckdb.Error):
-            return FAILS
-
-    return model
-
-
 def _decode(term, data, errors):
     """DuckDB takes good characters along with the bad bytes, or leaves some of those in."""
     if errors.lower() == "strict":
@@ -114,8 +95,6 @@ def _decode(term, data, errors):
 
 
 MODELS = {
-    "json_matches": _json_array_of("json_extract"),
-    "json_key_array": _json_array_of("json_keys"),
     "decode_leniently": _decode,
     "erf": lambda term, x: nearest_float(
         math.erf(_as_float(x, *term.operand_types, term.type)), term.type

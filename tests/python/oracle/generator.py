@@ -61,7 +61,7 @@ class Generator:
 
     def draw(self, row, nested):
         """An expression with `row` at its root, or None if it seems to take nothing."""
-        seeds = self.seeds(row)
+        seeds = row.name not in nested_terms.ROWS and self.seeds(row)
         if not seeds:
             return None
         for _ in range(ATTEMPTS):
@@ -119,7 +119,7 @@ class Generator:
         """Whether DuckDB lacks the row and its types too: no call goes from its types to one."""
         # No column here is a tensor. cells/test_similarity.py holds those rows to DuckDB.
         is_apart = row.group == "Tensors" or departures.times.is_tested_apart(row)
-        if row.name in nested_terms.ROWS:  # test_nested.py draws those.
+        if row.name in nested_terms.ROWS or row.name in nested_terms.MADE_APART:
             return True
         return (not row.in_duckdb or is_apart) and not self.seeds(row)
 

@@ -83,7 +83,14 @@ LAST_FORMS = [
 # fmt: on
 
 _GROUPS = {"Lists", "Statistics of a list", "Structs", "Maps"}
-ROWS = {row.name: row for row in jf.operations() if row.group in _GROUPS}
+# fmt: off
+MADE_APART = {  # By test_made_lists.py.
+    "json_keys", "from_json", "from_json_strict", "array_to_json", "row_to_json", "parse_path",
+    "regexp_extract_all", "regexp_split_to_array", "time_range", "generate_time_series",
+    "date_of_struct", "equi_width_bins", "remap_struct", "switch",
+}
+# fmt: on
+ROWS = {x.name: x for x in jf.operations() if x.group in _GROUPS and x.name not in MADE_APART}
 _HOLE = re.compile(r"(?<!\{)\{(\w+)\}")
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 import pyarrow as pa
 
 from oracle import duck
-from oracle.departures.rules import departure, failed_cast
+from oracle.departures.rules import departure, exclusion, failed_cast
 from oracle.values import FAILS, fitted, half_away, is_text, types
 
 LONGEST_COPY = 50_000
@@ -52,6 +52,15 @@ def an_exponent_is_applied_before_the_digits_are_counted(term, x):
 def a_nan_has_no_sign(term, x):
     is_nan = types.is_floating(term.operand_types[0]) and math.isnan(x)
     return "nan" if is_nan and is_text(term.type) else NotImplemented
+
+
+@exclusion
+def json_is_handed_over_as_a_string(term):
+    """test_made_lists.py asks about its casts, and test_json_functions.py about the rest."""
+    takes_json = any(
+        x.expr is not None and x.expr.primitive == "json_marked" for x in term.operands
+    )
+    return takes_json and not (term.row and term.row.takes.startswith("(json: string"))
 
 
 @functools.cache
