@@ -62,7 +62,8 @@ JITFORM_INLINE T float_to_places(T x, i32 places) {
 
 template <bool HalfAway, class T>
 JITFORM_INLINE result<T> integer_to_places(T x, i32 places) {
-  u32 const zeros = places < 0 ? magnitude(places) : 0;
+  if (places >= 0) return {.value = x};
+  u32 const zeros = magnitude(places);
   if (zeros > 19) return {};  // Half of such a unit is beyond any signed integer.
   u64 const unit = u64(real_power_of_ten(zeros));
   u64 const size = magnitude(x);
