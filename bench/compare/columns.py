@@ -150,9 +150,7 @@ COLUMNS: dict[str, Callable[[Draw], pa.Array]] = {
     "clock": lambda d: d.instants().cast(pa.time64("us")),
     "alarm": lambda d: d.instants().cast(pa.time64("us")),
     "elapsed": lambda d: d.integers(0, 10**10).view(pa.duration("us")),
-    "term": lambda d: d.any_of(
-        pa.array([(months, 0, 0) for months in (24, 60, 120)], pa.month_day_nano_interval())
-    ),
+    "term": lambda d: d.any_of([pa.MonthDayNano([n, 0, 0]) for n in (24, 60, 120)]),
     "period": lambda d: d.any_of(
         [pa.MonthDayNano([n % 14, n % 31, n * 10**9]) for n in range(999)]
     ),
