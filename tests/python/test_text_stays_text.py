@@ -141,17 +141,19 @@ def test_a_like_pattern_is_data():
 @given(texts("\0"))
 @example(WORST + "\0")
 def test_regular_expressions_sets_and_time_formats_are_data(text):
-    def program_for(text):
+    def program_for(text, key):
         pattern = "".join(f"\\x{{{ord(c):x}}}" if c in "\\{}()$?*" else c for c in text)
-        items = ", ".join(quoted(f"{text}{i}") for i in range(10))
+        items = ", ".join(quoted(f"{key}{i}") for i in range(10))
         form = quoted("<" + text.replace("%", "%%") + "%Y")
         select = f"""regexp_replace(s, {quoted(pattern)}, '') AS regex, s IN ({items}) AS listed,
             regexp_matches(s, {quoted(text)}, 'l') AS literal,
             year(strptime('<' || s || '024', {form})) AS parsed"""
         return jf.TransformProgram({"s": pa.string()}, select)
 
-    for program in with_its_saved_self(program_for(text)):
-        assert without_specifics(program) == without_specifics(program_for("a"))
+    # The length of a set's longest key is in the source, so both have the same.
+    plain = program_for("a", "a" * len(text.encode()))
+    for program in with_its_saved_self(program_for(text, text)):
+        assert without_specifics(program) == without_specifics(plain)
         assert program.run(pa.table({"s": [text + "2"]})).to_pylist() == [
             {"regex": "2", "listed": True, "literal": True, "parsed": 2024}
         ]
