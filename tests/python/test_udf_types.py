@@ -210,3 +210,11 @@ def test_a_string_that_is_not_utf8_fails_its_row(target):
     program = target.program(table.schema, udf=filled, outputs=table.schema, supplied_offsets=["s"])
     with pytest.raises(jf.Error, match=r"at row 2: .*a string that is not UTF-8"):
         program.run(table, jf.RunOptions(string_offsets=[column(pa.int32(), 0, 1, 2, 3, 3)]))
+
+
+def test_a_udf_and_a_function_check_their_strings_in_one_kernel(target):
+    source = "__device__ void f(string_view* y, string_view s) { *y = s; }"
+    same = jf.Function("f", [pa.string()], pa.string(), source)
+    table = pa.table({"b": [b"a", "é".encode(), None]})
+    program = target.program(table.schema, "f(decode(b)) AS y", functions=[same])
+    assert program.run(table)["y"].to_pylist() == ["a", "é", None]
