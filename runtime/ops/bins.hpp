@@ -114,10 +114,12 @@ JITFORM_INLINE list of_floats(scratch& memory, f64 low, f64 high, i64 count, boo
     f64 const raised = native::ceil(high / step) * step;
     top = raised - raised == 0 ? raised : high;
   }
-  for (f64 edge = top; edge > low && out.has_room(); edge -= step) {
+  f64 edge = top;
+  while (edge > low && out.has_room()) {
     f64 const shown = is_nice ? native::round_half_away(edge * scale) / scale : edge;
     if (shown <= low || shown - shown != 0 || edge - step == edge) break;
     out.add(shown);
+    edge -= step;
   }
   return out.finish();
 }
