@@ -3,3 +3,5 @@ jitform_module(sql
           nested_forms.cpp operands.cpp operators.cpp parse_inputs.cpp read_type.cpp  scope.cpp
           source.cpp stars.cpp token_stream.cpp
   USES graph host)
+# For the public `arrow_type`, which reads the layouts of lists and maps.
+target_link_libraries(jitform_sql INTERFACE $<LINK_ONLY:jitform_columns>)

@@ -44,6 +44,7 @@ constexpr auto passages = std::to_array<passage>({{"if_else", 1, 2},
                                                   {"tabulate", 1, 1, -1},
                                                   {"short_list", 0, 1, -1}});
 
+data_type const& without_dictionary(data_type const&&) = delete;
 data_type const& without_dictionary(data_type const& type) {
   return type.id() == type_id::dictionary ? type.value_type() : type;
 }
