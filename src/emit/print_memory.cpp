@@ -32,6 +32,7 @@ bool kernel_printer::is_in_word_pairs(array_access const& array) {
 }
 
 std::string kernel_printer::reader(array_access const& array) {
+  if (array.elements != 1) unit_.include("cells.hpp");
   std::string name =
       fmt::format("{}reader<{}>", is_in_word_pairs(array) ? "word_pair_" : "", element_name(array));
   if (array.as == encoding::views) {

@@ -6,15 +6,14 @@
 #include "columns/long_passes.hpp"
 #include "exec/contract.hpp"
 #include "exec/cpu/list_memory.hpp"
+#include "exec/nested_checks.hpp"
 #include "plan/machine_type.hpp"
-#include "types/fail.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstring>
-#include <limits>
 #include <string>
 #include <utility>
 
@@ -167,10 +166,8 @@ class level {
     if (is_bytes(type_)) array.add_buffer(bytes_.take());
     for (std::size_t i = 0; i < children_.size(); ++i) {
       field const& part = type_.fields()[i];
-      if (!part.nullable &&
-          children_[i].validity_.cleared() > (is_struct(type_) ? validity_.cleared() : 0))
-        fail(error_code::invalid_value, "{}: `{}` is declared not null, and holds a null",
-             plan.place, part.name);
+      check_part_nulls(plan.place, part, children_[i].validity_.cleared(),
+                       is_struct(type_) ? validity_.cleared() : 0);
       array.add_child(children_[i].finish({}, plan));
     }
     return array.to_column(type_, name);
@@ -189,13 +186,6 @@ class level {
   // The items or the bytes so far.
   std::int64_t extent() const { return is_bytes(type_) ? bytes_.size() : children_.front().rows_; }
 
-  void check_extent(std::int64_t extent, growth const& plan) const {
-    if (shape_.width == 8 || extent <= std::numeric_limits<std::int32_t>::max()) return;
-    fail(error_code::limit,
-         "{}: {} items or bytes do not fit {}. Declare a large layout, or run fewer rows at once",
-         plan.place, extent, to_string(type_));
-  }
-
   template <class Offset>
   Offset* more_offsets(std::int64_t count, growth const& plan) {
     start_offsets(plan);
@@ -204,7 +194,7 @@ class level {
 
   template <class Offset>
   void add_offsets(level const& other, growth const& plan) {
-    check_extent(extent() + other.extent(), plan);
+    check_offsets_reach(plan.place, type_, extent() + other.extent());
     auto const base = static_cast<Offset>(extent());
     auto const* const from = reinterpret_cast<Offset const*>(other.values_.data());
     auto* const to = more_offsets<Offset>(other.rows_, plan);
@@ -239,7 +229,7 @@ class level {
       *ends++ = static_cast<Offset>(end);
     });
     if (is_vast || end > run_budget::most) end = run_budget::most;
-    check_extent(end, plan);
+    check_offsets_reach(plan.place, type_, end);
     if (is_bytes(type_)) {
       append_bytes(runs.front(), end - extent(), plan);
     } else {

@@ -45,6 +45,8 @@ SCHEMA = pa.schema(
 MOST_OPERANDS = 6
 # To these a time is an integer, so one kind of time will do.
 GENERIC_GROUPS = ["Comparison", "Logic and nulls"]
+# No column here is a list or a map, so these rows have their examples. test_nested.py has columns.
+NESTED_GROUPS = ["Lists", "Statistics of a list", "Maps", "Structs"]
 CAST_TYPES = [type for type in TYPES.values() if type in terms.SQL_TYPES or types.is_decimal(type)]
 # Only some calls of `printf`, `strptime`, `timezone` and their kin become such primitives.
 CPU_ONLY = {row.name for row in jf.operations() if row.needs_cpu}
@@ -90,7 +92,8 @@ def _choose(inputs):
     columns = {name: terms.bound(name, inputs[name]) for name in SCHEMA.names}
     seen = set()
     for row in ROWS:
-        texts = [*_new_calls(row, columns, seen), *WRITTEN_OUT.get(row.name, [])]
+        found = [] if row.group in NESTED_GROUPS else _new_calls(row, columns, seen)
+        texts = [*found, *WRITTEN_OUT.get(row.name, [])]
         # A row that takes none of these columns is left with its example.
         yield from (Call(sql, row) for sql in dict.fromkeys(texts or [row.example]))
 

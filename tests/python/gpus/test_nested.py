@@ -90,6 +90,14 @@ def test_the_results_are_those_of_the_cpu(gpu, name):
     assert_same(result.to_host(), on_cpu.run(whole))
 
 
+def test_a_tensor_is_read_as_a_list_where_no_kernel_goes_over_elements(target):
+    data = pa.record_batch({"e": pa.array([[9, 9], [2, 1]], pa.list_(pa.int32(), 2))[1:]})
+    program = target.program(
+        data.schema, "list_sort([4, 3]::INT[2]) AS k, list_sort(e) AS y", compile="eager"
+    )
+    assert program.run(data).to_pylist() == [{"k": [3, 4], "y": [1, 2]}]
+
+
 def test_a_declared_layout_is_made_and_its_promises_are_kept(gpu):
     item = pa.struct([("d", pa.decimal32(5, 1)), pa.field("s", pa.large_string(), nullable=False)])
     data = pa.record_batch({"xs": [[-1, 2], None, [None]]})
