@@ -79,7 +79,8 @@ def first_failures(program, index):
 @functools.cache
 def on_the_cpu(group):
     calls = [call for call in catalogue.calls() if call.row in GROUPS[group]]
-    program = build(calls, [True] * len(calls))
+    # A call without operands cannot fail, and to write `random()` twice would change its values.
+    program = build(calls, [call.row.max_arguments > 0 for call in calls])
     result = program.run(catalogue.batch(), FIXED, raises=-1)
     return [Expected(call, result[i], first_failures(program, i)) for i, call in enumerate(calls)]
 
