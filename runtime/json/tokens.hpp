@@ -99,7 +99,7 @@ struct tokens {
     __builtin_memcpy(out, &made, sizeof made);
     return out + ones_in(bits);
 #else
-    static constexpr bit_places table;
+    static constexpr auto table = bit_places();
     using narrow = u8 __attribute__((ext_vector_type(8)));
     using wide = u16 __attribute__((ext_vector_type(8)));
     wide start = u16(first);

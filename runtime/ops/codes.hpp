@@ -166,7 +166,7 @@ struct url_codes {
 };
 
 JITFORM_OUTLINE text url_encode(scratch& memory, text s) {
-  static constexpr url_codes codes;
+  static constexpr auto codes = url_codes();  // NVRTC leaves zeros without an initialiser.
   char* out = reserve(memory, 3 * s.size);
   if (out == nullptr) return {};
   step_poll poll;

@@ -80,7 +80,7 @@ class batch {
         added[64] = 0x80;
       }
     };
-    static constexpr edge table;
+    static constexpr auto table = edge();
     i64 const left = s.size - at;
     i64 const place = 64 - (left < 64 ? left : 64);
     wide_chunk const read{from(s, left > 0 ? at : s.size)};

@@ -29,7 +29,7 @@ struct powers_of_five {
 };
 
 JITFORM_INLINE power_of_five const& five_to(i64 exponent) {
-  static constexpr powers_of_five table;
+  static constexpr auto table = powers_of_five();
   return table.each[exponent];
 }
 
