@@ -203,7 +203,7 @@ class Expr:
         As in Python and NumPy, indices count from 0. An index may be an Expr.
         """
         if pa.types.is_map(self.type):
-            return call("map_extract_value", self, key)  # type: ignore[arg-type]
+            return call("map_extract_value", self, key)
         if not self.shape and is_list_type(self.type):
             return self._part_of_list(key)
         if isinstance(key, str):
