@@ -86,7 +86,8 @@ std::string briefly(attribute const& value) {
 // Whether it needs brackets beside another. A form like `strptime({}, {format})` is a call.
 bool is_operator(operation const& row) {
   std::string_view const form = row.form;
-  bool const is_call = form.ends_with(')') && form.front() >= 'a' && form.front() <= 'z';
+  bool const is_call = (form.ends_with(')') || form.ends_with("{items}")) && form.front() >= 'a' &&
+                       form.front() <= 'z';
   return !form.empty() && !is_call && !form.ends_with(']') && form != "{1}" &&
          form.find('{') != std::string_view::npos;
 }
@@ -123,8 +124,8 @@ class sql_printer {
     if (bracketed) text_ += ')';
   }
 
-  // `{}` is the next operand, `{1}` the second, and `{name}` the attribute that sugar made of an
-  // argument. `{=name}` is an attribute that is SQL already.
+  // `{}` is the next operand, `{1}` the second, `{*}` all of them, and `{name}` the attribute that
+  // sugar made of an argument. `{=name}` is an attribute that is SQL already.
   void write_form(node const& made, int depth) {
     std::string_view rest = made.op->form;
     auto operand = made.operands.begin();
@@ -135,6 +136,11 @@ class sql_printer {
       rest.remove_prefix(hole + key.size() + 2);
       if (key.empty()) {
         write_operand(*operand++, depth, is_operator(*made.op) && made.op->form != "{}");
+      } else if (key == "*") {
+        for (std::string_view separator; value_id const each : made.operands) {
+          text_ += std::exchange(separator, ", ");
+          write_operand(each, depth, false);
+        }
       } else if (key == "1") {
         write_operand(made.operands[1], depth, false);
       } else if (key.starts_with('=')) {

@@ -34,6 +34,8 @@ std::string way_out(std::string_view name) {
            (is_extreme ? "within a row, use `greatest` or `least`"
                        : "compute it first, and pass it as a scalar or a column");
   }
+  if (folded(name) == "unnest")
+    return ". jitform makes one row of each row: to work on a list's items, use `list_transform`";
   return did_you_mean(name, all_spellings());
 }
 

@@ -59,8 +59,12 @@ std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
       output.passed_fields = std::move(path.fields);
       continue;
     }
-    if (source.maker(value).is(operation_kind::structure)) {
-      for (value_id const leaf : source.maker(value).operands) {
+    if (node const& made = source.maker(value); made.is(operation_kind::structure)) {
+      auto const& shared = get_attribute<std::vector<std::int64_t>>(made.attributes, "shared");
+      std::span const leaves{made.operands.data(), made.operands.size() - shared.size()};
+      for (std::size_t k = 0; k < shared.size(); ++k)
+        output.shared_fields.emplace(shared[k], path_of(source, made.operands[leaves.size() + k]));
+      for (value_id const leaf : leaves) {
         output.leaves.push_back(
             slots.add({.is = slot::role::buffer, .width = bytes_of(held_type(source.type(leaf)))}));
         slots.add({.is = slot::role::buffer, .width = 1});

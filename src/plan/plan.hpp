@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -158,6 +159,8 @@ struct planned_output {
   /// Of a nested output, in the place of all else: the slots of the buffers of its leaves, each of
   /// which is followed by one with a byte of validity a row. See nested/split.hpp.
   std::vector<std::size_t> leaves;
+  /// Of a struct, on a CPU: the fields that are input columns as they are, and have no leaves.
+  std::map<std::size_t, column_path> shared_fields;
   /// The slots whose nulls can reach it.
   std::vector<std::size_t> null_sources;
   bool makes_nulls = false;  ///< It can be null where none of those is.

@@ -38,14 +38,16 @@ bool is_buildable(data_type const& type) {
   return std::ranges::all_of(type.fields(), is_buildable, &field::type);
 }
 
-// At any depth, a bare NULL is what DuckDB gives for it, and a field has a name.
+// At any depth, a bare NULL is what DuckDB gives for it, a field has a name, and a vector in a
+// struct is a list.
 data_type as_output(data_type const& type) {
   if (is_list(type)) return list_of(as_output(item_type(type)));
   if (!is_nested(type)) return is_null(type) ? int32 : type;
   std::vector<field> fields;
   for (field const& part : (is_map(type) ? item_type(type) : type).fields())
-    fields.push_back({part.name.empty() ? fmt::format("v{}", fields.size() + 1) : part.name,
-                      as_output(part.type)});
+    fields.push_back(
+        {part.name.empty() ? fmt::format("v{}", fields.size() + 1) : part.name,
+         as_output(part.type.shape().size() == 1 ? type_as_item(part.type) : part.type)});
   return is_map(type) ? map_of(fields[0].type, fields[1].type) : structure(std::move(fields));
 }
 

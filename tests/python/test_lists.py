@@ -185,6 +185,26 @@ def test_each_item_has_its_own_random_number(both_tiers):
     assert 0.4 < sum(drawn) / 450 < 0.6
 
 
+def test_a_struct_shares_the_columns_that_it_is_made_of():
+    table = pa.table({"n": [1, 2, None], "a": [["x"], None, []], "s": [{"f": 1.5}, None, {"f": 2}]})
+    select = "{'n': n, 'twice': 2 * n, 'a': a, 'f': s.f}"
+    made = jf.TransformProgram(table.schema, select).run(table)[0].chunk(0)
+    assert made.field("n").buffers()[1].address == table["n"].chunk(0).buffers()[1].address
+    assert made.to_pylist()[:2] == [
+        {"n": 1, "twice": 2, "a": ["x"], "f": 1.5},
+        {"n": 2, "twice": 4, "a": None, "f": None},
+    ]
+    assert column(select, "n > 1", **table.to_pydict()) == made.to_pylist()[1:2]
+
+
+def test_a_vector_is_a_list_where_only_that_has_a_meaning():
+    vector = pa.array([[1, 2], None], pa.list_(pa.int32(), 2))
+    assert column("{'e': e, 'both': e || e, 'text': e::VARCHAR}", e=vector) == [
+        {"e": [1, 2], "both": [1, 2, 1, 2], "text": "[1, 2]"},
+        {"e": None, "both": None, "text": None},
+    ]
+
+
 def test_fields_without_names_get_some_in_an_output():
     assert column("list_zip(a, ['x'])", a=[[1]]) == [[{"v1": 1, "v2": "x"}]]
 

@@ -73,7 +73,12 @@ table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) 
       continue;
     }
     if (!output.leaves.empty()) {
-      columns.push_back((nested++)->finish());
+      std::vector<column_view> shared;
+      for (auto const& [place, path] : output.shared_fields) {
+        shared.push_back(
+            passed_output({.passed_input = path.input, .passed_fields = path.fields}, rows, {}));
+      }
+      columns.push_back((nested++)->finish(shared));
       continue;
     }
     if (is_bytes(spec.type) && !output.offsets)

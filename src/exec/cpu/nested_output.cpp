@@ -329,13 +329,22 @@ class level {
   std::vector<std::int64_t> inner_widths_;
 };
 
+data_type computed_part(data_type const& type, planned_output const& output) {
+  if (output.shared_fields.empty()) return type;
+  std::vector<field> fields;
+  for (std::size_t i = 0; i < type.fields().size(); ++i) {
+    if (!output.shared_fields.contains(i)) fields.push_back(type.fields()[i]);
+  }
+  return structure(std::move(fields));
+}
+
 }  // namespace
 
 class nested_output::piece {
  public:
   piece(run_state& run, std::size_t index)
       : plan{run.budget, place_name("output", index, run.program.outputs[index].name)},
-        top{run.program.outputs[index].type} {}
+        top{computed_part(run.program.outputs[index].type, run.steps.outputs[index])} {}
 
   growth plan;
   level top;
@@ -380,7 +389,7 @@ void nested_output::append(std::span<rt::argument const> slots, std::int64_t beg
   part->top.append(part->runs, part->plan);
 }
 
-column_view nested_output::finish() {
+column_view nested_output::finish(std::span<column_view const> shared) {
   if (pieces_.empty()) pieces_.push_back(std::make_unique<piece>(run_, index_));
   piece& whole = *pieces_.front();
   // The pieces have been counted, and each is freed once it has been copied.
@@ -390,7 +399,16 @@ column_view nested_output::finish() {
     plan.remaining = static_cast<double>(pieces_.size() - 1 - i) / static_cast<double>(i + 1);
     whole.top.append(std::exchange(pieces_[i], nullptr)->top, plan);
   }
-  return whole.top.finish(run_.program.outputs[index_].name, plan);
+  transform_output_spec const& spec = run_.program.outputs[index_];
+  column_view computed = whole.top.finish(spec.name, plan);
+  if (shared.empty()) return computed;
+  array_builder record{rows_, computed.null_count(), 0, computed.owner()};
+  record.add_buffer(computed.validity());
+  for (std::size_t i = 0, taken = 0; i < spec.type.fields().size(); ++i) {
+    bool const is_shared = run_.steps.outputs[index_].shared_fields.contains(i);
+    record.add_child(is_shared ? shared[taken++] : computed.child(i - taken));
+  }
+  return record.to_column(spec.type, spec.name);
 }
 
 }  // namespace jitform::cpu

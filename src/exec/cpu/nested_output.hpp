@@ -22,7 +22,8 @@ class nested_output {
   void cut(std::int64_t piece_rows);
   /// Within a piece the rows come in order, from one thread.
   void append(std::span<rt::argument const> slots, std::int64_t begin, std::int64_t end);
-  column_view finish();
+  /// `shared` has a column for each of the plan's `shared_fields`.
+  column_view finish(std::span<column_view const> shared);
 
  private:
   class piece;

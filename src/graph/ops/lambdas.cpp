@@ -136,7 +136,8 @@ expr list_filter(expr const& list, item_function const& condition) {
 
 expr list_reduce(expr const& list, reduce_function const& function,
                  std::optional<expr> const& initial) {
-  expr const items = as_list(list);
+  expr items = as_list(list);
+  if (is_null(*ops::items_of(items)) && !initial) items = ops::with_items(items, int32);
   expr const size = size_of_list(items);
   expr const first = item_at(items, 1);
   if (initial) {

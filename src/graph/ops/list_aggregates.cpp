@@ -150,11 +150,14 @@ expr kurtosis(expr const& list) {
 // Between the two in the middle where that has a meaning, and otherwise the lower of them.
 expr median(expr const& list) {
   data_type const item = *items_of(list);
+  if (item == date32 || item == date64)
+    return median(with_items(list, timestamp(time_unit::microsecond)));
   expr const sorted = call("list_sort", {list});
   expr const count = valid_count(list);
   expr low = item_at(sorted, plus(count, 1) >> 1);
-  if (!is_number(item)) return low;
+  if (!is_number(item) && !is_temporal(item)) return low;
   expr const high = item_at(sorted, choose(count > 0, plus(count >> 1, 1)));
+  if (is_temporal(item)) return cast(low + (high - low) / 2, item);
   if (is_decimal(item)) {
     // Rounded toward zero. Half of an odd count of the last digit needs one more.
     return cast(call("trunc", {(low + high) * scalar{5, decimal128(1, 1)}, item.scale()}), item);
@@ -163,6 +166,21 @@ expr median(expr const& list) {
   expr const a = cast(low, float64);
   expr const b = cast(high, float64);
   return cast(choose((count & 1) == 1, a, a * 0.5 + b * 0.5), real);
+}
+
+// The share is a number from 0 to 1.
+expr quantile(expr const& list, expr const& share, bool interpolates) {
+  expr const part = cast(share, float64);
+  expr const sorted = call("list_sort", {interpolates ? reals_in(list) : list});
+  expr const n =
+      provided(part >= 0 && part <= 1, "the quantile is not between 0 and 1", real_count(list));
+  auto const at = [&](expr const& place) { return item_at(sorted, cast(place, int64)); };
+  if (!interpolates) return at(call("greatest", {n - call("floor", {n - n * part}), 1}));
+  expr const place = (n - 1) * part;
+  expr const below = call("floor", {place});
+  expr const rest = place - below;
+  return choose(
+      n > 0, choose(rest == 0, at(below + 1), at(below + 1) * (1 - rest) + at(below + 2) * rest));
 }
 
 expr median_deviation(expr const& list) {
@@ -273,10 +291,12 @@ constexpr signature two_vectors =
     "(a: list, b: list) -> float where they are equally long, and hold no null";
 
 constexpr operation rows[] = {
-    sugar<by_name>("list_aggregate,list_aggr,array_aggregate,array_aggr,aggregate",
-                   "(list: list, name: constant string, separator: string?) -> any",
-                   "The function `list_NAME`. The separator is for 'string_agg'.",
-                   "list_aggregate([1, 2], 'sum') = 3"),
+    sugar<by_name>(
+        "list_aggregate,list_aggr,array_aggregate,array_aggr,aggregate",
+        "(list: list, name: constant string, option: string|number?) -> any",
+        "The function `list_NAME`. With a share from 0 to 1 it may also be 'quantile_cont' "
+        "or 'quantile_disc', and 'string_agg' takes a separator.",
+        "list_aggregate([1, 2], 'sum') = 3"),
     aggregate<valid_count>("list_count", "(list: list) -> int64",
                            "The number of items that are not null.", "list_count([1, NULL]) = 1"),
     aggregate<sum>(
@@ -326,10 +346,11 @@ constexpr operation rows[] = {
     aggregate<kurtosis<false>>("list_kurtosis_pop", gives_real,
                                "The excess kurtosis of a population.",
                                "list_kurtosis_pop([1, 3]) = -2"),
-    aggregate<median>("list_median", gives_item,
-                      "The middle item. Of an even count of numbers, the mean of the two; of other "
-                      "items, the lower.",
-                      "list_median([1, 2]) = 1.5"),
+    aggregate<median>(
+        "list_median", gives_item,
+        "The middle item. Of an even count of numbers or times, the mean of the two; of other "
+        "items, the lower.",
+        "list_median([1, 2]) = 1.5"),
     aggregate<median_deviation>("list_mad", "(list: list) -> number",
                                 "The median of the distances from the median.",
                                 "list_mad([1, 2, 4]) = 1"),
@@ -390,12 +411,15 @@ expr by_name(operand_list x) {
   // clang-format off
   constexpr auto aliases = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"arbitrary", "first"}, {"group_concat", "string_agg"}, {"listagg", "string_agg"},
-      {"mean", "avg"}, {"stddev", "stddev_samp"}, {"variance", "var_samp"}});
+      {"mean", "avg"}, {"quantile", "quantile_disc"},
+      {"stddev", "stddev_samp"}, {"variance", "var_samp"}});
   // clang-format on
   std::string name = folded(constant_text(x[1]).value_or(""));
   for (auto const& [alias, usual] : aliases) {
     if (name == alias) name = usual;
   }
+  if ((name == "quantile_cont" || name == "quantile_disc") && x.size() == 3)
+    return quantile(as_list(x[0]), x[2], name.ends_with("cont"));
   if (name == "string_agg" && x.size() == 3)
     return primitive("list_joined", {cast(as_list(x[0]), list_of(string)), x[2]});
   for (operation const& row : rows) {
@@ -405,7 +429,7 @@ expr by_name(operand_list x) {
   }
   fail(error_code::type,
        "`list_aggregate` takes the name of a `list_` statistic, like 'sum', got `{}`{}",
-       to_string(x[1]), x.size() == 3 ? " and a separator" : "");
+       to_string(x[1]), x.size() == 3 ? " and an option" : "");
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ expr concatenate(operand_list x) {
 }
 
 bool has_list(operand_list operands) {
-  return std::ranges::any_of(operands, [](expr const& x) { return items_of(x).has_value(); });
+  return std::ranges::any_of(
+      operands, [](expr const& x) { return items_of(x) || x.type().shape().size() == 1; });
 }
 
 // A list of one item, which as a literal takes the type of the other list's.
@@ -153,10 +154,11 @@ expr resize(operand_list x) {
 }
 
 std::optional<expr> repeat(operand_list x, attribute_map const&) {
-  if (!has_list(x)) return std::nullopt;
-  expr const count = choose(size_of_list(x[0]) > 0, requested_size(x[1]), 0);
-  expr const size = only_with(presence(x[0]), only_with(presence(x[1]), count));
-  return primitive("list_flatten", {tabulate(size, [&](expr const&) { return x[0]; })});
+  if (!has_list(x.first(1))) return std::nullopt;
+  expr const list = as_list(x[0]);
+  expr const count = choose(size_of_list(list) > 0, requested_size(x[1]), 0);
+  expr const size = only_with(presence(list), only_with(presence(x[1]), count));
+  return primitive("list_flatten", {tabulate(size, [&](expr const&) { return list; })});
 }
 
 template <bool HasStop>

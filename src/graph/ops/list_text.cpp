@@ -30,7 +30,8 @@ expr split(operand_list x) {
 
 expr to_text(operand_list x) {
   expr const texts = cast(as_list(x[0]), list_of(string));
-  expr const separator = x.size() > 1 ? x[1] : expr{","};
+  expr separator = x.size() > 1 ? x[1] : expr{","};
+  if (!constant_text(separator)) separator = call("coalesce", {separator, ","});
   return call("if", {size_of_list(texts) == 0, "", primitive("list_joined", {texts, separator})});
 }
 

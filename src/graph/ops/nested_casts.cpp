@@ -75,6 +75,7 @@ class caster {
     if (is_tensor(from))
       return is_list(to) ? std::optional{part(as_list(value), to)} : std::nullopt;
     if (is_text(from)) return from_text(value, to);
+    if (is_struct(from) && is_map(to) && has_field_names(from)) return to_map(value, to);
     if (from.id() != to.id()) return std::nullopt;
     if (is_struct(to)) return to_struct(value, from, to);
     if (is_list(to)) return to_list(value, item_type(to));
@@ -120,6 +121,13 @@ class caster {
     if (!shares_a_field) return std::nullopt;
     expr const made = make_struct(field_names(to), values);
     return maker_of(value).is(operation_kind::structure) ? made : only_with(presence(value), made);
+  }
+
+  expr to_map(expr const& record, data_type const& to) const {
+    std::vector<expr> values;
+    for (expr const& value : fields_of(record))
+      values.push_back(part(value, item_type(to).fields()[1].type));
+    return part(call("map", {call("struct_keys", {record}), make_list(values)}), to);
   }
 
   // The items of all levels, each of which is checked for its length.
@@ -215,7 +223,8 @@ std::optional<expr> nested_cast(expr const& value, data_type const& type,
   if (value.type() == type && is_nested(type)) return value;
   data_type const from = logical_type(value.type());
   data_type const to = has_json(type) ? type : logical_type(type);
-  if (!is_nested(from) && !is_nested(to)) return std::nullopt;
+  bool const prints_vector = from.shape().size() == 1 && is_text(to);
+  if (!is_nested(from) && !is_nested(to) && !prints_vector) return std::nullopt;
   if (from == to) return value;
   if (auto made = caster{attributes}(value, to)) return made;
   fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),

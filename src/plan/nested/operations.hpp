@@ -32,7 +32,7 @@ inline constexpr operation loop{.name = "loop",
                                 .keeps_bits = true,
                                 .cost = 3};
 
-/// `(leaf...)`: a nested output.
+/// `(leaf..., column...)`: a nested output. The columns are the fields at the places `shared`.
 inline constexpr operation gather_leaves{
     .name = "gather_leaves", .kind = operation_kind::structure, .nulls = null_rule::never};
 

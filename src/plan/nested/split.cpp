@@ -7,6 +7,7 @@
 #include "graph/print.hpp"
 #include "graph/promotion.hpp"
 #include "graph/replay.hpp"
+#include "plan/category_orders.hpp"
 #include "plan/facts.hpp"
 #include "plan/nested/input_parts.hpp"
 #include "plan/nested/operations.hpp"
@@ -381,11 +382,34 @@ class splitter {
     for (data_type const& leaf : leaf_types(logical)) {
       if (is_tensor(leaf)) refuse_leaf(leaf);
     }
-    leaf_list const& all = leaves(value);
+    std::vector<std::int64_t> shared;
+    leaf_list columns;
+    leaf_list all{true};
+    if (node const& made = source_.maker(value); made.is(operation_kind::structure)) {
+      for (std::size_t i = 0; i < made.operands.size(); ++i) {
+        value_id const id = made.operands[i];
+        if (can_share(id, type.fields()[i])) {
+          shared.push_back(static_cast<std::int64_t>(i));
+          columns.push_back(values_[id].column ? *values_[id].column : leaves(id).front());
+        } else {
+          all.insert(all.end(), leaves(id).begin(), leaves(id).end());
+        }
+      }
+    } else {
+      all = leaves(value);
+    }
+    if (all.size() > 1) all = each_with(failure_of(all), all);
+    all.insert(all.end(), columns.begin(), columns.end());
     return target_
-        .add(gather_leaves, each_with(all.size() > 1 ? failure_of(all) : std::nullopt, all),
-             {{"type", logical}}, {.results = {logical}})
+        .add(gather_leaves, all, {{"type", logical}, {"shared", shared}}, {.results = {logical}})
         .front();
+  }
+
+  bool can_share(value_id value, field const& part) const {
+    node const& made = source_.maker(value);
+    return is_for_host_ && (made.is(operation_kind::input) || made.is(operation_kind::field)) &&
+           part.nullable && source_.type(value) == part.type &&
+           !source_.inputs()[path_of(source_, value).input].is_scalar;
   }
 
   graph const& source_;

@@ -78,6 +78,9 @@ LAST_FORMS = [
     "list_negative_inner_product([{i}, 1e0], [3e0, 2e0])",
     "list_cosine_distance([{i}, 1e0], [3e0, 2e0])",
     "list_cosine_similarity([{i}, 1e0], [3e0, 2e0])", "array_value({text}, {text})[2]",
+    "list_aggregate({W}, 'quantile_cont', 0.3)", "list_aggregate({T}, 'quantile_disc', 0.75)",
+    "list_median([DATE '2024-02-03' + x::INTEGER FOR x IN {W}])", "array_to_string({T}, NULL)",
+    "CAST({{'a': {text}, 'b': {i}}} AS MAP(VARCHAR, VARCHAR))",
     "{text}[{i}]", "{text}[{i}:{i}]",
 ]
 # fmt: on
