@@ -209,7 +209,11 @@ expr packed(operand_list arguments) {
 }
 
 template <bool IsPrintf>
-std::optional<expr> formatted(operand_list operands, attribute_map const&) {
+std::optional<expr> formatted(operand_list given, attribute_map const&) {
+  std::vector<expr> written{given.front()};
+  for (expr const& x : given.subspan(1))
+    written.push_back(is_nested(logical_type(x)) ? cast(x, string) : x);
+  operand_list const operands = written;
   if (!std::ranges::all_of(operands, [](expr const& x) { return is_flat(logical_type(x)); }))
     return std::nullopt;
   if (is_null(operands[0].type())) return convert(operands[0], string);

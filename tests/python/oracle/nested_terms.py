@@ -81,6 +81,7 @@ LAST_FORMS = [
     "list_aggregate({W}, 'quantile_cont', 0.3)", "list_aggregate({T}, 'quantile_disc', 0.75)",
     "list_median([DATE '2024-02-03' + x::INTEGER FOR x IN {W}])", "array_to_string({T}, NULL)",
     "CAST({{'a': {text}, 'b': {i}}} AS MAP(VARCHAR, VARCHAR))",
+    "printf('<%s>', {A})",
     "{text}[{i}]", "{text}[{i}:{i}]",
 ]
 # fmt: on
