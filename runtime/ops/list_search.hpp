@@ -106,7 +106,7 @@ JITFORM_INLINE list list_hash_table(scratch& memory, list keys) {
 }
 
 template <class T>
-JITFORM_INLINE result<i64> list_look_up(list keys, list table, T wanted) {
+JITFORM_INLINE result<i64> list_look_up(list keys, T wanted, list table) {
   if (table.size == 0) return list_find(keys, wanted);
   i64 const place = value_at<i64>(table, slot_of_key(keys, table, wanted));
   return {.value = place, .valid = place != 0};

@@ -134,8 +134,8 @@ TEST_F(signatures, word_a_refusal) {
   EXPECT_THAT(refusal_of("wrapping_add", {column(uint64), column(int8)}),
               EndsWith("(uint64, int8): they have no common integer type"));
   expr const nested = column(source->inputs().back().type);
-  EXPECT_THAT(refusal_of("try", {nested}),
-              EndsWith("it does not compute on " + to_string(nested.type())));
+  EXPECT_THAT(refusal_of("coalesce", {nested, column(int8)}),
+              EndsWith("(struct<a: int8>, int8): they have no common type"));
 }
 
 }  // namespace

@@ -95,10 +95,12 @@ TEST(Inputs, TypesThatWeLackAreUnsupported) {
     EXPECT_EQ(inputs_error("a " + name),
               "unsupported: inputs, column 3: the type `" + name + "` is not supported");
   }
-  for (std::string const name : {"INT[]", "TIMESTAMP[3][]", "INT ARRAY"}) {
-    EXPECT_EQ(inputs_error("a " + name),
-              "unsupported: inputs, column 3: list types are not supported");
-  }
+}
+
+TEST(Inputs, ListsAndMapsAreWrittenAsInDuckDBOrInArrow) {
+  for (std::string const name : {"INT[]", "INT ARRAY", "list<int32>"})
+    EXPECT_EQ(type_named(name), list_of(int32)) << name;
+  EXPECT_EQ(type_named("MAP(VARCHAR, INT[][])"), map_of(string, list_of(list_of(int32))));
 }
 
 TEST(Inputs, TypesNestAtMost64Deep) {

@@ -21,13 +21,12 @@ std::optional<typed_call> on_keys(operand_list operands, data_type const& result
   return typed_call{.operands = {list_of(*key)}, .results = {result}, .type_arguments = {*key}};
 }
 
-// With three operands, the second is a hash table.
+// A third operand is a hash table.
 std::optional<typed_call> search_rule(operand_list operands, attribute_map const&) {
   auto typed = on_keys(operands, int64);
-  if (!typed || logical_type(operands.back().type()) != typed->type_arguments[0])
-    return std::nullopt;
-  if (operands.size() == 3) typed->operands.push_back(list_of(int64));
+  if (!typed || logical_type(operands[1].type()) != typed->type_arguments[0]) return std::nullopt;
   typed->operands.push_back(typed->type_arguments[0]);
+  if (operands.size() == 3) typed->operands.push_back(list_of(int64));
   typed->adds_nulls = true;
   return typed;
 }
@@ -84,7 +83,7 @@ class key_index {
   explicit key_index(expr const& list)
       : keys_{keys_of(list)}, table_{primitive("list_hash_table", {keys_})} {}
   expr const& keys() const noexcept { return keys_; }
-  expr place_of(expr const& key) const { return primitive("list_look_up", {keys_, table_, key}); }
+  expr place_of(expr const& key) const { return primitive("list_look_up", {keys_, key, table_}); }
 
  private:
   expr keys_;
@@ -253,7 +252,7 @@ constexpr operation rows[] = {
      .cost = 10,
      .since = 4},
     {.name = "list_look_up",
-     .signature = "(keys: list, table: list, key: any) -> int64 or null",
+     .signature = "(keys: list, key: any, table: list) -> int64 or null",
      .rule = search_rule,
      .is_costly = true,
      .sees_cells = true,

@@ -39,7 +39,7 @@ expr extract(operand_list x) {
   return item_at(list, from_start(x[1], size_of_list(list)));
 }
 
-expr character(operand_list x) { return call("substring", {x[0], x[1], 1}); }
+expr character(operand_list x) { return call("substring", {x[0], as_place(x[1]), 1}); }
 
 struct window {
   expr skipped;

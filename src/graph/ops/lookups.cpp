@@ -233,7 +233,8 @@ std::shared_ptr<graph> with_lookups(std::shared_ptr<graph> source,
       lookup const& table = found->second;
       choices.push_back(fmt::format("{} of {} constants: a table",
                                     table.items.empty() ? "an OR" : "a CASE", table.keys.size()));
-      auto const rest = table.rest ? std::optional{target->at(moved[*table.rest])} : std::nullopt;
+      std::optional<expr> rest;
+      if (table.rest) rest = target->at(moved[*table.rest]);
       results.push_back(looked_up(table, logical_type(made.typed.results.front()),
                                   target->at(moved[table.subject]), rest));
     } else {

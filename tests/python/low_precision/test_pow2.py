@@ -79,12 +79,15 @@ def test_sql_and_the_builder_make_one_and_the_same_node():
     assert written.explain().count("= pow2_decompose(") == 1
 
 
+def test_both_results_are_a_struct():
+    result = jf.transform(pa.table({"x": pa.array([12], pa.float32())}), "pow2_decompose(x) AS r")
+    assert result["r"].to_pylist() == [{"scale": 8, "mantissa": 1.5}]
+
+
 @pytest.mark.parametrize(
     ("select", "message"),
     [
-        ("pow2_decompose(x)", r"has several results, struct<scale: float32, .*Add `\.scale`"),
         ("pow2_decompose(x).mantisa", "Did you mean `mantissa`"),
-        ("pow2_decompose(x) IS NULL", "has several results, and an operand is one"),
         ("pow2_round_up(x, 'int32')", "float8_e8m0fnu, not 'int32'"),
         ("pow2_round_up(x, 2)", "float8_e8m0fnu, not int32"),
         ("pow2_round_up(x, s)", "must be a text literal, got `s`"),

@@ -8,7 +8,7 @@ import jitform as jf
 import pyarrow as pa
 import pytest
 
-from oracle import departures, duck, literals, samples, terms
+from oracle import departures, duck, literals, nested_terms, samples, terms
 from oracle.generator import CAST_TYPES, COLUMNS
 from oracle.values import is_number, types, zone_of
 
@@ -19,7 +19,12 @@ SCHEMA = pa.schema(
 )
 LITERALS = [1, -1, 1000, 2**31, 2**63, Decimal("0.5"), 0.5, "1", None]
 PLAIN = ["a_bool", "a_int32", "a_uint64", "a_double", "a_decimal128_15_2", "1"]
-ROWS = {row.spellings[0]: row for row in reversed(jf.operations()) if row.in_duckdb}
+# test_nested.py checks the types of the functions on nested values.
+ROWS = {
+    row.spellings[0]: row
+    for row in reversed(jf.operations())
+    if row.in_duckdb and row.name not in nested_terms.ROWS
+}
 
 
 def calls(inputs, spelling):
