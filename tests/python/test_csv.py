@@ -209,6 +209,8 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
         ("x\n1.50\nNA\n", ["--schema", "x VARCHAR"], ["1.50", "NA"]),
         ("x;y\n1,5;a\n", ["--schema", "x DECIMAL(4, 2)"], [Decimal("1.50")]),
         ("x;y\n1,250;0,5\n", [], [1.25]),
+        ("x;y\n1\u00a0234,5;a\n", [], [1234.5]),
+        ("x;y\n-5;a\n1e3;b\n", [], [-5.0, 1000.0]),
         ("x;y\n1.250;0,5\n", [], [1250]),
         ("x;y\n1,250;a\n", ["--decimal", "."], [1250]),
         ("x\n03/04/2024\n", ["--date-order", "dmy"], [dt.date(2024, 4, 3)]),
@@ -216,6 +218,7 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
         ("x,y\n192.168.100.101,a\n", [], ["192.168.100.101"]),
         ("x;y\n192.168.100.101;1,5\n", [], ["192.168.100.101"]),
         ("x;y\n192.168.100.101;1\n", ["--decimal", ","], ["192.168.100.101"]),
+        ("x;y\n192.168.100.101;1,5\n0;1\n", [], ["192.168.100.101", "0"]),
         ("x;y\n1.100.200;a\n", [], ["1.100.200"]),
         ("x;y\n1.100.200;0,5\n", [], [1_100_200]),
         ('x,y\n"7,10",a\n', [], ["7,10"]),
@@ -271,6 +274,7 @@ def test_values(read, content, flags, expected):
         ("x\n03/04/2024\n", [], "'03/04/2024', which can be read in two ways. Pass --date-order"),
         ("x;y\n7;a\n1,250;b\n", [], "'1,250', which can be read in two ways. Pass --decimal"),
         ("x;y\n\u22121,250;b\n", [], "Pass --decimal"),
+        ("x;y\n1'234;a\n1,250;b\n", [], "'1,250', which can be read in two ways"),
         ("x\n9007199254740993\nnan\n", [], "Declare it DOUBLE in --schema"),
         ("x\n1e400\n", [], "holds 1e400, which a DOUBLE would round"),
         ("x\n1e-" + "9" * 30, [], "no DECIMAL fits"),
@@ -336,6 +340,8 @@ def test_a_type_may_show_only_in_a_late_block(read):
         ("0.5", "NA", float),
         ("1.250", "1.5", float),
         ("true", "maybe", str),
+        ("true", "no", bool),
+        ("F", "T", bool),
         ("", "7", type(None)),
     ],
 )
@@ -343,6 +349,11 @@ def test_one_late_value_decides_a_column_of_usual_ones(read, monkeypatch, usual,
     monkeypatch.setattr(csv_input, "CHUNK", 1)
     values = read("a,x\n" + f"p,{usual}\n" * 5 + f"p,{late}\n")["x"]
     assert (len(values), type(values[0])) == (6, kind)
+
+
+def test_a_late_stray_word_is_named_by_its_row(attempt, monkeypatch):
+    monkeypatch.setattr(csv_input, "CHUNK", 1)
+    assert "row 6 of column `x` holds 'p'" in attempt("x,y\n" + "1,2\n" * 5 + "p,2\n").stderr
 
 
 def test_a_long_integer_stays_exact_when_a_fraction_comes_in_a_late_block(read):

@@ -56,7 +56,7 @@ class _File:
         empty_rows = re.compile(rf"{bare}(?<![^\r\n]{bare})(?![^\r\n])").findall
         for block, wanted in self._plain_blocks():
             part = self._parse(block, wanted, types or {})
-            yield part if is_first else part[: max(left, 0)]
+            yield part.select(wanted) if is_first else part[: max(left, 0)]
             left -= len(part)
             if is_first:
                 self.rows, self._line = self.rows + len(part), self._line + _line_ends(block)

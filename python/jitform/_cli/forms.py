@@ -22,8 +22,11 @@ class Form:
     """Patterns and their replacements, which lead to the spelling that Arrow parses."""
     convention: str = ""  # The flag that it presumes, where another would read values otherwise.
     remark: str = ""
-    needs: tuple[str, ...] = ()  # Patterns that some value must match, or the fit is chance.
     usual: str = ""  # A narrower pattern, all of whose values fit and lose no digit.
+
+    def is_plain(self) -> bool:
+        """Whether Arrow parses the values as they stand."""
+        return not self.rewrites and self.type != pa.string()
 
     def fits(self, values: pa.Array) -> bool:
         # One search of them all is several times faster than one of each.
@@ -58,6 +61,7 @@ def _numbers(declared: pa.DataType | None) -> list[Form]:
         Form(pa.int64(), sign + digits, last, usual=_SHORT),
         Form(pa.decimal128(38, 0), rf"{sign}(?:0|[1-9]\d{{0,37}})", last),
         Form(pa.float64(), real, last, POINT, usual=f"{_SHORT}|{_SHORT_FRACTION}"),
+        Form(pa.string(), _SHORT + r"|\d{1,3}(?:\.\d{1,3}){3}"),  # IP addresses are not billions.
     ]
     for mark, other in [(".", ","), (",", ".")]:
         groups = rf"[{other}'\x{{a0}}\x{{202f}}\x{{2019}}]"  # Apostrophes and no-break spaces too.
@@ -67,10 +71,8 @@ def _numbers(declared: pa.DataType | None) -> list[Form]:
         # Accountants' negatives. Without a fraction, (212) and 12- are more likely codes.
         real += rf"|\({amount}\)|{amount}-"
         steps = ((r"^\((.*)\)$|^(.*)-$|^\x{2212}", r"-\1\2"), (groups, ""), (",", "."), *last)
-        # Where every value has three points or more, they are more likely IP addresses.
-        needs = (r"[^.]*(?:\.[^.]*){1,2}|.*,.*",) * (mark == ",")
         remark = f"numbers like 1{other}234{mark}5"
-        whole = Form(pa.int64(), signed, steps, f"--decimal {mark}", remark, needs)
+        whole = Form(pa.int64(), signed, steps, f"--decimal {mark}", remark)
         forms += [whole, replace(whole, type=pa.float64(), pattern=real)]
     return forms
 
@@ -124,7 +126,9 @@ def _dates(is_declared: bool, has_order: bool) -> list[Form]:
 _YES, _NO = "(?i:true|yes|t)", "(?i:false|no|f)"
 _BOOLEANS = [
     Form(pa.bool_(), "(?i:true|false)", usual="(?i:true|false)"),
-    Form(pa.bool_(), f"{_YES}|{_NO}", ((f"^{_YES}$", "1"), (f"^{_NO}$", "0")), needs=(_YES, _NO)),
+    Form(pa.string(), "(?i:yes|t)"),  # Without its opposite, it may mean something else.
+    Form(pa.string(), "(?i:no|f)"),
+    Form(pa.bool_(), f"{_YES}|{_NO}", ((f"^{_YES}$", "1"), (f"^{_NO}$", "0"))),
 ]
 
 
@@ -145,5 +149,7 @@ def forms_for(declared: pa.DataType | None, decimal: str = "", date_order: str =
         forms = _numbers(declared) * is_number
     given = {"--decimal": decimal, "--date-order": date_order}
     forms = [f for f in forms if f.convention.endswith(given.get(f.convention.split(" ")[0], ""))]
-    changes = {} if declared is None else {"type": declared, "needs": (), "usual": ""}
-    return [replace(form, **changes) for form in forms]
+    if declared is None:
+        return forms
+    typed = [form for form in forms if form.type != pa.string()]
+    return [f if f.type == declared else replace(f, type=declared, usual="") for f in typed]

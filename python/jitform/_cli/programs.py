@@ -79,7 +79,7 @@ def _parse(text: str, declared: pa.DataType | None) -> pa.Scalar | None:
         return _parse_json(text, declared)
     texts, forms = pa.array([text]), forms_for(declared)
     for form in forms:
-        if not form.remark and not form.needs and form.fits(texts):
+        if not form.remark and form.fits(texts):
             return form.read(texts)[0]
     if declared is None:
         return texts[0]

@@ -12,7 +12,7 @@ from jitform._cli.forms import COMMA, NULL_WORDS, POINT, Form, forms_for, matchi
 from jitform._cli.request import Request
 
 _AMOUNT = r"-?\p{Sc} ?-?[\d.,]+|-?[\d.,]+ ?[\p{Sc}%]"
-_HAS_MARK, _HAS_COMMA = r"\D?\d*[-/.,]\d.*", ".*,.*"
+_HAS_MARK = r".*(?:[.,]|\d[-/])\d.*"
 _NUMBERS = (pa.int64(), pa.decimal128(38, 0), pa.float64())
 
 
@@ -28,86 +28,75 @@ class Column:
         if only and declared is None:
             self.forms, self.null_words = only, self.null_words[:0]
         self.words: set[str] = set()  # The null words that it holds.
-        self.may_round = False
-        self._examples: dict[str, str] = {}  # By pattern, the first value that matches.
-        self._rows = self._count = 0
+        self.may_round = self._has_values = self._has_one_reading = False
+        self._example = ""  # A value whose reading may depend on a convention.
 
     def usual(self, any_value: str) -> str:
         """A pattern for values that would teach it nothing, if there is one."""
         if not self.forms:
             return any_value if self.type == pa.string() else ""
-        conventions = {form.convention for form in self.forms if self.forms[0].convention}
-        return self.forms[0].usual if self._count and len(conventions) < 2 else ""
+        return self.forms[0].usual if self._has_one_reading else ""
 
     def observe(self, texts: pa.Array, rows_before: int) -> None:
-        self._rows = rows_before
         if len(values := texts.drop_null()):
             self.type = pa.string()
-        if self.forms and len(values):
-            # What came through with a form that needs no rewriting takes all that this form takes.
-            first = self.forms[0]
-            vouches = self._count > 0 and not first.rewrites and first.fits(values)
-            if not vouches:
-                self.words.update(values.filter(pc.is_in(values, self.null_words)).to_pylist())
-                values = self.values(values).drop_null()
-            if len(values):
-                self._narrow(values, texts, first.convention if vouches else None)
-        self._count += len(values)
-
-    def _narrow(self, values: pa.Array, texts: pa.Array, vouched: str | None) -> None:
-        tests = values[:8], values
-        forms = [f for f in self.forms if vouched in ("", f.convention) or all(map(f.fits, tests))]
+        if not (forms := self.forms):
+            return
+        self.words.update(values.filter(pc.is_in(values, self.null_words)).to_pylist())
+        if not len(values := self.values(values).drop_null()):
+            return
+        # Whatever a plain form takes, the forms that have come through with it take too.
+        if not (self._has_one_reading and forms[0].is_plain() and forms[0].fits(values)):
+            forms = [form for form in forms if form.fits(values[:8]) and form.fits(values)]
+            if not self._example:
+                self._example = "".join(values.filter(matching(values, _HAS_MARK))[:1].to_pylist())
         if not forms:
-            self._report_misfit(values, texts)
-        self.forms = forms
-        for form in forms[:1]:
-            signs = {"": (), COMMA: (_HAS_MARK, _HAS_COMMA)}.get(form.convention, (_HAS_MARK,))
-            for pattern in {*form.needs, *signs} - self._examples.keys():
-                for value in values.filter(matching(values, pattern))[:1].to_pylist():
-                    self._examples[pattern] = value
-            if form.type in _NUMBERS and not self.may_round and self.declared is None:
-                self.may_round = has_changed(form.rewritten(values))
+            self._report_misfit(values, texts, rows_before)
+        self.forms, self._has_values = forms, True
+        self._has_one_reading = len(self._conventions()) < 2
+        if forms and forms[0].type in _NUMBERS and self.declared is None:
+            self.may_round = self.may_round or has_changed(forms[0].rewritten(values))
 
-    def _report_misfit(self, values: pa.Array, texts: pa.Array) -> None:
+    def _report_misfit(self, values: pa.Array, texts: pa.Array, rows_before: int) -> None:
         """Names the value that spoils the form that came nearest."""
         sample = values[:1000]
         hits = {form: matching(sample, form.pattern).true_count for form in self.forms}
         best = max(hits, key=hits.__getitem__)
         n = bisect_left(range(len(values)), True, key=lambda i: not best.fits(values[: i + 1]))
-        row, misses = self._rows + texts.index(values[n]).as_py() + 1, len(sample) - hits[best]
+        row, misses = rows_before + texts.index(values[n]).as_py() + 1, len(sample) - hits[best]
         place = f"row {row} of column `{self.name}` holds {values[n].as_py()[:60]!r}"
         if self.declared is not None:
             raise self.request.refusal(f"{place}, which is not a value of {self.declared}")
-        if self._count + hits[best] >= misses and not best.needs:
+        if (self._has_values or hits[best] >= misses) and best.type != pa.string():
             remedy = "--schema declares a type, and --null makes a value null"
             self.request.note(f"{place}, so the column is text and not {best.type}. {remedy}")
         elif matching(sample, _AMOUNT).true_count >= misses:
             self.request.note(f"{place}, so the column is text. A number cannot carry its unit")
 
-    def rivals(self) -> set[str]:
-        """The conventions under which the values can be read, where that makes a difference."""
-        matters = _HAS_MARK in self._examples and self.forms and self.forms[0].convention
-        return {form.convention for form in self.forms if matters} - {""}
+    def _conventions(self) -> set[str]:
+        """Those under which the values can be read, unless the first form needs none."""
+        return {form.convention for form in self.forms if self.forms[0].convention} - {""}
 
     def proof(self) -> set[str]:
         """The convention that it shows, if any. Points in 1.234.567 do not show a decimal comma."""
-        is_weak = _HAS_COMMA not in self._examples and self.declared is None
-        return self.rivals() - ({COMMA} if is_weak else set()) if len(self.rivals()) == 1 else set()
+        if not self._example or len(shown := self._conventions()) != 1:
+            return set()
+        is_whole = self.forms[0].type == pa.int64() and self.declared is None
+        return shown - {COMMA} if is_whole else shown
 
     def settle(self, proven: set[str], delimiter: str) -> None:
-        forms, rivals, request = self.forms, self.rivals(), self.request
-        holds = f"column `{self.name}` has values like {self._examples.get(_HAS_MARK)!r}"
-        if len(rivals) > 1:
+        forms, rivals, request = self.forms, self._conventions(), self.request
+        holds = f"column `{self.name}` has values like {self._example!r}"
+        has_commas = request.options.decimal == "," or (delimiter != "," and COMMA in proven)
+        if len(rivals) > 1 and self._example:
             # 1.234 is what it seems, unless the file hints at decimal commas.
-            hints = delimiter == ";" or (delimiter != "," and COMMA in proven)
-            if len(chosen := rivals & proven if forms[0].remark or hints else {POINT}) != 1:
+            is_open = forms[0].remark or has_commas or delimiter == ";"
+            if len(chosen := rivals & proven if is_open else {POINT}) != 1:
                 remedy = f"Pass {' or '.join(sorted(rivals))}, or declare it VARCHAR in --schema"
                 raise request.refusal(f"{holds}, which can be read in two ways. {remedy}")
-            forms = [replace(form, needs=()) for form in forms if form.convention in chosen]
-        is_typed = self._count or self.declared is not None
-        self.forms = [f for f in forms[:1] if is_typed and self._examples.keys() >= set(f.needs)]
-        is_comma = self.forms and forms[0].convention == COMMA and not request.options.decimal
-        if is_comma and (delimiter == "," or COMMA not in proven):
+            forms = [form for form in forms if form.convention in chosen]
+        self.forms = forms[:1] if self._has_values or self.declared is not None else []
+        if COMMA in self._conventions() and not has_commas:
             if self.declared is not None:
                 raise request.refusal(f"{holds}. Pass {COMMA} if that is its decimal mark")
             request.note(f"{holds}, and is kept as text. {COMMA} reads them as numbers")
@@ -117,7 +106,8 @@ class Column:
             if form.remark:
                 request.note(f"`{self.name}`: read as {form.remark}")
         if words := ", ".join(sorted(self.words - {""})):
-            fate = "read as null" if self.forms else "kept as text. --null makes a value null"
+            is_text = self.type == pa.string()
+            fate = "kept as text. --null makes a value null" if is_text else "read as null"
             request.note(f"`{self.name}`: {words} is {fate}")
 
     def values(self, texts: pa.Array) -> pa.Array:
@@ -159,5 +149,5 @@ def settle(columns: list[Column], scan: Scan, delimiter: str = ",") -> Iterator[
             part = part.set_column(place, column.name, column.read(part[place]))
         return part
 
-    plain = [c for c in columns if c.forms and not c.forms[0].rewrites and not c.words]
+    plain = [c for c in columns if c.forms and c.forms[0].is_plain() and not c.words]
     return map(read, scan({c.name: c.type for c in plain if c.type != pa.bool_()}))
