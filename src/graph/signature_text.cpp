@@ -107,15 +107,16 @@ std::string refusal(std::string_view name, std::span<operation const* const> row
   auto const because = [&](std::string_view reason) {
     return fmt::format("`{}` cannot take {}: {}", name, types_of(operands), reason);
   };
-  auto const nested = std::ranges::find_if_not(
-      operands, [](expr const& operand) { return is_flat(logical_type(operand)); });
+  auto const opaque = std::ranges::find_if_not(operands, [](expr const& operand) {
+    return is_flat(logical_type(operand)) || is_nested(logical_type(operand));
+  });
   bool const has_text = std::ranges::any_of(operands, is_text, &expr::type);
   std::vector<std::string> forms;
   for (overload const* each : candidates(rows, operands)) {
     // To show parameters that the operands seem to suit would explain nothing.
     if (admits(*each, operands)) {
-      if (nested != operands.end() && each->parameters.front().type.text == "any")
-        return because(fmt::format("it does not compute on {}", to_string(nested->type())));
+      if (opaque != operands.end() && each->parameters.front().type.text == "any")
+        return because(fmt::format("it does not compute on {}", to_string(opaque->type())));
       if (each->bound.text == "any" && each->condition.empty())
         return because("they have no common type");
       if (each->bound.members != 0 && each->condition.empty() && !has_text)
