@@ -106,7 +106,17 @@ expr null_with_either(expr const& a, expr const& b, expr const& result) {
 
 expr equal(operand_list x) { return null_with_either(x[0], x[1], !differ(x[0], x[1])); }
 expr not_equal(operand_list x) { return !equal(x); }
-expr less(operand_list x) { return null_with_either(x[0], x[1], precedes(x[0], x[1])); }
+
+// As for flat values, a string that is no literal is read as the other side only for equality.
+expr less(operand_list x) {
+  for (expr const& side : x) {
+    if (is_text(logical_type(side)) && !is_untyped(side))
+      fail(error_code::type, "a string cannot be ordered against a nested value. Cast `{}`",
+           to_string(side));
+  }
+  return null_with_either(x[0], x[1], precedes(x[0], x[1]));
+}
+
 expr greater(operand_list x) { return less(std::array{x[1], x[0]}); }
 expr at_most(operand_list x) { return !greater(x); }
 expr at_least(operand_list x) { return !less(x); }

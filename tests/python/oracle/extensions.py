@@ -88,6 +88,7 @@ def _type_name(term):
 
 def _decode(term, data, errors):
     """DuckDB takes good characters along with the bad bytes, or leaves some of those in."""
+    data = data.encode() if isinstance(data, str) else data  # A literal.
     if errors.lower() == "strict":
         return data.decode() if data.decode(errors="ignore").encode() == data else FAILS
     marked = data.decode(errors="surrogateescape")

@@ -9,6 +9,7 @@ from decimal import Decimal
 import jitform as jf
 import pyarrow as pa
 
+from oracle import nested_terms
 from oracle.macros import FORMULAS
 from oracle.values import INTERVAL, family, logical_type, types
 
@@ -117,6 +118,7 @@ def rows_taking(spelling, count):
         row
         for row in jf.operations()
         if spelling in row.spellings and row.min_arguments <= count <= row.max_arguments
+        if row.name not in nested_terms.ROWS
     ]
 
 

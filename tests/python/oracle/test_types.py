@@ -19,11 +19,11 @@ SCHEMA = pa.schema(
 )
 LITERALS = [1, -1, 1000, 2**31, 2**63, Decimal("0.5"), 0.5, "1", None]
 PLAIN = ["a_bool", "a_int32", "a_uint64", "a_double", "a_decimal128_15_2", "1"]
-# test_nested.py checks the types of the functions on nested values.
+# test_nested.py and test_made_lists.py check the types of the functions on nested values.
 ROWS = {
     row.spellings[0]: row
     for row in reversed(jf.operations())
-    if row.in_duckdb and row.name not in nested_terms.ROWS
+    if row.in_duckdb and row.name not in {*nested_terms.ROWS, *nested_terms.MADE_APART}
 }
 
 
