@@ -9,7 +9,7 @@ namespace jitform::rt {
 template <u64... Words>
 struct known {
   static constexpr int size = sizeof...(Words);
-  static constexpr u64 words[] = {Words...};
+  static constexpr u64 words[size > 0 ? size : 1] = {Words...};  // hiprtc needs the bound.
 };
 
 /// Calls `visit` for each number from `First` to below `End`. Inlined there, it sees a constant.

@@ -141,6 +141,8 @@ int64_t jitform_run_options_peak_bytes(jitform_run_options const*);
 int64_t jitform_run_options_result_bytes(jitform_run_options const*);
 jitform_error* jitform_run_options_set_stop(jitform_run_options*, jitform_stop const*);
 jitform_error* jitform_run_options_set_timeout(jitform_run_options*, double);
+jitform_error* jitform_run_options_set_now(jitform_run_options*, int64_t);
+jitform_error* jitform_run_options_set_seed(jitform_run_options*, uint64_t, int64_t);
 void jitform_run_options_free(jitform_run_options*);
 jitform_error* jitform_run(jitform_program const*, jitform_run_options const*,
                            struct ArrowSchema const*, struct ArrowArray const*,

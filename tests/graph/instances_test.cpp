@@ -97,6 +97,7 @@ TEST(instances, tell_apart_only_what_a_kernel_holds_in_other_types) {
 TEST(instances, cover_every_example) {
   auto const source = std::make_shared<graph>(std::vector<transform_input_spec>{});
   graph::scope const here{*source};
+  source->read_type = parse_type;
   builder target{*source};
   for (operation_info const& entry : operations()) {
     if (!entry.example.empty()) bind_sql(target, {.select = std::string{entry.example}}, {});

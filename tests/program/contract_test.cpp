@@ -151,8 +151,8 @@ TEST_F(contract, a_mismatch_of_types_lists_the_forms_with_so_many_operands) {
       error_of([] { transform_program{parse_inputs("s TEXT"), sql{.select = "s + 1"}}; }),
       "type: select, column 3: `+` cannot take (string, int32). It takes (x: integer, y: integer), "
       "(x: float, y: float), (x: decimal|integer, y: decimal|integer), (x: date, days: integer), "
-      "(days: integer, y: date), (x: date, y: time), (x: temporal, y: duration) or (x: duration, "
-      "y: temporal)");
+      "(days: integer, y: date), (x: date, y: time), (x: temporal, y: duration|interval), "
+      "(x: duration|interval, y: temporal) or (x: interval, y: interval)");
 }
 
 }  // namespace

@@ -23,8 +23,7 @@ TEST(operation_table, every_documented_row_says_what_it_takes) {
   for (operation_info const& entry : operations()) {
     EXPECT_FALSE(entry.takes.empty()) << entry.name;
     EXPECT_FALSE(entry.spellings.empty()) << entry.name;
-    // Only a struct cannot be written as a literal.
-    EXPECT_EQ(entry.example.empty(), entry.name == "struct_extract") << entry.name;
+    EXPECT_FALSE(entry.example.empty()) << entry.name;
   }
 }
 

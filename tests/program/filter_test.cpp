@@ -105,13 +105,15 @@ TEST(long_in_list, finds_numbers_and_text_and_is_three_valued) {
   EXPECT_THAT(rows_of(result.column(4)), ElementsAre("true", "false", "false", "NULL"));
 }
 
-TEST(long_in_list, is_data_so_another_list_needs_no_compile) {
-  std::vector const numbers{30, 31, 130};
-  EXPECT_THAT(rows_of(select("c0 IN (" + list_of(40, "", "") + ")", {numbers}).column(0)),
+// Keys that lie close together index a bitmap instead, whose range is in the code.
+TEST(long_in_list, of_scattered_keys_is_data_so_another_needs_no_compile) {
+  std::vector<std::int64_t> const numbers{30'000'007, 31'000'007, 130'000'007};
+  EXPECT_THAT(rows_of(select("c0 IN (" + list_of(40, "", "000007") + ")", {numbers}).column(0)),
               ElementsAre("true", "false", "false"));
   auto const compiles = stats().compiles;
-  EXPECT_THAT(rows_of(select("c0 IN (" + list_of(20'000, "1", "") + ")", {numbers}).column(0)),
-              ElementsAre("false", "false", "true"));
+  EXPECT_THAT(
+      rows_of(select("c0 IN (" + list_of(20'000, "1", "000007") + ")", {numbers}).column(0)),
+      ElementsAre("false", "false", "true"));
   EXPECT_EQ(stats().compiles, compiles);
 }
 

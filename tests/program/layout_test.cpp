@@ -1,6 +1,9 @@
 // The layouts that a value can come and go in: offsets and views, dictionaries, structs, decimals.
 #include "support/test_columns.hpp"
 
+#include <cstdlib>
+#include <memory>
+
 namespace jitform::testing {
 namespace {
 
@@ -105,11 +108,13 @@ TEST(text_layout, a_literal_is_data_whatever_it_holds) {
 }
 
 TEST(text_layout, more_text_than_a_limit_allows_is_refused_with_the_remedy) {
+  // Zeros, whose pages take no memory.
+  std::unique_ptr<void, decltype(&std::free)> const zeros{std::calloc(1, 1 << 30), std::free};
   udf const huge{
-      .source =
-          "void f(cudf::string_view* out, cudf::string_view s) { *out = {s.data(), 1 << 30}; }"};
+      .source = "void f(cudf::string_view* out, long at) { *out = {(char const*)at, 1 << 30}; }"};
+  std::vector const at(2, reinterpret_cast<std::int64_t>(zeros.get()));
   auto const s = column_of<std::string>("s", string, {"a", "b"});
-  EXPECT_EQ(error_of([&] { transform({s}, {{"big", string}}, huge); }),
+  EXPECT_EQ(error_of([&] { transform({at}, {{"big", string}}, huge); }),
             "limit: output 0 (big): its text outgrows 32-bit offsets. Give the output the type "
             "large_string or string_view, or use smaller batches");
   EXPECT_THAT(error_of([&] { as_type(s, string, {.limits = {.run_bytes = 1}}); }),

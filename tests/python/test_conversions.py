@@ -378,11 +378,12 @@ def test_nested_objects_take_the_programs_type(make, kind, values, expected):
         program.run(make([[0.5]]))
 
 
-@pytest.mark.parametrize("value", ["row(n, 'a')", "[row(n, n)]", "[INTERVAL (n) DAY]"])
-def test_a_nested_output_that_polars_would_change_is_refused(value):
+def test_a_nested_output_reaches_polars_whole_or_is_refused():
     frame = pl.LazyFrame({"n": [1]})
+    rows = jf.transform(frame.collect(), "[row(n, 'a')] AS t")["t"]
+    assert rows.to_list() == [[{"v1": 1, "v2": "a"}]]
     for data in (frame, frame.collect()):
-        assert "output `t` does not convert" in refusal("unsupported", data, f"{value} AS t")
+        assert "output `t` does not convert" in refusal("unsupported", data, "[INTERVAL (n) DAY] t")
 
 
 def test_intervals_make_a_round_trip_through_pandas():

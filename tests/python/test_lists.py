@@ -205,6 +205,17 @@ def test_a_vector_is_a_list_where_only_that_has_a_meaning():
     ]
 
 
+def test_intervals_and_uuids_can_be_items(both_tiers):
+    spans = "[to_days(n), INTERVAL 1 MONTH, NULL]"
+    ids = "[md5(n::VARCHAR)::UUID, '00000000-0000-0000-0000-000000000001'::UUID]"
+    select = f"""{{'has': INTERVAL 30 DAY IN {spans}, 'most': list_max({spans})::VARCHAR,
+        'least': list_sort({ids})[1]::VARCHAR LIKE '%01', 'distinct': list_unique({spans})}}"""
+    assert column(select, n=[30, 45]) == [
+        {"has": True, "most": "30 days", "least": True, "distinct": 1},
+        {"has": True, "most": "45 days", "least": True, "distinct": 2},
+    ]
+
+
 def test_fields_without_names_get_some_in_an_output():
     assert column("list_zip(a, ['x'])", a=[[1]]) == [[{"v1": 1, "v2": "x"}]]
 

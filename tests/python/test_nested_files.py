@@ -44,7 +44,7 @@ def test_nested_columns_are_computed_on_and_written_in_every_format(run, rows, t
         ("[0.1::FLOAT, 'inf'::FLOAT]", [0.1, float("inf")]),
         ("[INTERVAL (id) MONTH]", ["1 month"]),
         ("[DATE '20240-01-02']", ["20240-01-02"]),
-        ("row(id, 'a\"b')", [1, 'a"b']),
+        ("row(id, 'a\"b')", {"v1": 1, "v2": 'a"b'}),
         ("MAP {id: [{'t': TIME '01:02:03'}], 7: []}", {"1": [{"t": "01:02:03"}], "7": []}),
     ],
 )
@@ -61,7 +61,7 @@ def test_lists_of_any_layout_are_written_past_a_null(rows, tmp_path, make):
     assert rows("x", "--where", "n > 0", file="in.arrows") == table[1:].select(["x"]).to_pylist()
 
 
-@pytest.mark.parametrize("value", ["[INTERVAL (id) DAY]", "row(id, id)"])
+@pytest.mark.parametrize("value", ["[INTERVAL (id) DAY]", "{'gap': INTERVAL (id) DAY}"])
 def test_what_parquet_cannot_hold_is_refused_by_name(run, rows, tmp_path, value):
     done = run("in.jsonl", "--select", f"id, {value} AS x", "-o", "out.parquet")
     assert (done.returncode, "output `x`: Parquet has no" in done.stderr) == (1, True)

@@ -10,7 +10,7 @@ import jitform as jf
 import pyarrow as pa
 import pytest
 
-from oracle import departures, duck, layouts, samples, terms
+from oracle import departures, duck, layouts, nested_terms, samples, terms
 from oracle.values import DAY, INTERVAL, agree, read, to_array
 
 SEED = os.environ.get("JITFORM_ORACLE_SEED", "1")
@@ -49,6 +49,7 @@ ROWS = [
     row
     for row in jf.operations()
     if row.in_duckdb
+    and row.name not in {*nested_terms.ROWS, *nested_terms.MADE_APART}
     and row.group not in (*departures.times.OF_THE_RUN, "Tensors")
     and re.search(r"interval|uuid|any|temporal", " ".join(row.signatures))
 ]
