@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Lock
 
 ROOT = Path(__file__).resolve().parent.parent
 SHELL_SCRIPTS = [ROOT / "tools/dev", ROOT / "tools/installers.sh", ROOT / ".ci/run"]
@@ -25,6 +26,35 @@ def passes(command: list[str], files: list[Path]) -> bool:
     return not files or subprocess.call([*command, *map(str, files)], cwd=ROOT) == 0
 
 
+class Precompiled:
+    """The system's headers, which would take a third of the time if each file parsed them anew."""
+
+    STANDARD = "algorithm chrono filesystem functional map memory ranges span string variant vector"
+
+    def __init__(self, compiler: str, folder: Path) -> None:
+        self.compiler, self.folder = compiler, folder
+        self.made: dict[tuple[str, ...], Path] = {}
+        self.lock = Lock()
+
+    def flags_for(self, command: str) -> list[str]:
+        words = shlex.split(command)
+        if "-DFMT_SHARED" not in words:  # Few files lack it, and the runtime has no such header.
+            return []
+        names = [*self.STANDARD.split(), "fmt/format.h"]
+        names += ["gmock/gmock.h"] * words[-1].endswith("_test.cpp")
+        flags = [w for w in words if w.startswith(("-O", "-f", "-std", "-m", "-pthread"))]
+        flags += ["-DFMT_SHARED", "-w", "-fpch-instantiate-templates"]
+        flags += [w for w in words if w == "-DNDEBUG" or w.startswith("-DGTEST")]
+        with self.lock:
+            if (key := (*flags, *names)) not in self.made:
+                self.folder.mkdir(exist_ok=True)
+                source = self.folder / f"{len(self.made)}.hpp"
+                source.write_text("".join(f"#include <{name}>\n" for name in names))
+                self.made[key] = source.with_suffix(".pch")
+                subprocess.check_call([self.compiler, *flags, source, "-o", self.made[key]])
+            return ["-include-pch", str(self.made[key])]
+
+
 class Tidy:
     """clang-tidy, which skips a file that has passed with the same flags, headers and checks."""
 
@@ -36,6 +66,7 @@ class Tidy:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         self.passed = cache / "jitform-lint"
         self.passed.mkdir(parents=True, exist_ok=True)
+        self.headers = Precompiled(program.replace("clang-tidy", "clang++"), build / "lint")
         self.version = subprocess.check_output([program, "--version"])
 
     def fingerprint(self, file: Path) -> str:
@@ -58,6 +89,7 @@ class Tidy:
         # The flags are GCC's, whose own library uses what Clang calls deprecated.
         quieted = ["unknown-warning-option", "deprecated-declarations"]
         flags = ["-p", str(self.build), "--quiet", *(f"--extra-arg=-Wno-{w}" for w in quieted)]
+        flags += [f"--extra-arg={word}" for word in self.headers.flags_for(self.commands[file])]
         done = subprocess.run(
             [self.program, *flags, str(file)], capture_output=True, text=True, check=False
         )

@@ -42,13 +42,14 @@ bool forks_at(std::int64_t allocation, std::function<void()> const& work) {
 }
 
 TEST(fork_anywhere, in_a_match_with_a_pattern_that_meets_new_text) {
-  std::vector const text{column_of<std::string>("s", string, {"xabcabd"})};
+  std::vector const text{column_of<std::string>("s", string, {"xébcébd"})};
   std::optional<transform_program> program;
   std::int64_t at = 0;
   do {
-    // A class of Unicode is left to RE2, which allocates as it matches.
+    // On such text, a class with a letter beyond ASCII is left to RE2, which allocates as it
+    // matches.
     program.emplace(
-        text, sql{.select = "regexp_matches(s, '(\\pLb.)+d|a.d|" + std::to_string(at) + "')"});
+        text, sql{.select = "regexp_matches(s, '([aé]b.)+d|a.d|" + std::to_string(at) + "')"});
   } while (
       forks_at(at++, [&] { EXPECT_EQ(to_string(program->run(text).column(0).at(0)), "true"); }) &&
       !HasFailure());
