@@ -7,6 +7,7 @@ import os
 import shlex
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
@@ -63,6 +64,7 @@ class Tidy:
         self.build = build
         entries = json.loads((build / "compile_commands.json").read_text())
         self.commands: dict[Path, str] = {Path(e["file"]): e["command"] for e in entries}
+        self.entries = Counter(Path(e["file"]) for e in entries)
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         self.passed = cache / "jitform-lint"
         self.passed.mkdir(parents=True, exist_ok=True)
@@ -89,7 +91,8 @@ class Tidy:
         # The flags are GCC's, whose own library uses what Clang calls deprecated.
         quieted = ["unknown-warning-option", "deprecated-declarations"]
         flags = ["-p", str(self.build), "--quiet", *(f"--extra-arg=-Wno-{w}" for w in quieted)]
-        flags += [f"--extra-arg={word}" for word in self.headers.flags_for(self.commands[file])]
+        if self.entries[file] == 1:  # Or it is checked with the flags of each.
+            flags += [f"--extra-arg={x}" for x in self.headers.flags_for(self.commands[file])]
         done = subprocess.run(
             [self.program, *flags, str(file)], capture_output=True, text=True, check=False
         )

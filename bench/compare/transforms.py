@@ -138,8 +138,8 @@ _REGEX = [
         polars=c.phone.str.replace_all("[^0-9]", "")),
     _of("either_long", "regexp_matches(message, 'error|timeout')",
         datafusion="regexp_like(message, 'error|timeout')",
-        clickhouse="match(message, 'error|timeout')",
-        polars=c.message.str.contains("error|timeout")),
+        clickhouse="multiSearchAny(message, ['error', 'timeout']) > 0",
+        polars=c.message.str.contains_any(["error", "timeout"])),
     _of("log_fields",
         ", ".join(f"regexp_extract(log_line, '{_REQUEST}', {n}) AS g{n}" for n in range(1, 5)),
         datafusion=", ".join(f"regexp_match(log_line, '{_REQUEST}')[{n}] AS g{n}" for n in range(1, 5)),
@@ -316,7 +316,8 @@ _NESTED = [
         clickhouse="splitByChar(' ', title)",
         polars=c.title.str.split(" ")),
     _of("subscripts", "counts['b'] + numbers[1] + person.a",
-        datafusion="counts['b'] + numbers[1] + person['a']"),
+        datafusion="counts['b'] + numbers[1] + person['a']",
+        polars=c.counts.map.get("b") + c.numbers.list.first() + c.person.struct["a"]),
 ]
 # fmt: on
 

@@ -89,6 +89,19 @@ struct to_any_narrower {
   operator Parameter() const;
 };
 
+/// Whether some time of the type `Value` has more of the parameter's ticks than that can count.
+template <class Parameter, class Value>
+concept overflows_ticks =
+    !floating<typename Parameter::rep> &&
+    (f64(max_of<typename Value::rep>) * f64(Value::period::num) * f64(Parameter::period::den) >
+     f64(max_of<typename Parameter::rep>) * f64(Value::period::den) * f64(Parameter::period::num));
+
+template <class Value>
+struct to_any_finer {
+  template <overflows_ticks<Value> Parameter>
+  operator Parameter() const;
+};
+
 template <class Wanted>
 struct to_only {
   template <class Parameter>
@@ -152,7 +165,9 @@ struct udf_parameter {
 
   template <class Value, int Digits>
   static constexpr bool holds_all() {
-    if constexpr (!number<Value>) {
+    if constexpr (requires { typename Value::period; }) {
+      return !takes<to_any_finer<Value>> || takes<to_nothing<Value>> || takes<to_only<Value>>;
+    } else if constexpr (!number<Value>) {
       return true;
     } else if constexpr (converts<to_any_narrower<Value, Digits>>) {
       // Some overload would narrow, which does no harm if the call goes to another.

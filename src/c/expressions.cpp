@@ -23,8 +23,9 @@ jitform_expr checked(jitform_definition const& definition, jitform_expr node) {
 }
 
 jitform_error* record(jitform_definition* definition, jitform_expr* out, auto const& make) {
-  return guarded([&] {
-    jitform_expr& result = cleared(out);
+  // `out` may be one of the operands, so it is cleared only after a failure.
+  jitform_error* const failure = guarded([&] {
+    jitform_expr& result = required(out, "out");
     jitform_definition& self = required(definition, "definition");
     recorded_node node = make();
     for (jitform_expr const operand : node.operands) checked(self, operand);
@@ -33,6 +34,8 @@ jitform_error* record(jitform_definition* definition, jitform_expr* out, auto co
     self.nodes.push_back(std::move(node));
     result = static_cast<jitform_expr>(self.nodes.size());
   });
+  if (failure != nullptr && out != nullptr) *out = 0;
+  return failure;
 }
 
 recorded_node input_node(jitform_definition const& definition, bool is_scalar, std::size_t index) {

@@ -79,6 +79,12 @@ bool match_finder::cursor::advance(regex const& pattern, piece s, piece* groups,
     if (!pattern.search(s.substr(skipped), at - skipped, groups, count)) break;
     if (count == 0) return true;
     auto const end = static_cast<std::size_t>(groups[0].data() - s.data()) + groups[0].size();
+    // To RE2, `\B` also matches between the bytes of a character.
+    if (groups[0].empty() && end < s.size() && (s[end] & 0xC0) == 0x80) {
+      at = after_character(s, end);
+      follows_match = false;
+      continue;
+    }
     bool const skips_empty = series == match_series::replacing;
     if (end > at || (skips_empty && !follows_match)) {
       at = end;

@@ -42,7 +42,7 @@ bool forks_at(std::int64_t allocation, std::function<void()> const& work) {
 }
 
 TEST(fork_anywhere, in_a_match_with_a_pattern_that_meets_new_text) {
-  std::vector const text{column_of<std::string>("s", string, {"xébcébd"})};
+  std::vector const text{column_of<std::string>("s", string, {"xébcébcd"})};
   std::optional<transform_program> program;
   std::int64_t at = 0;
   do {

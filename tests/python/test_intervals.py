@@ -115,3 +115,18 @@ def test_both_are_scalars_and_constants_and_are_saved(both_tiers):
     assert fixed.run(table).to_pylist() == wanted
     assert "INTERVAL '1 months -2 days 00:00:00.000000003'" in fixed.explain()
     assert f"UUID '{given['u']}'" in fixed.explain()
+
+
+@pytest.mark.parametrize(
+    "select",
+    [
+        "t + n * INTERVAL 1 DAY",
+        "t - INTERVAL (-1) DAY * n",
+        "CASE WHEN n = 1 THEN INTERVAL 1 DAY ELSE INTERVAL 7 DAY END + t",
+        "t + coalesce(if(n = 1, INTERVAL 1 DAY, NULL), INTERVAL 1 HOUR)",
+    ],
+)
+def test_a_multiple_or_a_choice_of_days_follows_a_zones_clocks(select):
+    noon = pa.array([1710003600], pa.timestamp("s", "America/New_York"))  # Before summer time.
+    [moved] = jf.transform(pa.table({"t": noon, "n": [1]}), select)[0].to_pylist()
+    assert (moved.day, moved.hour) == (10, 12)

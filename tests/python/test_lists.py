@@ -205,6 +205,12 @@ def test_a_vector_is_a_list_where_only_that_has_a_meaning():
     ]
 
 
+def test_a_vector_is_hashed_and_compared_in_a_struct_as_a_whole():
+    vector = pa.array([[1, 2], [1, 3]], pa.list_(pa.int32(), 2))
+    assert column("hash(e, {'v': e})", e=vector) == column("hash(e, {'v': e})", e=[[1, 2], [1, 3]])
+    assert column("{'v': e} = {'v': [1, 2]}", e=vector) == [True, False]
+
+
 def test_intervals_and_uuids_can_be_items(both_tiers):
     spans = "[to_days(n), INTERVAL 1 MONTH, NULL]"
     ids = "[md5(n::VARCHAR)::UUID, '00000000-0000-0000-0000-000000000001'::UUID]"

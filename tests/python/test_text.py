@@ -55,3 +55,8 @@ def test_a_failure_names_the_function_that_was_written_and_not_its_primitive(wri
     with pytest.raises(jf.Error) as caught:
         jf.transform(table, written)
     assert f" in `{written}` at row 0" in str(caught.value)
+
+
+def test_no_empty_match_lies_inside_a_character():
+    result = jf.transform(pa.table({"s": ["aéb", "ab"]}), r"regexp_replace(s, '\B', '-', 'g')")
+    assert result[0].to_pylist() == ["aéb", "a-b"]

@@ -218,3 +218,17 @@ def test_a_udf_and_a_function_check_their_strings_in_one_kernel(target):
     table = pa.table({"b": [b"a", "é".encode(), None]})
     program = target.program(table.schema, "f(decode(b)) AS y", functions=[same])
     assert program.run(table)["y"].to_pylist() == ["a", "é", None]
+
+
+def test_a_time_parameter_must_count_every_value_of_its_input(target):
+    source = "__device__ void f(cudf::timestamp_{0}* out, cudf::timestamp_{0} x) {{ *out = x; }}"
+    days = pa.table({"x": pa.array([2_932_896], pa.date32())})
+
+    def build(unit):
+        return target.program(
+            days.schema, udf=source.format(unit), outputs={"t": pa.timestamp(unit)}
+        )
+
+    with pytest.raises(jf.Error, match="cannot hold every date32"):
+        build("ns")
+    assert str(build("ms").run(days)["t"][0]) == "9999-12-31 00:00:00"

@@ -62,6 +62,10 @@ expr hash_valid(expr const& value) {
   return hash_number(is_in_micros ? epoch_count(value, time_unit::microsecond) : value);
 }
 
+bool has_parts(expr const& value) {
+  return is_tensor(value.type()) || is_nested(logical_type(value));
+}
+
 // A struct counts as its fields and a list as its items, each of which is hashed by itself.
 std::optional<expr> hash_nested(std::optional<expr> so_far, expr const& value) {
   auto const then = [](expr const& earlier, expr const& later) {
@@ -69,7 +73,7 @@ std::optional<expr> hash_nested(std::optional<expr> so_far, expr const& value) {
   };
   if (is_struct(logical_type(value))) {
     for (expr const& part : fields_of(value)) {
-      if (is_nested(logical_type(part))) {
+      if (has_parts(part)) {
         so_far = hash_nested(so_far, part);
       } else {
         so_far = so_far ? then(*so_far, call("hash", {part})) : call("hash", {part});
@@ -89,7 +93,7 @@ std::optional<expr> hash_nested(std::optional<expr> so_far, expr const& value) {
 std::optional<expr> hash(operand_list operands, attribute_map const&) {
   std::optional<expr> all;
   for (expr const& operand : operands) {
-    if (is_nested(logical_type(operand))) {
+    if (has_parts(operand)) {
       all = hash_nested(all, operand);
       continue;
     }

@@ -52,11 +52,12 @@ std::vector<sides> paired_fields(sides const& both) {
   data_type const left = logical_type(both.left);
   data_type const right = logical_type(both.right);
   bool const by_name = has_field_names(left) && has_field_names(right) && left != right;
+  auto const whole = [](expr const& part) { return is_tensor(part.type()) ? as_list(part) : part; };
   std::vector<sides> pairs;
   for (std::size_t i = 0; i < left.fields().size(); ++i) {
     pairs.push_back(
-        {field_at(both.left, i),
-         field_at(both.right, by_name ? field_place(right, left.fields()[i].name) : i)});
+        {whole(field_at(both.left, i)),
+         whole(field_at(both.right, by_name ? field_place(right, left.fields()[i].name) : i))});
   }
   return pairs;
 }

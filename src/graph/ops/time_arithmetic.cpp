@@ -116,10 +116,42 @@ std::optional<expr> plus(operand_list operands, expr const& time, interval const
   return plus_micros(plus_months(start, by.months), by.days * micros_per_day + by.micros);
 }
 
+// A multiple of literals like `INTERVAL 1 DAY`, or a choice among them, is a duration. Added to a
+// time in a zone it still counts days, so it is worked out again as an interval.
+class calendar_length {
+ public:
+  static std::optional<expr> to_move(expr const& time, expr const& length) {
+    if (!is_zoned(logical_type(time)) || !is_duration(length.type())) return std::nullopt;
+    calendar_length finder;
+    expr made = finder.of(length);
+    return finder.has_days_ ? std::optional{std::move(made)} : std::nullopt;
+  }
+
+ private:
+  expr of(expr const& length) {
+    constexpr int most_nodes = 1000;  // They may be shared, and this recurses.
+    if (auto const literal = interval_of(length)) {
+      has_days_ |= literal->days != 0;
+      return interval_constant(*literal);
+    }
+    std::string_view const name = maker_of(length).op->name;
+    bool const is_choice = name == "if_else" || name == "if_null";
+    if (++nodes_ > most_nodes || !(is_choice || name == "duration_multiply"))
+      return cast(length, month_day_nano_interval);
+    std::vector<expr> operands = length.operands();
+    for (expr& operand : operands) operand = is_duration(operand.type()) ? of(operand) : operand;
+    return is_choice ? jitform::bind(name, operands).front() : operands[0] * operands[1];
+  }
+
+  bool has_days_ = false;
+  int nodes_ = 0;
+};
+
 std::optional<expr> add_interval(operand_list operands, attribute_map const&) {
   for (std::size_t const at : {1U, 0U}) {
     expr const& other = operands[1 - at];
     if (auto const by = interval_of(operands[at])) return plus(operands, other, *by);
+    if (auto const by = calendar_length::to_move(other, operands[at])) return other + *by;
     if (is_literal(operands[at]) && is_text(operands[at].type()) &&
         is_timestamp(logical_type(other))) {
       return plus(operands, other, interval_from(constant_of(operands[at])->text()));
@@ -129,8 +161,9 @@ std::optional<expr> add_interval(operand_list operands, attribute_map const&) {
 }
 
 std::optional<expr> subtract_interval(operand_list operands, attribute_map const&) {
-  auto const by = interval_of(operands[1]);
-  return by ? plus(operands, operands[0], *by * -1) : std::nullopt;
+  if (auto const by = interval_of(operands[1])) return plus(operands, operands[0], *by * -1);
+  auto const by = calendar_length::to_move(operands[0], operands[1]);
+  return by ? std::optional{operands[0] - *by} : std::nullopt;
 }
 
 std::optional<expr> multiply_interval(operand_list operands, attribute_map const&) {
