@@ -89,12 +89,16 @@ struct to_any_narrower {
   operator Parameter() const;
 };
 
-/// Whether some time of the type `Value` has more of the parameter's ticks than that can count.
+template <class Time>
+inline constexpr f64 years_in =
+    f64(max_of<typename Time::rep>) * f64(Time::period::num) / f64(Time::period::den) / 31'556'952;
+
+/// Whether the parameter's ticks run out within the calendar, as nanoseconds do, and sooner than
+/// the value's. No data reaches the end of microseconds.
 template <class Parameter, class Value>
 concept overflows_ticks =
-    !floating<typename Parameter::rep> &&
-    (f64(max_of<typename Value::rep>) * f64(Value::period::num) * f64(Parameter::period::den) >
-     f64(max_of<typename Parameter::rep>) * f64(Value::period::den) * f64(Parameter::period::num));
+    requires { typename Parameter::period; } && !floating<typename Parameter::rep> &&
+    (years_in<Parameter> < 10'000) && (years_in<Parameter> < years_in<Value>);
 
 template <class Value>
 struct to_any_finer {
