@@ -17,9 +17,19 @@ JITFORM_INLINE bool is_valid_at(list l, i64 i) {
   return l.validity == 0 || ((*reinterpret_cast<u8 const*>(bit >> 3) >> (bit & 7)) & 1) != 0;
 }
 
+/// On a CPU an item may lie at any address, and `packed` does not say so of a class.
+template <class T>
+inline constexpr bool is_moved_as_bytes = __is_class(T) && alignof(cell<i64>) == 1;
+
 template <class T>
 JITFORM_INLINE T value_at(list l, i64 i) {
-  return reinterpret_cast<cell<T> const*>(l.items)[i].value;
+  if constexpr (is_moved_as_bytes<T>) {
+    T value;
+    __builtin_memcpy(static_cast<void*>(&value), l.items + i * i64{sizeof(T)}, sizeof(T));
+    return value;
+  } else {
+    return reinterpret_cast<cell<T> const*>(l.items)[i].value;
+  }
 }
 
 JITFORM_INLINE list part_of(list l, i64 width, i64 first, i64 size) {
@@ -108,7 +118,11 @@ class list_writer {
 
   template <class T>
   JITFORM_INLINE void put(i64 i, T value) const {
-    reinterpret_cast<cell<T>*>(item(0))[i].value = value;
+    if constexpr (is_moved_as_bytes<T>) {
+      __builtin_memcpy(item(0) + i * i64{sizeof(T)}, &value, sizeof(T));
+    } else {
+      reinterpret_cast<cell<T>*>(item(0))[i].value = value;
+    }
   }
 
   JITFORM_INLINE void put_null(i64 i) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "list.hpp"
+#include "wide_bytes.hpp"
 
 namespace jitform::rt {
 
@@ -32,7 +33,7 @@ template <class T>
 class item_lanes {
  public:
   JITFORM_INLINE item_lanes(list l, u32 present) : present_{present} {
-    __builtin_prefetch(l.items + 2048);
+    ask_ahead(l.items);
     if constexpr (is_same<T, bool>) {
       // Bytes have no masked load. Those that share a page with an item can be read, though.
       constexpr u64 page = 4096;

@@ -204,7 +204,10 @@ class wide_chunk {
 
 /// For a function that reads a whole row, which the next is likely to follow. The CPU has too few
 /// such rows in flight to hide a miss by itself. It reads nothing.
-JITFORM_INLINE void ask_ahead(char const* data) { __builtin_prefetch(data + 2048); }
+JITFORM_INLINE void ask_ahead(char const* data) {
+  // NOLINTNEXTLINE(*-no-int-to-ptr): an empty row may have no address.
+  __builtin_prefetch(reinterpret_cast<char const*>(reinterpret_cast<u64>(data) + 2048));
+}
 
 /// The place of the lowest bit, or 64 if there is none.
 JITFORM_INLINE i64 lowest_in(u64 mask) { return __builtin_ctzg(mask, 64); }

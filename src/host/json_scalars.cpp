@@ -93,7 +93,8 @@ double json_number_value(std::string_view token) noexcept {
 }
 
 std::optional<double> finite_json_float(std::string_view token) noexcept {
-  if (std::ranges::all_of(token, [](char c) { return c <= '9' && c != '.'; })) return std::nullopt;
+  if (std::ranges::none_of(token, [](char c) { return c == '.' || c == 'e' || c == 'E'; }))
+    return std::nullopt;
   double const value = json_number_value(token);
   return std::isfinite(value) ? std::optional{value} : std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include "graph/attributes.hpp"
 #include "graph/print.hpp"
 #include "interpret/interpreter.hpp"
+#include "plan/decoded_inputs.hpp"
 #include "plan/lowering.hpp"
 #include "plan/planner.hpp"
 #include "program/constant_tensors.hpp"
@@ -31,8 +32,17 @@ bool must_be_compiled(kernel const& code) {
 std::optional<std::string> source_of(typed_graph const& program, lowering wanted) {
   return unless_refused([&] {
     check_null_tensors(*program.source);
-    plan const steps = make_plan(lower(*program.source, wanted).source, program.outputs,
-                                 {.packs_columns = true, .has_stages = true});
+    // As in a build, kernels write a dictionary's values, and read what the driver has decoded.
+    std::vector outputs = program.outputs;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      data_type& type = outputs[i].type;
+      if (type.id() == type_id::dictionary &&
+          program.source->type(program.source->outputs[i].value) != type)
+        type = data_type{type.value_type()};
+    }
+    std::shared_ptr<graph> plain = lower(*program.source, wanted).source;
+    add_decoded_inputs(plain, outputs);
+    plan const steps = make_plan(plain, outputs, {.packs_columns = true, .has_stages = true});
     interpreter const translated{steps, "cpu"};
     for (std::size_t const index : translated.left_out())
       require(must_be_compiled(steps.kernels[index]), "the interpreter lacks a step");

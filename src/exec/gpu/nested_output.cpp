@@ -116,12 +116,12 @@ class collector {
                                             counters + 1);
     } else if (has_items(next.type)) {
       next.starts = allocate(rows + 1, sizeof(rt::i64));
-      kernels_.place_turns(
-          {.rows = rows,
-           .sizes = static_cast<char*>(first.values.get()) + offsetof(rt::list, size),
-           .stride = sizeof(rt::list),
-           .counts = static_cast<rt::i64*>(next.starts.get())},
-          counters + 1);
+      kernels_.place_turns({.rows = rows,
+                            .sizes = static_cast<char*>(first.values.get()) +
+                                     (rows > 0 ? offsetof(rt::list, size) : 0),
+                            .stride = sizeof(rt::list),
+                            .counts = static_cast<rt::i64*>(next.starts.get())},
+                           counters + 1);
     }
   }
 
