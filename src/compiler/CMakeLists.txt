@@ -16,7 +16,7 @@ function(digest_of result)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
 endfunction()
 
-set(pipeline clang.cpp frontend.cpp optimizer.cpp settle_nans.cpp)
+set(pipeline clang.cpp clear_flag_registers.cpp frontend.cpp optimizer.cpp settle_nans.cpp)
 digest_of(pipeline_digest ${pipeline} protocol/machine.hpp)
 digest_of(version_digest ${pipeline} protocol/machine.hpp protocol/messages.hpp protocol/wire.cpp
           protocol/wire.hpp)

@@ -1,5 +1,6 @@
 #include "compiler/optimizer.hpp"
 
+#include "compiler/clear_flag_registers.hpp"
 #include "compiler/protocol/messages.hpp"
 #include "compiler/settle_nans.hpp"
 
@@ -53,7 +54,7 @@ bool gains_from_strength_reduction(llvm::Module& module) {
   });
 }
 
-// Leaves out passes that have no switch, or only one for the whole process.
+// Leaves out passes that have no switch, or only one for the whole process, and adds our own.
 struct machine_passes : llvm::legacy::PassManager {
   explicit machine_passes(llvm::Module& module) {
     if (!gains_from_strength_reduction(module)) left_out.emplace_back("loop-reduce");
@@ -62,8 +63,11 @@ struct machine_passes : llvm::legacy::PassManager {
   void add(llvm::Pass* next) override {
     std::unique_ptr<llvm::Pass> pass{next};
     llvm::PassInfo const* const info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    bool const is_last_on_bytes =
+        info != nullptr && info->getPassArgument() == "x86-fixup-bw-insts";
     if (info == nullptr || !llvm::is_contained(left_out, info->getPassArgument()))
       PassManager::add(pass.release());
+    if (is_last_on_bytes) PassManager::add(make_flag_register_clearer());
   }
 
   // The first shortens AVX-512 encodings. In LLVM 22 it deletes a `vpmov*2m` whose mask is still in
