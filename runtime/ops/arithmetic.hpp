@@ -2,7 +2,7 @@
 // the compiler's overflow builtins do not vectorise.
 #pragma once
 
-#include "core.hpp"
+#include "integers_as_floats.hpp"
 
 namespace jitform::rt {
 
@@ -52,10 +52,18 @@ JITFORM_INLINE auto multiply(T a, T b) {
     wide const product = wide(a) * wide(b);
     return result<T>{.value = T(product), .overflow = product != T(product)};
   } else {
-    // A product that wrapped is 2^64 or more from the true one, far beyond a float's error.
     T const product = wrapping_mul(a, b);
-    return result<T>{.value = product,
-                     .overflow = native::abs(f64(a) * f64(b) - f64(product)) > 0x1p63};
+    auto const is_beyond = [](T x, T factor) JITFORM_LAMBDA {
+      return bool((x < min_of<T> / factor) | (x > max_of<T> / factor));
+    };
+    if (native::is_constant(b) && b > 0)
+      return result<T>{.value = product, .overflow = is_beyond(a, b)};
+    if (native::is_constant(a) && a > 0)
+      return result<T>{.value = product, .overflow = is_beyond(b, a)};
+    // A product that wrapped is 2^64 or more from the true one, far beyond a float's error.
+    return result<T>{
+        .value = product,
+        .overflow = native::abs(as_float(a) * as_float(b) - as_float(product)) > 0x1p63};
   }
 }
 

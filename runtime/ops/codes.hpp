@@ -1,6 +1,7 @@
 // Bytes written as other characters, and read back: hexadecimal, binary, base64 and URLs.
 #pragma once
 
+#include "base64_chunk.hpp"
 #include "ops/blobs.hpp"
 #include "stopping.hpp"
 #include "text/search.hpp"
@@ -77,37 +78,19 @@ JITFORM_INLINE result<text> from_binary(scratch& memory, text s) {
   return digits_to_bytes<1>(memory, s);
 }
 
-/// Without a table, so that it vectorises.
-JITFORM_INLINE u8 base64_character(u8 x) {
-  return x + 'A' + (x >= 26 ? 6 : 0) - (x >= 52 ? 75 : 0) - (x >= 62 ? 15 : 0) + (x == 63 ? 3 : 0);
-}
-
-JITFORM_OUTLINE text to_base64(scratch& memory, text s) {
-  char const* const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  i64 const size = (s.size + 2) / 3 * 4;
-  char* out = reserve(memory, size);
-  if (out == nullptr || s.size <= 0) return {};
-  if (has_wide_chunks) {
-    put_in_chunks<48>(out, s, [](u8 const* read, u8* made) JITFORM_LAMBDA {
-      for (i64 i = 0; i < 16; ++i) {
-        made[4 * i] = read[3 * i] >> 2;
-        made[4 * i + 1] = (read[3 * i] << 4 | read[3 * i + 1] >> 4) & 63;
-        made[4 * i + 2] = (read[3 * i + 1] << 2 | read[3 * i + 2] >> 6) & 63;
-        made[4 * i + 3] = read[3 * i + 2] & 63;
-      }
-      for (i64 i = 0; i < 64; ++i) made[i] = base64_character(made[i]);
-    });
-    put_word(out + size - (3 - s.size % 3) % 3, '=' << 8 | '=');
-    return keep(memory, size);
-  }
-  step_poll poll;
-  for (i64 at = 0; at < s.size && poll.goes_on(at); at += 3) {
-    i64 const left = s.size - at;
-    u32 group = 0;
-    for (int i = 0; i < 3; ++i) group = group << 8 | (i < left ? u8(s.data[at + i]) : 0);
-    for (int i = 0; i < 4; ++i) *out++ = i <= left ? alphabet[group >> (18 - 6 * i) & 63] : '=';
-  }
-  return keep_until(memory, out);
+JITFORM_INLINE text to_base64(scratch& memory, text s) {
+  if (s.size <= 0) return {};
+  i64 const groups = i64(u64(s.size + 2) / 3);
+  char* const out = reserve(memory, 4 * groups);
+  if (out == nullptr) return {};
+  text const made = keep(memory, 4 * groups);
+  ask_ahead(s.data);
+  put_base64_chunk(out, s);
+  scan_poll poll;
+  for (i64 at = base64_chunk_bytes; at < s.size && poll.goes_on(at); at += base64_chunk_bytes)
+    put_base64_chunk(out + at / 3 * 4, from(s, at));
+  put_word(out + made.size - (3 * groups - s.size), '=' << 8 | '=');
+  return made;
 }
 
 /// 64 for a byte that is no digit.

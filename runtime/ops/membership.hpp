@@ -48,29 +48,27 @@ JITFORM_INLINE number_key start_of(text x, i64 most, void const* spare) {
     i64 const fitting = size < 8 ? size : 8;
     return fitting < 0 ? 0 : fitting;
   };
-  i64 const low = bytes_in_word(x.size);
-  i64 const high = most > 8 ? bytes_in_word(x.size - 8) : 0;
-  if (chunk::width < text_key_bytes)
-    return {padded_word(x.data, low), padded_word(x.data + low, high)};
   auto const words_at = [](void const* data) JITFORM_LAMBDA {
     return number_key{table_entry<u64>(data, 0, 0), table_entry<u64>(data, 0, 1)};
   };
+  if (chunk::width < text_key_bytes) {
+    i64 const low = bytes_in_word(x.size);
+    return {padded_word(x.data, low),
+            padded_word(x.data + low, most > 8 ? bytes_in_word(x.size - 8) : 0)};
+  }
+  i64 const size = u64(x.size) < text_key_bytes ? x.size : text_key_bytes;
   number_key read{};
   if (reinterpret_cast<u64>(x.data) + text_key_bytes <= reinterpret_cast<u64>(x.limit)) [[likely]] {
     read = words_at(x.data);
   } else {
     u64 words[2 + chunk::width / 8];
-    chunk{low > 0 ? x.data : static_cast<char const*>(spare), low > 0 ? low + high : 1, nullptr}
+    chunk{x.size > 0 ? x.data : static_cast<char const*>(spare), x.size > 0 ? size : 1, nullptr}
         .store(reinterpret_cast<char*>(words));
     read = {words[0], words[1]};
   }
-#ifdef __BMI2__
-  return {__builtin_ia32_bzhi_di(read.low, 8 * low), __builtin_ia32_bzhi_di(read.high, 8 * high)};
-#else
-  // In two steps, since there is no shift by 64.
-  auto const mask_of = [](i64 size) JITFORM_LAMBDA { return ~(~u64{0} << 4 * size << 4 * size); };
-  return {read.low & mask_of(low), read.high & mask_of(high)};
-#endif
+  static constexpr u64 ones_then_zeros[4] = {~u64{0}, ~u64{0}};
+  number_key const used = words_at(reinterpret_cast<char const*>(ones_then_zeros + 2) - size);
+  return {read.low & used.low, most > 8 ? read.high & used.high : 0};
 }
 
 JITFORM_OUTLINE u32 long_text_number(set_header const& set, number_key start, text x) {

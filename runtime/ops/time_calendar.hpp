@@ -41,6 +41,13 @@ JITFORM_INLINE i64 per_day(i64 wanted) {
   return wanted == hour ? 24 : 1440;
 }
 
+/// `ticks / step`, for up to a day's nanoseconds. Half a tick keeps a float's quotient off a whole
+/// number by more than its error.
+JITFORM_INLINE i64 steps_in(i64 ticks, i64 step) {
+  f64 const exact = __builtin_bit_cast(f64, u64(ticks) | __builtin_bit_cast(u64, 0x1p52)) - 0x1p52;
+  return nearest_integer((exact + (0.5 - 0.5 * f64(step))) * (1.0 / f64(step)));
+}
+
 /// Parts finer than a second include the seconds. All have the sign of `ticks`.
 JITFORM_INLINE i64 clock_part(i64 wanted, i64 day_ticks, i64 ticks) {
   if (day_ticks == 1) return 0;
@@ -94,8 +101,9 @@ JITFORM_INLINE R time_part(i64 wanted, i64 of_kind, i64 day_ticks, i64 x) {
     division const days = floored(x, day_ticks);
     if (!of_clock) return calendar_part(wanted, calendar_day<Days>{Days(days.quotient)});
     if (day_ticks == 1 || wanted > second) return clock_part(wanted, day_ticks, days.rest);
-    u32 const seconds = u32(floored(days.rest, day_ticks / seconds_per_day).quotient);
-    return clock_part(wanted, seconds_per_day, seconds);
+    i64 const steps = per_day(wanted);
+    i64 const count = steps_in(days.rest, day_ticks / steps);
+    return wanted == hour ? count : count - i64(60 * u64{u32(steps_in(count, 60))});
   }
 }
 

@@ -63,22 +63,29 @@ JITFORM_OUTLINE written_time read_iso(text source, bool wants_clock) {
   return read;
 }
 
-/// The same, where every field has its full width. Any other text is invalid.
+/// Of text that starts as 0000-00-00.
+JITFORM_INLINE result<i64> usual_date_in(text source) {
+  u64 const first = word_at(source.data);
+  u64 const digits = ((first & 0xFFFFFFFFU) | (first >> 8 & u64{0xFFFF} << 32) |
+                      (word_at(source.data + 2) & u64{0xFFFF} << 48)) &
+                     0x0F0F0F0F0F0F0F0FU;
+  u64 const pairs = digits * (10 * 256 + 1) >> 8;
+  return days_of_short(100 * u32{u8(pairs)} + u8(pairs >> 16), u8(pairs >> 32), u8(pairs >> 48));
+}
+
+/// A date and a time of day in which every field has its full width. Any other text is invalid.
 JITFORM_INLINE written_time read_usual_iso(text source) {
-  bool const has_clock = source.size != 10;
-  bool const is_usual = has_clock ? starts_as<layout{"0000-00-00?00:00:00"}>(source) &&
-                                        (source.data[10] == ' ' || source.data[10] == 'T')
-                                  : starts_as<layout{"0000-00-00"}>(source);
-  if (!is_usual) return {.day = {.invalid = true}};
+  if (!starts_as<layout{"0000-00-00?00:00:00"}>(source) ||
+      (source.data[10] != ' ' && source.data[10] != 'T')) {
+    return {.day = {.invalid = true}};
+  }
   time_reader in{source};
+  in.skip(10);
   auto const field = [&](i64 most) JITFORM_LAMBDA {
     in.skip(1);
     return in.number<true>(2, 0, most);
   };
-  i64 const year = in.number<true>(4);
-  i64 const month = field(99);
-  written_time read{.day = days_of_short(u32(year), u32(month), u32(field(99)))};
-  if (!has_clock) return read;
+  written_time read{.day = usual_date_in(source)};
   i64 seconds = 3600 * field(23);
   seconds += 60 * field(59);
   read.nanos = (seconds + field(59)) * nanos_per_second;
@@ -122,7 +129,10 @@ JITFORM_INLINE result<To> text_to_time(i64 of_kind, i64 day_ticks, bool is_zoned
                                        text source) {
   using namespace times;
   if (of_kind == duration_kind) return narrowed<To>(read_duration(source, day_ticks));
-  if (of_kind != clock_kind) {
+  if (of_kind != clock_kind && source.size == 10 && starts_as<layout{"0000-00-00"}>(source)) {
+    if (result<i64> const date = usual_date_in(source); !date.invalid) [[likely]]
+      return as_time<To>({.day = {date.value}}, of_kind, day_ticks, is_zoned, needs_offset);
+  } else if (of_kind != clock_kind) {
     written_time const read = read_usual_iso(source);
     if (!read.day.invalid) [[likely]]
       return as_time<To>(read, of_kind, day_ticks, is_zoned, needs_offset);

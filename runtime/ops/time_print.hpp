@@ -15,10 +15,15 @@ JITFORM_INLINE text print_day(scratch& memory, moment at, bool with_clock, maybe
   time_writer out{room};
   calendar_day<Days> const date{Days(at.day)};
   i64 const year = date.year_of_month();
-  out.number(year > 0 ? year : 1 - year, 4);
+  constexpr bool is_usual = sizeof(Days) == 4;
+  if (is_usual) {
+    out.four_digits(u32(year));
+  } else {
+    out.number(year > 0 ? year : 1 - year, 4);
+  }
   out.field('-', date.month());
   out.field('-', date.days_into_month() + 1);
-  if (year <= 0) out.put(" (BC)", 5);
+  if (!is_usual && year <= 0) out.put(" (BC)", 5);
   if (with_clock) {
     out.put(' ');
     out.clock(at.seconds, at.nanos);

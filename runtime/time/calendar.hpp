@@ -95,15 +95,18 @@ JITFORM_INLINE result<i64> days_of(i64 year, i64 month, i64 day) {
 
 /// The same for a year from 0 to 9999, and a month and a day of two digits at most.
 JITFORM_INLINE result<i64> days_of_short(u32 year, u32 month, u32 day) {
-  bool const is_leap = (year & (year % 25 == 0 ? 15 : 3)) == 0;
   // Two bits for each month, of its days past 28.
-  u32 const length = 28 + (0x3BBEECC >> (2 * month & 31) & 3) + ((month == 2) & is_leap);
+  u32 const length = 28 + (0x3BBEECC >> (2 * month & 31) & 3);
+  if (month - 1 >= 12 || day - 1 >= length) [[unlikely]] {
+    bool const is_leap = (year & (year % 25 == 0 ? 15 : 3)) == 0;
+    if (month != 2 || day != 29 || !is_leap) return {.invalid = true};
+  }
   bool const is_early = month < 3;
   u32 const years = year + 400 - is_early;
-  u32 const start = 365 * years + years / 4 - years / 100 + years / 400 +
-                    (979 * (month - 3 + 12 * is_early) + 18) / 32;
-  return {.value = i64{start + day} - (days_per_cycle + 719'469),
-          .invalid = bool((month - 1 >= 12) | (day - 1 >= length))};
+  u32 const centuries = years * 5243 >> 19;
+  u32 const start =
+      1461 * years / 4 - centuries + centuries / 4 + (979 * (month - 3 + 12 * is_early) + 18) / 32;
+  return {.value = i64{start + day} - (days_per_cycle + 719'469)};
 }
 
 }  // namespace jitform::rt::times

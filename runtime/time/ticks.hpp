@@ -2,7 +2,7 @@
 // `day_ticks` is the number of ticks in a day, which is 1 for a date32.
 #pragma once
 
-#include "core.hpp"
+#include "integers_as_floats.hpp"
 #include "time/names.hpp"
 
 namespace jitform::rt::times {
@@ -20,12 +20,10 @@ JITFORM_INLINE division floored(i64 x, i64 divisor) {
     i64 const rest = x % divisor;
     return {x / divisor - (rest < 0), rest < 0 ? rest + divisor : rest};
   }
-  // Vectors cannot divide 64-bit integers. The quotient is below 2^50, so a float's is within 1.
-  i64 const guess = i64(native::floor(f64(x) * (1.0 / f64(divisor))));
+  // Vectors cannot divide 64-bit integers. The quotient is below 2^50, so a float's is within 3/8.
+  i64 const guess = nearest_integer(as_float(x) * (1.0 / f64(divisor)));
   i64 const rest = i64(u64(x) - u64(guess) * u64(divisor));
-  bool const under = rest < 0;
-  bool const over = rest >= divisor;
-  return {guess - under + over, rest + (under ? divisor : 0) - (over ? divisor : 0)};
+  return {guess - (rest < 0), rest + (rest < 0 ? divisor : 0)};
 }
 
 /// `whole * size + rest`, where `rest` is from 0 to below `size`.

@@ -54,13 +54,17 @@ class time_writer {
       copy_bytes(next_, pairs() + 2 * value + is_short, 2);
       next_ += 2 - is_short;
     } else if (digits == 4 && value < 10'000) {
-      pair(u32(value) / 100);
-      pair(u32(value) % 100);
+      four_digits(u32(value));
     } else if (native::is_constant(digits) && digits > 2 && value < power_of_ten<u64>(digits)) {
       next_ = put_sixteen_digits(next_, value, digits);
     } else {
       next_ = put_padded(next_, value, digits);
     }
+  }
+  JITFORM_INLINE void four_digits(u32 value) {
+    u32 const hundreds = value * 5243 >> 19;
+    pair(hundreds);
+    pair(value - 100 * hundreds);
   }
   /// A separator, and a number below 100.
   JITFORM_INLINE void field(char separator, u32 value) {

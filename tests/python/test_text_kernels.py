@@ -4,6 +4,7 @@ import base64
 import datetime as dt
 import hashlib
 import math
+import platform
 import random
 import struct
 import uuid
@@ -218,6 +219,43 @@ def test_codes_are_read_back_and_any_other_byte_is_refused():
     ids = [str(uuid.UUID(bytes=draw.randbytes(16))) for _ in range(200)]
     table = and_damaged(ids + [s.upper() for s in ids], "/:@G`g\x10")
     assert columns(table, ["TRY_CAST(s AS UUID)::TEXT"]) == [ids * 2 + [None] * 400]
+
+
+@pytest.mark.parametrize(
+    "target", ["cpu", *(["cpu:x86-64"] if platform.machine() == "x86_64" else [])]
+)
+def test_base64_of_every_length(target):
+    blobs = [random.Random(size).randbytes(size) for size in range(150)]
+    table = pa.table({"b": blobs})
+    (found,) = jf.TransformProgram(table.schema, "base64(b)", target=target).run(table).columns
+    assert found.to_pylist() == [base64.b64encode(x).decode() for x in blobs]
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_parts_of_the_clock_on_both_sides_of_each_step(unit):
+    second = 1000 ** ["s", "ms", "us", "ns"].index(unit)
+    days = [0, -1, 19_000, *((2**63 - 1) // (86_400 * second) * sign - sign for sign in (1, -1))]
+    days = days[:3] if second < 10**6 else days
+    ticks = [
+        (86_400 * day + at) * second + near
+        for day in days
+        for at in [*range(0, 86_400, 60), *range(86_340, 86_400)]
+        for near in (-1, 0)
+    ]
+    table = pa.table({"t": pa.array(ticks, pa.timestamp(unit))})
+    assert columns(table, ["hour(t)", "minute(t)", "second(t)"]) == [
+        [x // (second * step) % count for x in ticks]
+        for step, count in [(3600, 24), (60, 60), (1, 60)]
+    ]
+
+
+def test_a_product_with_a_constant_overflows_just_past_its_bounds():
+    for factor in (1, 7, 2**40):
+        most, least = (2**63 - 1) // factor, -(2**63 // factor)
+        values = [x for x in (least - 1, least, most, most + 1) if -(2**63) <= x < 2**63]
+        wanted = [x * factor if least <= x <= most else None for x in values]
+        uses = [f"TRY(x * {factor})", f"TRY({factor} * x)"]
+        assert columns(pa.table({"x": values * 32}), uses) == [wanted * 32] * 2
 
 
 def test_integers_of_every_length_are_printed():
