@@ -69,6 +69,7 @@
 #include "steps/memory.hpp"
 #include "steps/reductions.hpp"
 #include "text_ahead.hpp"
+#include "text_heads.hpp"
 #include "udf/linked.hpp"
 #include "udf/utf8_check.hpp"
 #include "word_pairs.hpp"

@@ -27,10 +27,12 @@ class offset_text_reader {
 
 class view_text_reader {
  public:
-  JITFORM_INLINE explicit view_text_reader(argument const& column)
+  /// The column has at least so many `rows`, up to whose end a short one is read in whole vectors.
+  JITFORM_INLINE explicit view_text_reader(argument const& column, i64 rows = 0)
       : views_{static_cast<cell<i32> const*>(column.values) + 4 * column.offset},
         buffers_{column.bytes},
-        sizes_{column.limits} {}
+        sizes_{column.limits},
+        views_end_{address_of(views_ + 4 * rows)} {}
 
   /// A null row's view may point anywhere, and is read as empty. Short and long rows often come
   /// mixed, so there is no branch: a short one looks in its own view for a buffer, and drops it.
@@ -47,7 +49,7 @@ class view_text_reader {
     u64 const end = sizes_ != nullptr ? buffer + entry_in(sizes_) : 0;
     // Clang drops a choice between pointers where a comparison with a constant implies the size.
     return {if_long(at<char>(buffer + u32(view[3].value)), reinterpret_cast<char const*>(view + 1)),
-            size, at<char>(if_long(end, u64{0}))};
+            size, at<char>(if_long(end, views_end_))};
   }
   JITFORM_INLINE text operator[](i64 row) const { return (*this)(row); }
 
@@ -61,6 +63,7 @@ class view_text_reader {
   cell<i32> const* views_;
   void const* buffers_;
   void const* sizes_;
+  u64 views_end_;
 };
 
 JITFORM_INLINE bool operator==(text a, text b) { return have_same_bytes(a, b); }

@@ -32,10 +32,11 @@ class wide_chunk {
   JITFORM_INLINE u64 character_starts() const { return present_ && (byte_ & 0xC0) != 0x80; }
 
   JITFORM_INLINE void flip_case(char first) { byte_ ^= u8(byte_ - first) < 26 ? 0x20 : 0; }
-  JITFORM_INLINE void exchange(char old, char fresh) {
-    byte_ = byte_ == u8(old) ? u8(fresh) : byte_;
+  JITFORM_INLINE void exchange(wide_chunk const& source, char old, char fresh) {
+    byte_ = source.byte_ == u8(old) ? u8(fresh) : byte_;
   }
   JITFORM_INLINE void store(char* to) const { *to = char(byte_); }
+  JITFORM_INLINE void store_only(char* to, u64 /*kept*/) const { store(to); }
   JITFORM_INLINE void store_reversed(char* to, i64 /*size*/) const { store(to); }
 
  private:

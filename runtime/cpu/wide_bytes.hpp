@@ -114,8 +114,9 @@ class wide_chunk {
   JITFORM_INLINE void flip_case(char first) {
     bytes_ ^= __builtin_bit_cast(bytes, bytes_ - u8(first) < u8(26)) & u8(0x20);
   }
-  JITFORM_INLINE void exchange(char old, char fresh) {
-    bytes_ ^= __builtin_bit_cast(bytes, bytes_ == u8(old)) & u8(old ^ fresh);
+  /// Puts `fresh` where `source` has `old`.
+  JITFORM_INLINE void exchange(wide_chunk const& source, char old, char fresh) {
+    bytes_ = source.bytes_ == u8(old) ? bytes(u8(fresh)) : bytes_;
   }
   JITFORM_INLINE void fill(u64 places, char fresh) {
     using flags = bool __attribute__((ext_vector_type(width)));

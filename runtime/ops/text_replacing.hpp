@@ -28,24 +28,53 @@ JITFORM_OUTLINE text any_replaced(scratch& memory, text s, text part, text subst
   return keep_until(memory, put_text(out, s));
 }
 
+JITFORM_INLINE text with_byte_exchanged(scratch& memory, text s, char old, char fresh) {
+  char* const out = reserve(memory, s.size + 1);
+  if (out == nullptr) return {};
+  for (i64 at = 0; at < s.size; at += wide_chunk::width) {
+    ask_ahead(s.data + at);
+    wide_chunk bytes{from(s, at)};
+    bytes.exchange(bytes, old, fresh);
+    bytes.store(out + at);
+  }
+  return keep(memory, s.size);
+}
+
+/// For a part that seldom occurs. Each span is copied while it is searched, and the next begins
+/// after the first candidate. A span can be read after `s`, and written after the result.
+JITFORM_INLINE char* put_replaced_by_spans(char* out, text s, text part, text substitute) {
+  while (s.size > 0) {
+    for (i64 at = 0; at < span_bytes; at += wide_chunk::width)
+      wide_chunk{s.data + at}.store(out + at);
+    i64 const place = candidate_in_span(s.data, part);
+    if (place > s.size - part.size && s.size <= span_bytes) return out + s.size;
+    out += place;
+    s = from(s, place);
+    if (s.size >= part.size && compare_bytes(s.data, part.data, part.size) == 0) {
+      out = put_text(out, substitute);
+      s = from(s, part.size);
+    } else if (place < span_bytes) {
+      ++out;
+      s = from(s, 1);
+    }
+  }
+  return out;
+}
+
 JITFORM_INLINE text replace(scratch& memory, text s, text part, text substitute) {
   constexpr u64 longest = 1024;
+  if (has_wide_chunks && part.size == 1 && substitute.size == 1 && u64(s.size) <= scan_interval)
+    return with_byte_exchanged(memory, s, part.data[0], substitute.data[0]);
   if (!has_wide_chunks || u64(s.size) > longest || u64(part.size - 1) >= longest_tiny_part ||
       u64(substitute.size) > 16) {
     return any_replaced(memory, s, part, substitute);
   }
   ask_ahead(s.data);
   i64 const growth = substitute.size > part.size ? substitute.size - part.size : 0;
-  char* out = reserve(memory, s.size * (1 + growth) + 1);
+  char* out = reserve(memory, s.size * (1 + growth) + span_bytes);
   if (out == nullptr) return {};
-  if (part.size == 1 && substitute.size == 1) {
-    for (i64 at = 0; at < s.size; at += wide_chunk::width) {
-      wide_chunk bytes{from(s, at)};
-      bytes.exchange(part.data[0], substitute.data[0]);
-      bytes.store(out + at);
-    }
-    return keep(memory, s.size);
-  }
+  if (part.size > 2 && s.size > wide_chunk::width && has_room_after(s, span_bytes + part.size))
+    return keep_until(memory, put_replaced_by_spans(out, s, part, substitute));
   i64 copied = 0;
   for (i64 at = 0;; at += wide_chunk::width + 1 - part.size) {
     for (u64 left = places_of(wide_chunk{from(s, at)}, part); left != 0; left &= left - 1) {
@@ -154,7 +183,7 @@ struct translation_memo {
 
   text sources = nowhere();
   text targets;
-  i64 uses = 0;  ///< In a row, of these lists. The table is made at the second.
+  i64 uses = 0;  ///< In a row, of these lists. The table is made at the second, or for a long text.
   bool is_ascii = false;
   u16 bytes[has_wide_chunks ? 256 : 1];
 
@@ -168,31 +197,70 @@ struct translation_memo {
   }
 };
 
+// These two give null where a character starts as ASCII and goes on, and so is in no list.
+
+JITFORM_INLINE char* put_translated_by_table(char* out, translation_memo const& lists, text s) {
+  u32 strays = 0;
+  u32 previous = 0x80;
+  for (i64 i = 0; i < s.size; ++i) {
+    u32 const byte = u8(s.data[i]);
+    strays |= byte & ~(byte << 1) & ~previous;
+    previous = byte;
+    u32 const made = lists.bytes[byte];
+    *out = char(made);
+    out += made < translation_memo::dropped;
+  }
+  return (strays & 0x80) == 0 ? out : nullptr;
+}
+
+/// A comparison for each source.
+JITFORM_INLINE char* put_translated_in_chunks(char* out, translation_memo const& lists, text s,
+                                              text sources, text targets) {
+  u64 strays = 0;
+  u64 after_ascii = 0;
+  for (i64 at = 0; at < s.size; at += wide_chunk::width) {
+    ask_ahead(s.data + at);
+    wide_chunk const read{from(s, at)};
+    wide_chunk made = read;
+    u64 kept = read.present();
+    for (i64 i = 0; i < sources.size; ++i) {
+      u16 const target = lists.bytes[u8(sources.data[i])];
+      if (i < targets.size) {
+        made.exchange(read, sources.data[i], char(target));
+      } else if (target == translation_memo::dropped) {
+        kept &= ~read.equal_to(sources.data[i]);
+      }
+    }
+    if (targets.size >= sources.size) {
+      made.store(out);
+    } else {
+      made.store_only(out, kept);
+    }
+    out += ones_in(kept);
+    u64 const ascii = ~read.at_least(0x80);
+    strays |= read.present() & ~read.character_starts() & (ascii << 1 | after_ascii);
+    after_ascii = ascii >> 63;
+  }
+  return strays == 0 ? out : nullptr;
+}
+
 JITFORM_INLINE text translate(scratch& memory, translation_memo& last, text s, text sources,
                               text targets) {
-  if (!has_wide_chunks || u64(s.size) > 4096) return any_translated(memory, s, sources, targets);
+  if (!has_wide_chunks || u64(s.size) > scan_interval)
+    return any_translated(memory, s, sources, targets);
   if (!is_same_place(sources, last.sources) || !is_same_place(targets, last.targets)) {
     last.sources = sources;
     last.targets = targets;
-    last.uses = 0;
+    last.uses = s.size > 256 ? 1 : 0;
     last.is_ascii = false;
   }
   if (++last.uses == 2) last.fill();
   if (!last.is_ascii) return any_translated(memory, s, sources, targets);
   char* out = reserve(memory, s.size + 1);
   if (out == nullptr) return {};
-  u32 strays = 0;  // A character that starts as ASCII and goes on is in no list.
-  u32 previous = 0x80;
-  for (i64 i = 0; i < s.size; ++i) {
-    u32 const byte = u8(s.data[i]);
-    strays |= byte & ~(byte << 1) & ~previous;
-    previous = byte;
-    u32 const made = last.bytes[byte];
-    *out = char(made);
-    out += made < translation_memo::dropped;
-  }
-  return (strays & 0x80) == 0 ? keep_until(memory, out)
-                              : any_translated(memory, s, sources, targets);
+  out = sources.size <= 16 ? put_translated_in_chunks(out, last, s, sources, targets)
+                           : put_translated_by_table(out, last, s);
+  return out != nullptr ? keep_until(memory, out) : any_translated(memory, s, sources, targets);
 }
 
 }  // namespace jitform::rt

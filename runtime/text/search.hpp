@@ -116,12 +116,45 @@ JITFORM_INLINE i64 find_tiny(text s, text part) {
   return places != 0 ? at + lowest_in(places) : not_found;
 }
 
+/// A long row is scanned so many bytes at a time, so that the number of turns is seldom a surprise.
+inline constexpr i64 span_bytes = 4 * wide_chunk::width;
+
+/// Whether so many bytes after the text can be read.
+JITFORM_INLINE bool has_room_after(text s, i64 bytes) {
+  return reinterpret_cast<u64>(s.data) + s.size + bytes <= reinterpret_cast<u64>(s.limit);
+}
+
+/// The first place in a span at which three bytes of the part agree, or else the span's end.
+JITFORM_INLINE i64 candidate_in_span(char const* data, text part) {
+  i64 first = span_bytes;
+  for (i64 at = span_bytes - wide_chunk::width; at >= 0; at -= wide_chunk::width) {
+    ask_ahead(data + at);
+    auto const agree = [&](i64 i) JITFORM_LAMBDA {
+      return wide_chunk{data + at + i}.equal_to(part.data[i]);
+    };
+    u64 const places = agree(0) & agree(part.size / 2) & agree(part.size - 1);
+    first = places != 0 ? at + lowest_in(places) : first;
+  }
+  return first;
+}
+
+/// The part starts nowhere before this place, which may be past the text.
+JITFORM_INLINE i64 first_candidate(text s, text part) {
+  if (s.size > scan_interval || !has_room_after(s, span_bytes)) return 0;
+  for (i64 at = 0;; at += span_bytes) {
+    i64 const place = at + candidate_in_span(s.data + at, part);
+    i64 const next = at + span_bytes;
+    if ((place < next) | (next > s.size - part.size)) return place;
+  }
+}
+
 /// Three bytes of the part rule out nearly every place, a chunk of places at a time.
 JITFORM_INLINE i64 find_short(text s, text part) {
   constexpr i64 width = wide_chunk::width;
   i64 const places = s.size - part.size + 1;
   stop_poll<scan_interval / 4> poll;  // At worst, each place is compared.
-  for (i64 at = 0; at < places && poll.goes_on(at); at += width) {
+  i64 at = has_wide_chunks && places > width ? first_candidate(s, part) : 0;
+  for (; at < places && poll.goes_on(at); at += width) {
     // The last chunk overlaps the one before.
     if (places >= width) at = at < places - width ? at : places - width;
     ask_ahead(s.data + at);

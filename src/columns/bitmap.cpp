@@ -1,15 +1,9 @@
 #include "columns/bitmap.hpp"
 
+#include "columns/for_each_cpu.hpp"
+
 #include <bit>
 #include <cstring>
-
-// The library is built for the oldest x86-64, which cannot count bits, so the loader picks among
-// copies of these loops. It does so before ThreadSanitizer has started, which that cannot bear.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
-#define JITFORM_FOR_EACH_CPU [[gnu::target_clones("avx2", "popcnt", "default")]]
-#else
-#define JITFORM_FOR_EACH_CPU
-#endif
 
 namespace jitform {
 namespace {
@@ -47,6 +41,7 @@ void store_tail(std::uint8_t* out, std::int64_t count, std::uint64_t word) {
 }  // namespace
 
 std::int64_t count_set(std::uint8_t const* bits, std::int64_t offset, std::int64_t count) noexcept {
+  if (offset % 8 == 0 && count % 64 == 0) return count_in_words(bits + offset / 8, count / 64);
   // Order does not matter here, so the words can start at a byte and need no shifting.
   std::int64_t const head = count < 64 ? count : -offset & 7;
   std::int64_t const total = std::popcount(load_bits(bits, offset, head));

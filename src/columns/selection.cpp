@@ -20,6 +20,9 @@ namespace {
 // The thread's stop is checked before each. A long run of kept rows is cut at their ends.
 constexpr std::int64_t rows_per_slice = 4 * rows_between_stop_checks;
 
+// Their kept values fit the nearest cache.
+constexpr std::int64_t block_rows = 4096;
+
 std::size_t as_size(std::int64_t count) { return static_cast<std::size_t>(count); }
 
 std::uint64_t word_at(std::uint8_t const* bits, std::int64_t offset, std::int64_t rows_left) {
@@ -85,7 +88,7 @@ bool has_few_gaps(std::uint64_t word) {
 // for one cache miss at a time. Listing a block's rows first, mostly without branches, avoids both.
 template <class Run>
 [[gnu::always_inline]] inline void for_each_scattered(selection rows, Run run) {
-  constexpr std::int64_t block = 4096;
+  constexpr std::int64_t block = block_rows;
   constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
   std::array<std::uint16_t, block + 1> listed;
   for (std::int64_t base = 0; base < rows.size; base += block) {
@@ -224,25 +227,72 @@ bool has_quick_pext() {
 }
 #endif
 
+// Calls `visit(part, first)` for each block that keeps a row.
+template <class Visit>
+void for_each_block(selection rows, Visit const& visit) {
+  for (std::int64_t first = 0; first < rows.size; first += block_rows) {
+    if (first > 0 && first % rows_per_slice == 0) check_stop();
+    if (selection const part = part_of(rows, first, block_rows); part.kept > 0) visit(part, first);
+  }
+}
+
+// The kept ones of a block's values.
+template <class T>
+struct kept_values {
+  kept_values(selection block, void const* all, std::int64_t first = 0) {
+    copy_kept_values(block, element(all, first, sizeof(T)), sizeof(T),
+                     reinterpret_cast<std::byte*>(values.data()));
+  }
+  T operator[](std::int64_t index) const { return values[as_size(index)]; }
+
+  std::array<T, block_rows> values;
+};
+
+kept_values<std::uint16_t> places_in(selection block) {
+  static constexpr auto counting = [] {
+    std::array<std::uint16_t, block_rows> numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }();
+  return {block, counting.data()};
+}
+
+// Where most lines of the cache hold no kept value, though the rows are not scattered.
+template <std::int64_t Width>
+void copy_by_places(selection rows, std::byte const* values, std::byte* out) {
+  for_each_block(rows, [&](selection block, std::int64_t first) {
+    auto const places = places_in(block);
+    for (std::int64_t i = 0; i < block.kept; ++i)
+      std::memcpy(out + i * Width, values + (first + places[i]) * Width, Width);
+    out += block.kept * Width;
+  });
+}
+
 // Writes where each kept row ends, counted from 0, and returns the last. `Offset` is unsigned, so
 // that bad offsets wrap, and a negative one is above every good one.
 template <class Offset>
 Offset ends_of_kept(selection rows, std::byte const* offsets, Offset* out) {
   Offset total = 0;
   auto reached = load<Offset>(offsets);
-  bool is_disordered = false;
-  for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
-    auto const start = load<Offset>(offsets, first);
-    is_disordered |= start < reached;
-    for (std::int64_t row = first; row < first + count; ++row) {
-      auto const end = load<Offset>(offsets, row + 1);
-      is_disordered |= end < load<Offset>(offsets, row);
-      *out++ = total + (end - start);
+  Offset is_disordered = 0;
+  for_each_block(rows, [&](selection block, std::int64_t first) {
+    kept_values<Offset> const starts{block, offsets, first};
+    kept_values<Offset> const ends{block, offsets, first + 1};
+    Offset wrong = (starts[0] < reached) | (ends[0] < starts[0]);
+    for (std::int64_t i = 1; i < block.kept; ++i)
+      wrong |= (starts[i] < ends[i - 1]) | (ends[i] < starts[i]);
+    Offset sum = total;
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < block.kept; ++i) {
+      sum += ends[i] - starts[i];
+      out[i] = sum;
     }
-    reached = load<Offset>(offsets, first + count);
-    total += reached - start;
+    is_disordered |= wrong;
+    total = sum;
+    reached = ends[block.kept - 1];
+    out += block.kept;
   });
-  if (is_disordered || reached > load<Offset>(offsets, rows.size)) {
+  if (is_disordered != 0 || reached > load<Offset>(offsets, rows.size)) {
     fail(error_code::spec, "the offsets are not in order");
   }
   return total;
@@ -272,20 +322,31 @@ buffer offsets_of_kept(selection rows, std::byte const* offsets) {
   return result;
 }
 
-// A short value is copied with whatever follows it, which the next one then overwrites.
+// A short value is copied with whatever follows it, which the next one then overwrites. `places`
+// has the new offsets.
 template <class Offset, std::int64_t ShortCopy>
-void copy_kept_bytes(selection rows, std::byte const* offsets, char const* bytes, char* out,
-                     char const* end) {
+void copy_kept_bytes(selection rows, std::byte const* offsets, char const* bytes,
+                     Offset const* places, char* out) {
   // No fewer bytes follow a row in the source than follow it among those kept.
-  for_each_run(rows, [&](std::int64_t first, std::int64_t count) {
-    auto const start = load<Offset>(offsets, first);
-    auto const size = load<Offset>(offsets, first + count) - start;
-    if (size <= ShortCopy && end - out >= ShortCopy) {
-      std::memcpy(out, bytes + start, ShortCopy);
-    } else if (size > 0) {
-      copy_stoppably(out, bytes + start, size);
+  std::int64_t const last_short = std::int64_t{places[rows.kept]} - ShortCopy;
+  for_each_block(rows, [&](selection block, std::int64_t first) {
+    Offset const* const to = std::exchange(places, places + block.kept);
+    if (block.kept == block.size && to[block.kept] > to[0]) {
+      copy_stoppably(out + to[0], bytes + load<Offset>(offsets, first), to[block.kept] - to[0]);
+      return;
     }
-    out += size;
+    kept_values<Offset> const starts{block, offsets, first};
+    char* const target = out;
+    char const* const source = bytes;
+    for (std::int64_t i = 0, last = last_short; i < block.kept; ++i) {
+      std::int64_t const place = to[i];
+      std::int64_t const size = to[i + 1] - place;
+      if (size <= ShortCopy && place <= last) [[likely]] {
+        std::memcpy(target + place, source + starts[i], ShortCopy);
+      } else if (size > 0) {
+        copy_stoppably(target + place, source + starts[i], size);
+      }
+    }
   });
 }
 
@@ -294,12 +355,11 @@ buffer bytes_of_kept(selection rows, std::byte const* offsets, char const* bytes
                      Offset const* selected) {
   std::int64_t const total = selected[rows.kept];
   buffer result{as_size(total)};
-  auto* const copy =
-      total < 24 * rows.kept ? copy_kept_bytes<Offset, 32> : copy_kept_bytes<Offset, 64>;
+  auto* copy = total < 24 * rows.kept ? copy_kept_bytes<Offset, 32> : copy_kept_bytes<Offset, 64>;
+  if (total < 8 * rows.kept) copy = copy_kept_bytes<Offset, 16>;
   partition{rows}.for_each([&](partition::part const& part) {
     copy(part.rows, element(offsets, part.first, sizeof(Offset)), bytes,
-         result.as<char>() + selected[part.kept_before],
-         result.as<char>() + selected[part.kept_before + part.rows.kept]);
+         selected + part.kept_before, result.as<char>());
   });
   return result;
 }
@@ -321,6 +381,10 @@ buffer mask_of_ranges(selection rows, StartOf start_of) {
 }  // namespace
 
 void copy_kept_values(selection rows, std::byte const* values, std::int64_t width, std::byte* out) {
+  if (width == 16 && rows.kept < rows.size / 8 && !is_scattered(rows)) {
+    copy_by_places<16>(rows, values, out);
+    return;
+  }
   for (std::int64_t first = 0; first < rows.size; first += rows_per_slice) {
     if (first > 0) check_stop();
     selection const all = part_of(rows, first, rows_per_slice);
@@ -347,20 +411,11 @@ void list_kept_rows(selection rows, std::int64_t* out) {
     for_each_scattered(rows, [&](std::int64_t row, std::int64_t) { *out++ = rows.offset + row; });
     return;
   }
-  constexpr std::int64_t block = 4096;
-  static constexpr auto counting = [] {
-    std::array<std::uint16_t, block> numbers{};
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-  }();
-  std::array<std::uint16_t, block> listed;
-  for (std::int64_t first = 0; first < rows.size; first += block) {
-    selection const part = part_of(rows, first, block);
-    copy_kept_values(part, reinterpret_cast<std::byte const*>(counting.data()), sizeof listed[0],
-                     reinterpret_cast<std::byte*>(listed.data()));
-    out = std::transform(listed.begin(), listed.begin() + part.kept, out,
-                         [start = part.offset](std::uint16_t row) { return start + row; });
-  }
+  for_each_block(rows, [&](selection block, std::int64_t /*first*/) {
+    auto const places = places_in(block);
+    out = std::transform(places.values.begin(), places.values.begin() + block.kept, out,
+                         [start = block.offset](std::uint16_t row) { return start + row; });
+  });
 }
 
 void narrow_mask(std::uint8_t* mask, std::int64_t rows, std::uint8_t const* stays) noexcept {

@@ -51,6 +51,8 @@ class kernel_printer {
   std::string bit_follower(std::string_view kind) const;
   std::string bit_at(array_access const& array, register_id index);
   std::optional<std::string> flag_of_entry(instructions::load const& next);
+  void print_head(instructions::load const& next);
+  std::string view_reader(instructions::load const& next);
   void read_ahead(instructions::load const& next);
   bool is_in_word_pairs(array_access const& array);
 

@@ -35,9 +35,7 @@ std::string kernel_printer::reader(array_access const& array) {
   if (array.elements != 1) unit_.include("cells.hpp");
   std::string name =
       fmt::format("{}reader<{}>", is_in_word_pairs(array) ? "word_pair_" : "", element_name(array));
-  if (array.as == encoding::views) {
-    name = "view_text_reader";
-  } else if (array.as == encoding::offsets) {
+  if (array.as == encoding::offsets) {
     name = "offset_text_" + name;
   } else if (array.as == encoding::child || array.as == encoding::elements) {
     name = (array.as == encoding::child ? "child_" : "element_") + name;
@@ -88,6 +86,26 @@ std::optional<std::string> kernel_printer::flag_of_entry(instructions::load cons
   return fmt::format("{}(at, {})", flags, value(index.valid, "true"));
 }
 
+void kernel_printer::print_head(instructions::load const& next) {
+  unit_.include("text_heads.hpp");
+  std::string const heads = text_.follower(
+      next.from.as == encoding::views ? "view_heads"
+                                      : fmt::format("offset_heads<{}, {}>", element_name(next.from),
+                                                    (next.head_bytes.value() + 7) / 8),
+      next.from.slot);
+  spelled_[next.result].value = text_.declare(false, "text_head", 'v', heads + "[at]");
+}
+
+// It is told of the rows that the column is known to have.
+std::string kernel_printer::view_reader(instructions::load const& next) {
+  std::string_view arguments = "$";
+  if (!is_for_gpu_ && next.index != no_register) {
+    if (next.index == row_) arguments = "$, end";
+    if (next.index == selected_row_) arguments = "$, run.selection[end - begin - 1] + 1";
+  }
+  return text_.accessor("view_text_reader", next.from.slot, arguments);
+}
+
 void kernel_printer::read_ahead(instructions::load const& next) {
   array_access const& from = next.from;
   if (next.index == row_ && std::get<loops::rows>(kernel_.loop).prefetches) {
@@ -113,6 +131,10 @@ void kernel_printer::print(instructions::load const& next) {
     define(next.result, 'n', bit_at(from, next.index));
     return;
   }
+  if (next.head_bytes) {
+    print_head(next);
+    return;
+  }
   if (!is_for_gpu_ && next.index != no_register &&
       std::holds_alternative<loops::rows>(kernel_.loop)) {
     if (auto const flag = flag_of_entry(next)) {
@@ -128,7 +150,7 @@ void kernel_printer::print(instructions::load const& next) {
     define(next.result, 'v', text_.follower(strip, from.slot) + "[at]");
   } else if (from.as == encoding::views) {
     define(next.result, 'v',
-           fmt::format("{}({}, {})", reader(from), row, value(next.valid, "true")));
+           fmt::format("{}({}, {})", view_reader(next), row, value(next.valid, "true")));
   } else {
     define(next.result, 'v', fmt::format("{}[{}]", reader(from), row));
   }

@@ -5,8 +5,12 @@ jitform_module(exec
     decode.cpp null_rows.cpp relayout.cpp run_budget.cpp run_values.cpp used_entries.cpp
     cpu/arena.cpp cpu/chunk_runner.cpp cpu/chunk_size.cpp cpu/failed_rows.cpp cpu/kept_rows.cpp cpu/machine.cpp
     cpu/loop_runner.cpp cpu/nested_output.cpp cpu/plain_call.cpp cpu/selection.cpp
-    cpu/stage_runner.cpp cpu/text_output.cpp
+    cpu/mapped_text.cpp cpu/stage_runner.cpp cpu/text_output.cpp cpu/text_rows.cpp
     gpu/arguments.cpp gpu/arrow_device.cpp gpu/copy_to.cpp gpu/in_flight.cpp gpu/loaded_plan.cpp gpu/machine.cpp
     gpu/launches.cpp gpu/library_product.cpp gpu/list_support.cpp gpu/loop_runner.cpp gpu/nested_output.cpp
     gpu/outputs.cpp gpu/queue.cpp gpu/stage_runner.cpp gpu/support.cpp gpu/transfer.cpp
   USES backend columns plan runtime threads)
+
+# These loops run over every row, and GCC vectorises them only from this level.
+set_source_files_properties(cpu/mapped_text.cpp cpu/text_rows.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>)

@@ -69,6 +69,10 @@ enum class null_rule : std::uint8_t {
 /// elsewhere its failure is dropped, and costly work for it is skipped.
 enum class reach : std::uint8_t { always, if_true, unless_true, unless_false, if_null };
 
+/// A test of text that, beside a constant, reads only the other's size and as many of its first
+/// bytes. Its function then also takes an `rt::text_head`. `equality` goes either way round.
+enum class head_test : std::uint8_t { none, equality, prefix };
+
 /// What becomes of a row for which the function reports `overflow` or `invalid`.
 enum class failure : std::uint8_t { impossible, raised, made_null };
 
@@ -88,6 +92,9 @@ struct typed_call {
   failure fails = failure::impossible;
   bool adds_nulls = false;  ///< The function may call its result invalid for valid operands.
   bool saturates = false;   ///< A decimal operand that outgrows its conversion is clamped.
+  /// It makes one character of each in its first operand, whatever the neighbours are, and its
+  /// other operands are constants. Many rows can then be given to it as one.
+  bool maps_characters = false;
   /// A pattern or a format as numbers, for which a compiled kernel may have code of its own. The
   /// function gives the same without them, which is how the interpreter calls it.
   std::vector<std::int64_t> specifics;
@@ -133,6 +140,7 @@ struct operation {
   null_rule nulls = null_rule::any_operand;
   reach second = reach::always;  ///< Where the second operand counts.
   reach third = reach::always;
+  head_test tests_head = head_test::none;
   bool catches = false;       ///< An operand's failure reaches the function as a null.
   bool is_costly = false;     ///< Worth a real branch round it, and safe only for valid operands.
   bool uses_scratch = false;  ///< The function takes a `scratch&` first, to make text in.

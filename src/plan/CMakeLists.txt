@@ -5,5 +5,5 @@ jitform_module(plan
     lowering.cpp machine_type.cpp outputs.cpp plan.cpp planner.cpp regions.cpp reporting.cpp
     nested/input_parts.cpp nested/loop_shape.cpp nested/loops.cpp nested/split.cpp
     row_kernel.cpp
-    schedule.cpp slots.cpp stores.cpp tensor_index.cpp tensor_kernel.cpp udf_places.cpp
+    schedule.cpp slots.cpp stores.cpp tensor_index.cpp tensor_kernel.cpp text_heads.cpp udf_places.cpp
   USES graph)

@@ -2,6 +2,7 @@
 
 #include "graph/promotion.hpp"
 #include "plan/regions.hpp"
+#include "plan/text_heads.hpp"
 #include "types/stop.hpp"
 #include "types/type_traits.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 
 // In nanoseconds a row, as an operation's cost is.
 constexpr double cost_of_reading_text = 2;  // It keeps a loop from being vectorised.
+constexpr double cost_of_reading_a_head = 0.3;
 constexpr double worth_a_stage = 2;
 constexpr double worth_sharing = 4;
 constexpr std::size_t most_stages = 6;
@@ -51,6 +53,7 @@ class filter_splitter {
 
   double own_cost(node const& made) const {
     if (!varies_by_row(made.first_result)) return 0;
+    if (head_tested_by(graph_, facts_, made)) return made.op->cost + cost_of_reading_a_head;
     bool const reads_text =
         !made.is(operation_kind::null_test) && std::ranges::any_of(made.typed.operands, is_bytes);
     return made.op->cost + (reads_text ? cost_of_reading_text : 0);

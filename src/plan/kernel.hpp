@@ -113,6 +113,8 @@ struct load {
   register_id index = no_register;
   register_id valid = no_register;  ///< A view is followed only where this holds.
   bool is_from_input = false;       ///< It is a column's values, which may not be in the cache.
+  /// Of text, if nothing reads more than its size and so many bytes. See plan/text_heads.hpp.
+  std::optional<std::size_t> head_bytes;
 };
 
 struct store {

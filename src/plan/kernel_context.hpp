@@ -6,6 +6,7 @@
 #include "plan/kernel_builder.hpp"
 #include "plan/schedule.hpp"
 #include "plan/slots.hpp"
+#include "plan/text_heads.hpp"
 
 #include <span>
 #include <unordered_map>
@@ -51,6 +52,7 @@ struct kernel_context {
   std::unordered_map<value_id, value_registers> known;
   /// The values whose validity something reads. For the rest, no bitmap is even opened.
   std::unordered_set<value_id> validity_wanted;
+  head_map heads;
   /// In a loop over tensors: the elements in each row, and the one that the loop is at.
   std::int64_t elements = 0;
   register_id element = no_register;

@@ -46,6 +46,20 @@ bool is_passed(graph const& source, value_id value, data_type const& type) {
   return is_column && !source.inputs()[path_of(source, value).input].is_scalar;
 }
 
+std::optional<value_id> mapped_source(graph const& source, value_id value,
+                                      transform_output_spec const& spec) {
+  constexpr int longest_chain = 8;  // It fits one kernel.
+  auto const has_offsets = [](data_type const& type) { return is_bytes(type) && !is_view(type); };
+  if (source.filter || spec.supplied_offsets || !has_offsets(spec.type)) return std::nullopt;
+  int calls = 0;
+  for (; calls < longest_chain && source.maker(value).typed.maps_characters; ++calls)
+    value = source.maker(value).operands.front();
+  bool const is_column = source.maker(value).is(operation_kind::input) &&
+                         has_offsets(source.type(value)) &&
+                         !source.inputs()[path_of(source, value).input].is_scalar;
+  return calls > 0 && is_column ? std::optional{value} : std::nullopt;
+}
+
 std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
                                  std::span<transform_output_spec const> specs, slot_table& slots,
                                  plan& steps) {
@@ -93,7 +107,7 @@ void finish_outputs(graph const& source, graph_facts const& facts,
     if (output.passed_input || output.offsets || !is_bytes(specs[i].type)) continue;
     steps.slots[output.slot].width = bytes_of(machine_type::text);
     steps.slots[output.slot].is_text = true;
-    steps.stages.back().buffers.push_back(output.slot);
+    if (!output.mapped) steps.stages.back().buffers.push_back(output.slot);
   }
   for (std::size_t i = 0; i < specs.size(); i += outputs_in_a_pass) {
     check_stop();

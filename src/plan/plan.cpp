@@ -57,6 +57,8 @@ std::string describe(plan const& steps) {
   for (stage const& work : steps.stages)
     text += stage_line(purpose_of(steps, work), work) + loop_lines(work, 1);
   for (std::size_t i = 0; i < steps.outputs.size(); ++i) {
+    if (auto const& mapped = steps.outputs[i].mapped)
+      text += stage_line(fmt::format("output {}, on many rows' bytes at once", i), *mapped->work);
     if (auto const input = steps.outputs[i].passed_input) {
       text += fmt::format("  output {} is {}input {}, {}\n", i,
                           steps.outputs[i].passed_fields.empty() ? "" : "a field of ", *input,

@@ -149,6 +149,13 @@ struct stage {
   double cost = 0;  ///< Nanoseconds a row, roughly. It decides when threads are worth waking.
 };
 
+/// An output that is a string column with each character mapped to another. Both have offsets.
+struct mapped_column {
+  std::size_t source = 0;  ///< The column's slot.
+  /// One kernel that makes this output alone. It can be given many rows' bytes as one row.
+  std::shared_ptr<stage const> work;
+};
+
 struct planned_output {
   /// Set where the output is an input as it stands. Nothing else applies then.
   std::optional<std::size_t> passed_input;
@@ -161,6 +168,7 @@ struct planned_output {
   std::vector<std::size_t> leaves;
   /// Of a struct, on a CPU: the fields that are input columns as they are, and have no leaves.
   std::map<std::size_t, column_path> shared_fields;
+  std::optional<mapped_column> mapped;  ///< On a CPU. The last stage then leaves it out.
   /// The slots whose nulls can reach it.
   std::vector<std::size_t> null_sources;
   bool makes_nulls = false;  ///< It can be null where none of those is.

@@ -47,12 +47,14 @@ class planner {
     if (graph_.filter) filter_.conditions = {*graph_.filter};
   }
 
-  plan make(filter_abilities abilities) && {
+  plan make(machine_abilities abilities) && {
     if (graph_.filter && abilities.has_stages) filter_ = split_filter(graph_, facts_);
     schedule_results({.source = graph_,
                       .facts = facts_,
                       .packs_columns = abilities.packs_columns,
-                      .shared = &filter_.shared});
+                      .reads_heads = abilities.reads_heads,
+                      .shared = &filter_.shared},
+                     abilities.maps_columns);
     refuse_shared_side_effects();
     earlier_.rows = &handed_;
     plan_stages();
@@ -69,12 +71,22 @@ class planner {
   }
 
  private:
-  void schedule_results(stage_view view) {
+  void schedule_results(stage_view view, bool maps_columns = false) {
     std::size_t const masks = filter_.conditions.size();
     wanted_of_filter_.resize(masks);
     view.masks_before = masks;
-    schedule({.over = masks > 0 ? domain::selection : domain::rows}, view,
-             plan_outputs(graph_, facts_, outputs_, slots_, steps_));
+    std::vector<action> stores;
+    for (action const& store : plan_outputs(graph_, facts_, outputs_, slots_, steps_)) {
+      bool const may_be_mapped = maps_columns && store.what == action::verb::output;
+      if (auto const column = may_be_mapped
+                                  ? mapped_source(graph_, store.value, outputs_[store.output])
+                                  : std::nullopt) {
+        mapped_[&schedule({}, view, {store})] = {store.output, *column};
+      } else {
+        stores.push_back(store);
+      }
+    }
+    schedule({.over = masks > 0 ? domain::selection : domain::rows}, view, std::move(stores));
     while (view.masks_before-- > 0) {
       std::size_t const place = view.masks_before;
       schedule({.over = place > 0 ? domain::selection : domain::rows,
@@ -215,7 +227,16 @@ class planner {
   }
 
   plan finish() {
-    for (stage const* const work : run_order_) steps_.stages.push_back(*work);
+    for (stage* const work : run_order_) {
+      auto const found = mapped_.find(work);
+      if (found == mapped_.end()) {
+        steps_.stages.push_back(*work);
+        continue;
+      }
+      auto const [index, column] = found->second;
+      work->buffers.push_back(steps_.outputs[index].slot);
+      steps_.outputs[index].mapped = {slots_.column(column), std::make_shared<stage>(*work)};
+    }
     finish_outputs(graph_, facts_, outputs_, slots_, steps_);
     slots_.share_out_caches();
     return std::move(steps_);
@@ -227,7 +248,8 @@ class planner {
   plan steps_;
   slot_table slots_{graph_, steps_};
   std::deque<scheduled_stage> stages_;  // The last first.
-  std::vector<stage const*> run_order_;
+  std::vector<stage*> run_order_;
+  std::unordered_map<stage const*, std::pair<std::size_t, value_id>> mapped_;  // Output and column.
   earlier_stages earlier_;
   filter_stages filter_;
   stage handed_;  // It never runs, and only owns the buffers that the filter's stages hand on.
@@ -241,7 +263,7 @@ class planner {
 }  // namespace
 
 plan make_plan(std::shared_ptr<graph> const& source, std::span<transform_output_spec const> outputs,
-               filter_abilities abilities) {
+               machine_abilities abilities) {
   auto const plain = nested::computes_on_nested(*source, outputs)
                          ? nested::split(source, outputs, abilities.packs_columns)
                          : source;

@@ -14,15 +14,17 @@
 
 namespace jitform {
 
-/// What a machine can do about a filter, beyond one mask and the rows that it selects.
-struct filter_abilities {
+/// What a machine can do, beyond one mask and kernels that go over the rows which it selects.
+struct machine_abilities {
   bool packs_columns = false;  ///< As `stage::packed`.
   bool has_stages = false;     ///< Masks over a selection, and `stage::hands_on`.
+  bool maps_columns = false;   ///< As `planned_output::mapped`.
+  bool reads_heads = false;    ///< As `instructions::load::head_bytes`.
 };
 
 /// Guards are added to `source`, which the plan keeps. `outputs` gives the layout of each output.
 plan make_plan(std::shared_ptr<graph> const& source, std::span<transform_output_spec const> outputs,
-               filter_abilities abilities = {});
+               machine_abilities abilities = {});
 
 /// The slots that hold a computed value in every row of a batch, as kernels hold it.
 struct kept_buffers {

@@ -43,17 +43,22 @@ bool reads_no_bytes(stage_view const& view, action const& step) {
 }
 
 // Several vectors at a time fill those of flags and of narrow values too, but make more code.
-pace pace_of(stage_view const& view, std::span<action const> actions) {
+pace pace_of(stage_view const& view, std::span<action const> actions, head_map const& heads) {
   constexpr std::size_t most_values_in_wide_steps = 40;
   std::unordered_set<value_id> values;
   for (action const& step : actions) {
     for (value_id const value : view.needs(step)) values.insert(value);
   }
   bool is_wide = values.size() <= most_values_in_wide_steps;
-  bool const text_is_sizes =
-      std::ranges::all_of(actions, [&](action const& step) { return reads_no_bytes(view, step); });
+  auto const tests_head = [&](value_id value) {
+    auto const use = head_tested_by(view.source, view.facts, view.source.maker(value));
+    return use && heads.contains(use->column);
+  };
+  bool const text_is_sizes = std::ranges::all_of(actions, [&](action const& step) {
+    return tests_head(step.value) || reads_no_bytes(view, step);
+  });
   for (value_id const value : values) {
-    if (view.facts[value].uniform) continue;
+    if (view.facts[value].uniform || heads.contains(value) || tests_head(value)) continue;
     node const& made = view.source.maker(value);
     machine_type const held = held_type(view.source.type(value));
     // Bytes and integers of 128 bits do not vectorise; and a block that fails would be done twice.
@@ -71,7 +76,9 @@ pace pace_of(stage_view const& view, std::span<action const> actions) {
 }  // namespace
 
 kernel row_kernel(stage_context const& stage, std::span<action const> actions) {
-  kernel_context context{.stage = stage};
+  kernel_context context{.stage = stage, .heads = heads_in(stage.view, actions)};
+  pace const speed = pace_of(stage.view, actions, context.heads);
+  if (speed == pace::by_row) context.heads.clear();
   for (action const& step : actions | std::views::reverse) {
     if (!reads_validity(stage, step, context.validity_wanted)) continue;
     for (value_id const value : stage.view.needs(step)) {
@@ -89,7 +96,6 @@ kernel row_kernel(stage_context const& stage, std::span<action const> actions) {
       add_store(context, step);
     }
   }
-  pace const speed = pace_of(stage.view, actions);
   stage.work.elements.push_back(0);
   return std::move(context.code)
       .finish(loops::rows{speed, speed != pace::by_row && !context.validity_wanted.empty()});

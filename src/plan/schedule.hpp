@@ -58,6 +58,7 @@ struct stage_view {
   bool keeps_buffers = false;      ///< It goes over every row, for later stages to read.
   bool follows_kept_rows = false;  ///< Such a stage has computed all that this one needs.
   bool packs_columns = false;      ///< Over a selection, it reads what it can from `stage::packed`.
+  bool reads_heads = false;        ///< As text_heads.hpp says.
   shared_nodes const* shared = nullptr;
   std::size_t masks_before = 0;
   /// For a loop's body: its index, and where it finds what it captures. `is_once` is its owner's.

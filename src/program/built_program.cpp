@@ -164,9 +164,11 @@ void built_program::plan_steps() {
     std::ranges::move(add_decoded_inputs(plain.source, runnable.outputs),
                       std::back_inserter(decoded));
     // A report has a code for each row of one mask.
-    filter_abilities const abilities{
+    machine_abilities const abilities{
         .packs_columns = runnable.is_on_host,
-        .has_stages = runnable.is_on_host && options.on_error == on_error::raise};
+        .has_stages = runnable.is_on_host && options.on_error == on_error::raise,
+        .maps_columns = runnable.is_on_host,
+        .reads_heads = runnable.is_on_host};
     runnable.steps =
         make_plan(ops::with_lookups(fold_tensors(plain.source, evaluate), plain.choices),
                   runnable.outputs, abilities);

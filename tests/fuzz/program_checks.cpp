@@ -42,7 +42,9 @@ std::optional<std::string> source_of(typed_graph const& program, lowering wanted
     }
     std::shared_ptr<graph> plain = lower(*program.source, wanted).source;
     add_decoded_inputs(plain, outputs);
-    plan const steps = make_plan(plain, outputs, {.packs_columns = true, .has_stages = true});
+    plan const steps = make_plan(
+        plain, outputs,
+        {.packs_columns = true, .has_stages = true, .maps_columns = true, .reads_heads = true});
     interpreter const translated{steps, "cpu"};
     for (std::size_t const index : translated.left_out())
       require(must_be_compiled(steps.kernels[index]), "the interpreter lacks a step");

@@ -72,8 +72,9 @@ def test_every_layout_is_kept_at_every_density(threads):
     ("select", "where", "masks", "is_shared"),
     [
         ("n", "p < 50 AND b AND f > 3", 1, False),
-        ("n, s", "s LIKE '%ab%' AND p < 3 AND v <> 'ab'", 3, False),
-        ("n", "c LIKE '%a%' AND t::INT % 2 = 0 AND s <> 'zz' AND b", 3, None),
+        ("n, s", "s LIKE '%ab%' AND p < 3 AND v > 'ab'", 3, False),
+        ("n, s", "s LIKE '%ab%' AND p < 3 AND v <> 'ab'", 2, False),
+        ("n", "c LIKE '%a%' AND t::INT % 2 = 0 AND s < 'zz' AND b", 3, None),
         ("t::INT + 1", "t::INT BETWEEN 100 AND 800", 1, True),
         ("upper(s) || t, h", "p > 9 AND upper(s) || t LIKE '%A%1'", 2, True),
         ("TRY_CAST(s AS INT), t::INT", "b AND TRY_CAST(s AS INT) IS NULL AND t::INT > 9", 3, True),

@@ -79,8 +79,8 @@ BATCH = pa.record_batch({"s": ["a", "b", "c", "d", "7", None], "n": [1, 2, 3, 4,
 @pytest.mark.parametrize(
     ("select", "wanted"),
     [
-        ("s = 'a' OR 'c' = s OR s = '7'", [True, False, True, False, True, None]),
-        ("s IN ('a', 'c', '7', NULL)", [True, None, True, None, True, None]),
+        ("trim(s) = 'a' OR 'c' = trim(s) OR trim(s) = '7'", [True, False, True, False, True, None]),
+        ("trim(s) IN ('a', 'c', '7', NULL)", [True, None, True, None, True, None]),
         (
             "CASE WHEN s IN ('a', 'b') THEN 1 WHEN s IN ('b', 'c') THEN 2.5 ELSE 0 END",
             [1, 1, 2.5, 0, 0, 0],

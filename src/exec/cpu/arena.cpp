@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace jitform::cpu {
 namespace {
@@ -40,12 +41,25 @@ void arena::grow(std::int64_t bytes) {
   used_before_ = used();
   next = start_ = block;
   end = next + size;
+  set_aside_.reset();
+}
+
+// No more than a block, since the stop and the bound are checked between those.
+void arena::borrow(std::span<char> room) noexcept {
+  if (room.empty()) return;
+  set_aside_.emplace(start_, end);
+  next = start_ = room.data();
+  end = next + std::min(std::ssize(room), largest_spare);
 }
 
 void arena::reset() noexcept {
   refused_ = nullptr;
   if (std::ssize(blocks_) > kept_blocks_ + 1)
     blocks_.erase(blocks_.begin() + kept_blocks_, blocks_.end() - 1);
+  if (auto const own = std::exchange(set_aside_, std::nullopt)) {
+    start_ = own->data();
+    end = start_ + own->size();
+  }
   next = start_;
   used_before_ = 0;
   if (taken_ != 0) budget_.give_back(std::exchange(taken_, 0));

@@ -7,6 +7,8 @@
 
 #include <exception>
 #include <limits>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace jitform::cpu {
@@ -32,6 +34,8 @@ class arena : public rt::scratch {
     if (refused_) std::rethrow_exception(refused_);
   }
 
+  /// While nothing is `used`: takes from this memory first, until the next `reset`. It has slack.
+  void borrow(std::span<char> room) noexcept;
   /// Makes all that is `used` free again, and forgets any refusal.
   void reset() noexcept;
   /// Puts all that is `used` beyond the reach of `reset`. It stays counted in the budget.
@@ -47,8 +51,9 @@ class arena : public rt::scratch {
   std::int64_t taken_ = 0;
   std::vector<buffer> blocks_;  // The last is the one in use.
   std::ptrdiff_t kept_blocks_ = 0;
-  char* start_ = nullptr;         // Of what is used in the last block.
-  std::int64_t used_before_ = 0;  // In the other blocks.
+  char* start_ = nullptr;                     // Of what is used in the last block.
+  std::int64_t used_before_ = 0;              // In the other blocks.
+  std::optional<std::span<char>> set_aside_;  // The last block's room, while another is borrowed.
   std::exception_ptr refused_;
 };
 

@@ -3,6 +3,7 @@
 #include "columns/long_passes.hpp"
 #include "exec/cpu/kept_rows.hpp"
 #include "exec/cpu/on_workers.hpp"
+#include "exec/cpu/text_rows.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -12,6 +13,8 @@ namespace jitform::cpu {
 namespace {
 
 using clock = std::chrono::steady_clock;
+
+static_assert(longest_chunk <= rows_with_offsets::most_rows);
 
 constexpr std::int64_t buffer_bytes_per_thread = 256 << 10;
 constexpr std::int64_t buffer_alignment = 64;
@@ -167,6 +170,8 @@ std::optional<stage_failure> chunk_runner::try_chunk(std::int64_t begin, std::in
   bool const can_cut_short = can_split && !job_.run.steps.calls_udf && !job_.work.multiplies;
   scratch_.set_bound(can_cut_short ? size_.most_scratch_bytes() : arena::unbounded);
   try {
+    if (made_in_place_ > 0)
+      scratch_.borrow(job_.texts.front().lend(begin, end - begin, made_in_place_));
     return stage_failure{call_kernels(begin, end)};
   } catch (arena::bound_passed const&) {
     size_.start_again();
@@ -260,8 +265,13 @@ std::span<rt::text> chunk_runner::texts_in(std::size_t slot, std::int64_t begin,
 }
 
 void chunk_runner::store_text(std::int64_t begin, std::int64_t end) {
+  std::int64_t end_to_end = 0;
   for (text_output& text : job_.texts)
-    text.append(begin, texts_in(text.slot(), begin, end), job_.run.budget);
+    end_to_end = text.append(begin, texts_in(text.slot(), begin, end));
+  bool const is_all_made = job_.texts.size() == 1 && job_.nested.empty() &&
+                           !keeps_buffers(job_.work) && end_to_end > 0 &&
+                           end_to_end == scratch_.used();
+  made_in_place_ = is_all_made ? end_to_end / (end - begin) + 1 : 0;
   for (nested_output& output : job_.nested) output.append(slots_, begin, end);
   if (keeps_buffers(job_.work)) keep_live_text(begin, end);
   scratch_.reset();

@@ -71,6 +71,9 @@ class chunk_runner {
   std::chrono::steady_clock::duration longest_call_{};
   text_inputs inputs_;
   arena scratch_;
+  // The bytes a row, if all that the last chunk made in scratch memory was the one text output. The
+  // next chunk's is then made where it will stay.
+  std::int64_t made_in_place_ = 0;
   loop_runner loops_;
   buffer memory_;
   std::int64_t taken_ = 0;

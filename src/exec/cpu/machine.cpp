@@ -5,6 +5,7 @@
 #include "columns/footprint.hpp"
 #include "columns/long_passes.hpp"
 #include "columns/struct_field.hpp"
+#include "exec/cpu/mapped_text.hpp"
 #include "exec/driver.hpp"
 
 namespace jitform {
@@ -81,8 +82,11 @@ table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) 
       columns.push_back((nested++)->finish(shared));
       continue;
     }
-    if (is_bytes(spec.type) && !output.offsets)
+    if (output.mapped) {
+      make_mapped_text(run_, i, rows, buffers[i]);
+    } else if (is_bytes(spec.type) && !output.offsets) {
       (text++)->finish(buffers[i], workers_for(run_.program, run_.steps.stages.back(), rows));
+    }
     columns.push_back(column_of(spec, rows, buffers[i]));
   }
   if (run_.program.report) run_.program.report->add_to(columns, failed_.take(rows), rows);
@@ -99,7 +103,8 @@ column_view machine::passed_output(planned_output const& output, std::int64_t ro
   std::int64_t const expected = copied_footprint(source, rows);
   run_.budget.take(expected);
   if (is_whole) return retain(source, name);
-  column_view kept = compact(source, selected_->mask(), rows, name, workers_to_compact(rows));
+  column_view kept =
+      compact(source, selected_->mask(), rows, name, workers_for(run_.program, *selected_, 0));
   run_.budget.take(std::max<std::int64_t>(copied_footprint(kept, kept.size()) - expected, 0));
   return kept;
 }
@@ -107,14 +112,9 @@ column_view machine::passed_output(planned_output const& output, std::int64_t ro
 column_view machine::passed_column(planned_output const& output, std::int64_t rows) const {
   column_view column = run_.arguments[*output.passed_input];
   for (std::size_t const field : output.passed_fields) column = struct_field(column, field);
-  return rows == input_rows_
-             ? column
-             : compact(column, selected_->mask(), rows, {}, workers_to_compact(rows));
-}
-
-int machine::workers_to_compact(std::int64_t kept) const noexcept {
-  // The time goes into reading: all rows, or a line of the cache for each of a few.
-  return workers_for(run_.program, {.cost = 0.3}, std::min(input_rows_, 16 * kept));
+  return rows == input_rows_ ? column
+                             : compact(column, selected_->mask(), rows, {},
+                                       workers_for(run_.program, *selected_, 0));
 }
 
 bool machine::copy_rows(column_view const& source, output_place to) {

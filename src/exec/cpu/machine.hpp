@@ -86,14 +86,13 @@ class machine {
                                           .kept = kept_});
     if (run_.program.report) failed_.gather(run_, work, found ? 0 : end, selected);
     if (selected != nullptr && work.mask) {
-      narrow_mask(selected->mask(), found ? found.fault.row : selected_from_,
+      narrow_mask(selected->mask(), found ? found.fault.row : selected->rows(),
                   static_cast<std::uint8_t const*>(run_.slots[*work.mask].values));
     }
     return found;
   }
   /// Makes the selection those of the first `rows` whose bit is set, and returns their number.
   std::int64_t select(void* mask, std::int64_t rows) {
-    selected_from_ = rows;
     return selected_.emplace(static_cast<std::uint8_t*>(mask), rows).kept();
   }
   /// Writes the validity of an output that is `by_words`.
@@ -104,7 +103,9 @@ class machine {
 
   /// Says that the last stage leaves this output as a buffer of `rt::text`.
   void expect_text(std::size_t index, std::int64_t rows) {
-    texts_.emplace_back(index, run_.program.outputs[index], run_.steps.outputs[index].slot, rows);
+    planned_output const& output = run_.steps.outputs[index];
+    if (!output.mapped)
+      texts_.emplace_back(index, run_.program.outputs[index], output.slot, rows, run_.budget);
   }
   /// The same for a nested output, which it leaves as its leaves.
   void expect_nested(std::size_t index, std::int64_t rows) {
@@ -130,14 +131,12 @@ class machine {
 
  private:
   column_view passed_output(planned_output const& output, std::int64_t rows, std::string_view name);
-  int workers_to_compact(std::int64_t kept) const noexcept;
 
   run_state& run_;
   std::int64_t input_rows_ = 0;
   std::vector<buffer> kept_;
   std::vector<column_view> stand_ins_;
   std::optional<selection> selected_;
-  std::int64_t selected_from_ = 0;  // So many rows of the input.
   std::vector<text_output> texts_;
   std::vector<nested_output> nested_;
   failed_rows failed_;

@@ -12,7 +12,7 @@ constexpr std::int64_t group_rows = 512;
 
 }  // namespace
 
-selection::selection(std::uint8_t* mask, std::int64_t rows) : mask_{mask} {
+selection::selection(std::uint8_t* mask, std::int64_t rows) : mask_{mask}, rows_{rows} {
   kept_before_.reserve(static_cast<std::size_t>(rows / group_rows + 2));
   kept_before_.push_back(0);
   for (std::int64_t first = 0; first < rows; first += group_rows) {

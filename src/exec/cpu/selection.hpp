@@ -14,6 +14,7 @@ class selection {
   selection(std::uint8_t* mask, std::int64_t rows);
 
   std::uint8_t* mask() const noexcept { return mask_; }
+  std::int64_t rows() const noexcept { return rows_; }
   std::int64_t kept() const noexcept { return kept_before_.back(); }
   /// The row of the input that is kept row `index`.
   std::int64_t row_of(std::int64_t index) const noexcept;
@@ -22,6 +23,7 @@ class selection {
 
  private:
   std::uint8_t* mask_;
+  std::int64_t rows_;
   std::vector<std::int64_t> kept_before_;  // For each group of rows, and for the end.
 };
 

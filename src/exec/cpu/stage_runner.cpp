@@ -12,6 +12,7 @@ namespace jitform::cpu {
 namespace {
 
 constexpr double nanoseconds_worth_a_thread = 30'000;
+constexpr double nanoseconds_worth_an_awake_thread = 5'000;
 constexpr std::int64_t morsels_per_worker = 8;  // So that one slow thread holds up little.
 
 // Whether the kernel can be given all of a morsel at once.
@@ -47,6 +48,9 @@ stage_failure work_through(stage_job const& job, std::vector<buffer>& kept, Next
     std::int64_t const morsels = rounded_up(rows, workers * longest_chunk) / longest_chunk;
     morsel = rounded_up(rounded_up(rows, morsels) / morsels, rt::block_rows);
   }
+  // A piece of text should stay in the cache. More threads would meet more often at its locks.
+  if (!job.texts.empty() && job.nested.empty())
+    morsel = std::min(morsel, longest_chunk * std::max(4, workers / 2));
   job.cut_outputs(morsel);
 
   // Morsels start in order, and one that has started is finished, so none below a failure is
@@ -78,6 +82,19 @@ int workers_for(executable const& program, stage const& work, std::int64_t rows)
   return static_cast<int>(std::clamp(worth, 1.0, static_cast<double>(program.threads)));
 }
 
+int workers_for(executable const& program, selection const& selected, double cost) noexcept {
+  // Reading a column takes all of its rows, or a line of the cache for each of a few.
+  auto const read = static_cast<double>(std::min(selected.rows(), 16 * selected.kept()));
+  double const all = cost * static_cast<double>(selected.kept()) + 0.3 * read;
+  // The mask has just been made, by threads if it was worth any.
+  stage const& filter = *std::ranges::find_if(
+      program.steps.stages, [](stage const& each) { return each.mask.has_value(); });
+  int const awake = workers_for(program, filter, selected.rows());
+  double const worth = std::max(all / nanoseconds_worth_a_thread,
+                                std::min<double>(awake, all / nanoseconds_worth_an_awake_thread));
+  return static_cast<int>(std::clamp(worth, 1.0, static_cast<double>(program.threads)));
+}
+
 // Such a call cannot be stopped, so it must be short; and a UDF's cost is not known.
 std::int64_t most_rows_for_one_call(executable const& program, stage const& work) noexcept {
   auto const worth_a_thread = static_cast<std::int64_t>(
@@ -90,7 +107,10 @@ std::int64_t most_rows_for_one_call(executable const& program, stage const& work
 stage_failure run_stage(stage_job job) {
   std::int64_t const rows = job.end - job.begin;
   if (rows == 0 || job.work.kernels == 0) return {};
-  if (int const workers = workers_for(job.run.program, job.work, rows); workers > 1) {
+  int const workers = job.selected != nullptr
+                          ? workers_for(job.run.program, *job.selected, job.work.cost)
+                          : workers_for(job.run.program, job.work, rows);
+  if (workers > 1) {
     // Where the rows are too few to go around, threads share each kernel instead.
     std::int64_t const share =
         job.work.multiplies ? shortest_product_chunk / 2 : 2 * rt::block_rows;

@@ -42,6 +42,9 @@ struct stage_job {
 /// How many threads so much work is worth.
 int workers_for(executable const& program, stage const& work, std::int64_t rows) noexcept;
 
+/// The same for reading the rows that a filter kept, and `cost` nanoseconds of work on each.
+int workers_for(executable const& program, selection const& selected, double cost) noexcept;
+
 /// Up to so many rows, a stage of one kernel needs nothing but one call of it.
 std::int64_t most_rows_for_one_call(executable const& program, stage const& work) noexcept;
 

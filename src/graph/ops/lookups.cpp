@@ -20,8 +20,8 @@
 namespace jitform::ops {
 namespace {
 
-// From so many keys a table is quicker. Numbers are compared and chosen in vectors, and text is
-// not.
+// From so many keys a table is quicker. Numbers are compared and chosen in vectors. Text is not
+// chosen so, and is compared so only where it is a column.
 constexpr std::size_t fewest_number_arms = 16;
 constexpr std::size_t fewest_text_keys = 3;
 
@@ -138,12 +138,19 @@ class chain_finder {
     return true;
   }
 
+  std::size_t fewest_keys_of_text(value_id subject) const {
+    bool const is_column =
+        graph_.maker(subject).is(operation_kind::input) && is_bytes(graph_.type(subject));
+    return is_column ? longest_chain(string) + 1 : fewest_text_keys;
+  }
+
   std::optional<lookup> of_test(node const& made) {
     lookup table{.subject = subjects_[graph_.maker_id(made.first_result)].value()};
     data_type const type = type_of(table.subject);
     key_list keys;
     add_keys(made.first_result, table.subject, 0, keys);
-    std::size_t const fewest = is_bytes(type) ? fewest_text_keys : longest_chain(type) + 1;
+    std::size_t const fewest =
+        is_bytes(type) ? fewest_keys_of_text(table.subject) : longest_chain(type) + 1;
     if (keys.size() < fewest || !convert(keys, type)) return std::nullopt;
     for (auto& key : keys.known) table.keys.push_back(std::move(key.first));
     return table;

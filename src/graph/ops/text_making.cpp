@@ -65,10 +65,31 @@ void fails_without_fill(operand_list operands, attribute_map const&, typed_call&
   typed.fails = raised_if(constant_text(operands[2]).value_or("").empty());
 }
 
+void maps_always(operand_list, attribute_map const&, typed_call& typed) {
+  typed.maps_characters = true;
+}
+
+// The size of a constant that is all ASCII, or else 0.
+std::size_t ascii_size(expr const& operand) {
+  std::string_view const known = constant_text(operand).value_or("");
+  auto const is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  return std::ranges::all_of(known, is_ascii) ? known.size() : 0;
+}
+
+void maps_one_byte(operand_list operands, attribute_map const&, typed_call& typed) {
+  typed.maps_characters = ascii_size(operands[1]) == 1 && ascii_size(operands[2]) == 1;
+}
+
+void maps_if_none_is_dropped(operand_list operands, attribute_map const&, typed_call& typed) {
+  std::size_t const sources = ascii_size(operands[1]);
+  typed.maps_characters = sources > 0 && ascii_size(operands[2]) >= sources;
+}
+
 constexpr operation case_rows[] = {
     {.name = "upper",
      .spellings = "upper,ucase",
      .signature = "(text: string) -> string",
+     .refine = maps_always,
      .prepare = [](attribute_map const&) { return host::upper_case_table(); },
      .is_costly = true,
      .uses_scratch = true,
@@ -78,6 +99,7 @@ constexpr operation case_rows[] = {
     {.name = "lower",
      .spellings = "lower,lcase",
      .signature = "(text: string) -> string",
+     .refine = maps_always,
      .prepare = [](attribute_map const&) { return host::lower_case_table(); },
      .is_costly = true,
      .uses_scratch = true,
@@ -168,6 +190,7 @@ constexpr operation replacing_rows[] = {
     {.name = "replace",
      .spellings = "replace",
      .signature = "(text: string, part: string, substitute: string) -> string",
+     .refine = maps_one_byte,
      .is_costly = true,
      .uses_scratch = true,
      .cost = 20,
@@ -176,6 +199,7 @@ constexpr operation replacing_rows[] = {
     {.name = "translate",
      .spellings = "translate",
      .signature = "(text: string, characters: string, substitutes: string) -> string",
+     .refine = maps_if_none_is_dropped,
      .memo = "translation_memo",
      .is_costly = true,
      .uses_scratch = true,

@@ -112,6 +112,7 @@ constexpr operation search_rows[] = {
     {.name = "starts_with",
      .spellings = "starts_with,prefix",
      .signature = "(text: string, prefix: string) -> boolean",
+     .tests_head = head_test::prefix,
      .is_costly = true,
      .cost = 2,
      .doc = "Whether the first starts with the second. Also `s ^@ start`.",
