@@ -1,7 +1,7 @@
 """Draws calls of an operation from its signatures and its example. It knows no operation.
 
 Of the operands that suit a signature, it takes the first on which jitform and DuckDB both run
-without a failure, and agree.
+without a failure, and agree. One on which they disagreed before that is reported.
 """
 
 import itertools
@@ -43,6 +43,13 @@ class Parameter:
 class Undrawn:
     signature: str
     reason: str
+
+
+@dataclass(frozen=True)
+class Wrong:
+    """A call for which jitform's values are not DuckDB's."""
+
+    select: str
 
 
 def _types(written: str) -> list[str]:
@@ -112,24 +119,37 @@ def _refusal(select: str) -> str | None:
     return SAME_IN_EVERY_ROW if valid[1:].equals(valid[:-1]) else None
 
 
-def _first_usable(templates: list[str], choices: list[list[str]]) -> tuple[str | None, str]:
+def _first_usable(
+    templates: list[str], choices: list[list[str]]
+) -> Iterator[str | Wrong | Undrawn]:
+    """The first call that was wrong, if any was. Then the usable one, or else why there is none."""
     reasons, dull = ["no operand has its type"], []
     for template in templates:
         used = choices[: template.count("{")]
         for selection in itertools.islice(_selections(used), MOST_TRIALS):
             select = template.format(*selection)
             if (reason := _refusal(select)) is None:
-                return select, ""
+                yield select
+                return
             # DuckDB promises no order for some lists.
             if reason == OTHER_VALUES and _refusal(f"list_sort({select})") is None:
-                return f"list_sort({select})", ""
+                yield f"list_sort({select})"
+                return
+            if reason == OTHER_VALUES and reason not in reasons:
+                yield Wrong(select)
             reasons.append(reason)
             dull += [select] * (reason == SAME_IN_EVERY_ROW)
         if dull:
-            return dull[0], ""
-    # The reason of the trial that got furthest.
-    order = ["no ", "it ", "jitform", "DuckDB", "every", "the values"]
-    return None, max(reasons, key=lambda x: [x.startswith(it) for it in order].index(True))
+            yield dull[0]
+            return
+    if OTHER_VALUES not in reasons:
+        yield Undrawn("", _furthest(reasons))
+
+
+def _furthest(reasons: list[str]) -> str:
+    """The reason of the trial that got furthest."""
+    order = ["no ", "it ", "jitform", "DuckDB", "every"]
+    return max(reasons, key=lambda x: [x.startswith(it) for it in order].index(True))
 
 
 def _choices_by_mode(
@@ -167,7 +187,7 @@ def _casts(head: str, type: str) -> Iterator[tuple[list[str], list[list[str]]]]:
             yield [f"{keyword}({{0}} AS {name})"], [first + columns]
 
 
-def _of_signature(row: jf.Operation, signature: str) -> Iterator[str | Undrawn]:
+def _of_signature(row: jf.Operation, signature: str) -> Iterator[str | Wrong | Undrawn]:
     head, _, tail = signature.partition(", where ")[0].partition(" for ")
     bound = _types(found[1] if (found := re.search(r"T: ([\w|]+)", tail)) else "any")
     parameters = [Parameter(x[1], bool(x[2]), _types(x[3])) for x in _PARAMETER.finditer(head)]
@@ -183,18 +203,17 @@ def _of_signature(row: jf.Operation, signature: str) -> Iterator[str | Undrawn]:
         modes = _choices_by_mode(parameters, subject, type, bound, example)
         plain = itertools.product(_templates(head), modes)
         for templates, choices in _casts(head, type) if " AS " in head else plain:
-            select, why = _first_usable(templates, choices)
-            if select:
-                drawn = True
-                yield select
-            elif why == OTHER_VALUES:
-                yield Undrawn(f"{templates[0].format(*(x[0] for x in choices))}", why)
-            reason = why or reason
-    if not drawn and reason != OTHER_VALUES:
+            for found_call in _first_usable(templates, choices):
+                if isinstance(found_call, Undrawn):
+                    reason = found_call.reason
+                else:
+                    drawn = True
+                    yield found_call
+    if not drawn:
         yield Undrawn(signature, reason)
 
 
-def calls_of(row: jf.Operation) -> list[str | Undrawn]:
+def calls_of(row: jf.Operation) -> list[str | Wrong | Undrawn]:
     """For each signature and type, with columns and with constants for the other operands."""
     found = (call for signature in row.signatures for call in _of_signature(row, signature))
     return list(dict.fromkeys(found))

@@ -9,12 +9,12 @@ import duckdb as duckdb_module
 import jitform as jf
 
 from compare import machine
-from compare.calls import TOLERANCE, TRIAL_ROWS, Undrawn, calls_of
+from compare.calls import TOLERANCE, TRIAL_ROWS, Undrawn, Wrong, calls_of
 from compare.contest import Outcome, WrongValuesError, measure
 from compare.entry import Entries
 from compare.options import Options
 from compare.peers import duckdb, jitform
-from compare.report import VERDICT, Table, at_least, figure
+from compare.report import VERDICT, Goal, Table, at_least, figure
 from compare.workloads import Workload
 
 ROWS = 1 << 17
@@ -24,9 +24,9 @@ def _workload(select: str) -> Workload:
     return Workload(select, select, tolerance=TOLERANCE)
 
 
-def _compiled(row: jf.Operation) -> dict[str | Undrawn, Entries]:
+def _compiled(row: jf.Operation) -> dict[str | Wrong | Undrawn, Entries]:
     """Its calls, each with programs that lend their code to the ones that are timed."""
-    calls: dict[str | Undrawn, Entries] = {call: {} for call in calls_of(row)}
+    calls: dict[str | Wrong | Undrawn, Entries] = {call: {} for call in calls_of(row)}
     for select in (call for call in calls if isinstance(call, str)):
         workload = _workload(select)
         with suppress(jf.Error):  # It is met again, and reported, when the call is measured.
@@ -34,7 +34,7 @@ def _compiled(row: jf.Operation) -> dict[str | Undrawn, Entries]:
     return calls
 
 
-def _measure(select: str, options: Options) -> Outcome | Undrawn:
+def _measure(select: str, options: Options) -> Outcome | Wrong | Undrawn:
     workload = _workload(select)
     batch = workload.data(options.rows or ROWS)
     try:
@@ -44,7 +44,9 @@ def _measure(select: str, options: Options) -> Outcome | Undrawn:
         }
         field = {"jitform": jitform.entries(workload, batch, "cpu"), "DuckDB": theirs}
         return measure(workload, batch, field, options)
-    except (jf.Error, duckdb_module.Error, WrongValuesError) as error:
+    except WrongValuesError:
+        return Wrong(select)
+    except (jf.Error, duckdb_module.Error) as error:
         return Undrawn(select, f"on all rows: {str(error).splitlines()[0]:.80}")
 
 
@@ -74,7 +76,8 @@ def tables(options: Options) -> list[Table]:
     rows = [row for row in jf.operations() if options.wants(row.name, row.group, *row.spellings)]
     groups: dict[str, list[Outcome]] = {}
     undrawn = Table("Not measured", ["signature or call", "why"])
-    seen: set[str | Undrawn] = set()
+    wrong = Table("Calls whose values are not DuckDB's", ["call", ""])
+    seen: set[str | Wrong | Undrawn] = set()
     shared = [row for row in rows if row.in_duckdb]
     # Every core draws and compiles, and all that is over before anything is timed.
     with ThreadPoolExecutor(machine.CORES) as threads:
@@ -83,7 +86,9 @@ def tables(options: Options) -> list[Table]:
         for call in (call for call in calls if call not in seen):
             seen.add(call)
             result = _measure(call, options) if isinstance(call, str) else call
-            if isinstance(result, Undrawn):
+            if isinstance(result, Wrong):
+                wrong.rows.append([f"`{result.select}`", Goal("WRONG")])
+            elif isinstance(result, Undrawn):
                 undrawn.rows.append([f"`{result.signature:.90}`", result.reason])
             else:
                 groups.setdefault(row.group, []).append(result)
@@ -91,10 +96,13 @@ def tables(options: Options) -> list[Table]:
     summary = _groups(groups | {"all": outcomes}, options.rows or ROWS)
     if absent := [row for row in rows if not row.in_duckdb]:
         summary.notes.append(f"DuckDB lacks {len(absent)} more operations.")
+    if wrong.rows:
+        summary.notes.append(f"{len(wrong.rows)} calls give other values than DuckDB's.")
     slower = [each for each in outcomes if _speedup(each) < 1]
     return [
         _calls("Nanoseconds a row", outcomes, is_in_manual=False),
         summary,
+        *([wrong] if wrong.rows else []),
         _calls("Nanoseconds a row, where DuckDB is faster", slower, is_in_manual=True),
         undrawn,
     ]

@@ -1,7 +1,8 @@
 """The everyday set. Each line has the SQL for jitform and DuckDB, on the columns of columns.py.
 
-DataFusion and ClickHouse run the same SQL, unless they are given their own or None. Any other peer
-runs only what it is given. For Polars that is the outputs, or a tuple of them and the conditions.
+An SQL peer runs the same SQL, unless it is given its own, a list of ways to write it, or None. Any
+other peer runs only what it is given. For Polars that is the outputs, a tuple of them and the
+conditions, or a function of a frame.
 """
 
 import math
@@ -142,6 +143,7 @@ _REGEX = [
         polars=c.message.str.contains_any(["error", "timeout"])),
     _of("log_fields",
         ", ".join(f"regexp_extract(log_line, '{_REQUEST}', {n}) AS g{n}" for n in range(1, 5)),
+        duckdb=f"unnest(regexp_extract(log_line, '{_REQUEST}', ['g1', 'g2', 'g3', 'g4']))",
         datafusion=", ".join(f"regexp_match(log_line, '{_REQUEST}')[{n}] AS g{n}" for n in range(1, 5)),
         clickhouse=", ".join(f"extractGroups(log_line, $${_REQUEST}$$)[{n}]" for n in range(1, 5)),
         polars=c.log_line.str.extract_groups(_REQUEST).struct.unnest()),
@@ -218,6 +220,13 @@ _ZONES = [
         polars=c.seen.dt.replace_time_zone("Asia/Kolkata")),
 ]
 
+_PARSED_TWICE = "CAST(integer_text AS BIGINT) AS x WHERE CAST(integer_text AS BIGINT) > 500000000"
+# The limit keeps the filter from being moved below the cast, which would then be repeated.
+_PARSED_EITHER_WAY = [
+    _PARSED_TWICE,
+    "SELECT x FROM (SELECT CAST(integer_text AS BIGINT) AS x FROM {table} LIMIT 1000000000000) WHERE x > 500000000",
+]
+
 _FILTERS = [
     _of("keep_1", "id, weight * score AS x WHERE percent = 7",
         polars=([c.id, c.weight * c.score], c.percent == 7)),
@@ -229,8 +238,10 @@ _FILTERS = [
         polars=([c.id, c.title], c.percent == 7, c.title.str.contains("error", literal=True))),
     _of("like_then_half", "id, upper(state) AS x WHERE url LIKE '%.com/%' AND score < 0.5e0",
         polars=([c.id, c.state.str.to_uppercase()], c.score < 0.5, c.url.str.contains(".com/", literal=True))),
-    _of("shared_parse", "CAST(integer_text AS BIGINT) AS x WHERE CAST(integer_text AS BIGINT) > 500000000",
-        polars=([c.integer_text.cast(pl.Int64)], c.integer_text.cast(pl.Int64) > 500000000)),
+    _of("shared_parse", _PARSED_TWICE,
+        duckdb=_PARSED_EITHER_WAY,
+        datafusion=_PARSED_EITHER_WAY,
+        polars=lambda frame: frame.select(x=c.integer_text.cast(pl.Int64)).filter(c.x > 500000000)),
 ]
 
 _CLICKBENCH = [
@@ -262,9 +273,12 @@ _EVENT = pl.Struct({"id": pl.Int64, "kind": pl.String, "user": pl.Struct({"age":
 
 _JSON = [
     _of("json_fields",
-        "CAST(event ->> '$.id' AS BIGINT) AS a, event ->> '$.kind' AS b, CAST(event ->> '$.user.age' AS BIGINT) AS c",
+        _FIELDS := "CAST(event ->> '$.id' AS BIGINT) AS a, event ->> '$.kind' AS b, CAST(event ->> '$.user.age' AS BIGINT) AS c",
+        duckdb=[_FIELDS,
+                "SELECT f[1]::BIGINT, f[2], f[3]::BIGINT FROM (SELECT event ->> ['$.id', '$.kind', '$.user.age'] AS f FROM {table})"],
         datafusion=None,
-        clickhouse="JSONExtractInt(event, 'id'), JSONExtractString(event, 'kind'), JSONExtractInt(event, 'user', 'age')",
+        clickhouse=["JSONExtractInt(event, 'id'), JSONExtractString(event, 'kind'), JSONExtractInt(event, 'user', 'age')",
+                    "(JSONExtract(event, 'Tuple(id Int64, kind String, user Tuple(age Int64))') AS f).1, f.2, (f.3).1"],
         polars=[(_decoded := c.event.str.json_decode(_EVENT)).struct["id"], _decoded.struct["kind"], _decoded.struct["user"].struct["age"]]),
     _of("json_nested", "event ->> '$.user.name'",
         datafusion=None,

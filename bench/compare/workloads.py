@@ -34,13 +34,26 @@ class Workload:
             return self.source().slice(0, rows)
         return columns.named_in(f"{self.select} {self.where or ''}", rows)
 
-    def query(self, table: str, peer: str = "duckdb") -> str | None:
-        """In that peer's SQL, or None if it cannot."""
-        ours = f"{self.select} WHERE {self.where}" if self.where else self.select
-        if (sql := self.others.get(peer, ours)) is None:
-            return None
-        select, keyword, where = sql.partition(" WHERE ")
-        return f"SELECT {select} FROM {table}{keyword}{where}"
+    def queries(self, table: str, peer: str) -> list[str]:
+        """Each way to write it in that peer's SQL. One that has `{table}` is a whole query."""
+        written = self.others.get(peer, self.sql)
+        ways = [written] if isinstance(written, str) else written or []
+        return [
+            way.replace("{table}", table)
+            if "{table}" in way
+            else "SELECT {1} FROM {0}{2}{3}".format(table, *way.partition(" WHERE "))
+            for way in ways
+        ]
+
+    @property
+    def sql(self) -> str:
+        return f"{self.select} WHERE {self.where}" if self.where else self.select
+
+
+def ways_of(workload: Workload, peer: str) -> dict[str, tuple[str, str]]:
+    """By a word on each: the query on the table `own`, and on `one`, which has one row."""
+    pairs = zip(workload.queries("own", peer), workload.queries("one", peer), strict=True)
+    return {f"way {place + 1}" if place else "": pair for place, pair in enumerate(pairs)}
 
 
 _LINEITEM = partial(inputs.tpch, "lineitem")

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pytest
 
 with mock.patch.object(sys, "path", [str(Path(__file__).parents[2] / "bench"), *sys.path]):
-    from compare import calls, contest, entry, everyday, page, report, timing
+    from compare import calls, contest, entry, everyday, page, report, sweep, timing
     from compare.contest import OURS
+    from compare.options import Options
     from compare.workloads import Workload
 
 
@@ -103,3 +104,27 @@ def test_the_sweep_draws_lists_lambdas_and_named_fields():
 
 def test_the_sweep_reports_what_it_cannot_draw():
     assert [each.reason for each in _calls("pi")] == ["it takes no column"]
+
+
+def test_a_wrong_value_stands_out_even_if_other_operands_agree(monkeypatch):
+    def expected(select, batch):
+        right = sweep.duckdb.expected(select, batch)
+        return [pa.repeat(-1, len(batch))] if select == "amount % quantity" else right
+
+    monkeypatch.setattr(calls, "expected", expected)
+    drawn = _calls("remainder")
+    assert drawn[0] == calls.Wrong("amount % quantity")
+    assert drawn[1].startswith("amount % ")
+    monkeypatch.setattr(sweep, "calls_of", lambda _: drawn[:1])
+    _, summary, wrong, _, undrawn = sweep.tables(Options([], [], 1, False, "^remainder$", None))
+    assert wrong.rows == [["`amount % quantity`", "WRONG"]]
+    assert "other values than DuckDB's" in summary.notes[-1]
+    assert undrawn.rows == []
+
+
+def test_a_peer_may_have_several_ways_to_write_a_workload():
+    others = {"duckdb": ["b WHERE c", "FROM {table} LIMIT 9"], "clickhouse": None}
+    workload = Workload("", "a", others=others)
+    assert workload.queries("t", "duckdb") == ["SELECT b FROM t WHERE c", "FROM t LIMIT 9"]
+    assert workload.queries("t", "datafusion") == ["SELECT a FROM t"]
+    assert workload.queries("t", "clickhouse") == []

@@ -11,7 +11,7 @@ import pyarrow as pa
 from compare.entry import Columns, Entries, Entry, table_columns
 from compare.inputs import decoded
 from compare.timing import clock_of
-from compare.workloads import Workload
+from compare.workloads import Workload, ways_of
 
 SETTINGS = {
     "max_threads": 1,
@@ -72,11 +72,13 @@ def _result(query: str) -> Columns:
     ]
 
 
-def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
-    query, on_one_row = workload.query("own", "clickhouse"), workload.query("one", "clickhouse")
-    if query is None:
-        return {}
-    _store(batch)
+def _entry(query: str, on_one_row: str) -> Entry:
     clock = clock_of(lambda: _session().query(query, "Null"))
     fixed_cost = clock_of(lambda: _session().query(on_one_row, "Null"))
-    return {"": Entry(clock, lambda: _result(query), fixed_cost)}
+    return Entry(clock, lambda: _result(query), fixed_cost)
+
+
+def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
+    if ways := ways_of(workload, "clickhouse"):
+        _store(batch)
+    return {way: _entry(*both) for way, both in ways.items()}

@@ -6,7 +6,7 @@ import pyarrow as pa
 from compare.entry import Entries, Entry, table_columns
 from compare.inputs import in_small_batches, text_layouts
 from compare.timing import clock_of
-from compare.workloads import Workload
+from compare.workloads import Workload, ways_of
 
 
 def version() -> str:
@@ -29,6 +29,8 @@ def _entry(query: str, batch: pa.RecordBatch) -> Entry:
 
 
 def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
-    if (query := workload.query("own", "datafusion")) is None:
-        return {}
-    return {layout: _entry(query, data) for layout, data in text_layouts(batch).items()}
+    return {
+        f"{layout} {way}".strip(): _entry(query, data)
+        for layout, data in text_layouts(batch).items()
+        for way, (query, _) in ways_of(workload, "datafusion").items()
+    }

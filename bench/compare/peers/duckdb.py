@@ -1,7 +1,6 @@
 """DuckDB, which is also the oracle: a prepared statement on its own table, timed inside it."""
 
 import sys
-from collections.abc import Callable
 from functools import cache
 
 import duckdb
@@ -10,7 +9,7 @@ import pyarrow as pa
 from compare.entry import Columns, Entries, Entry, equal, table_columns
 from compare.inputs import is_one_dictionary
 from compare.timing import Clock, clock_of
-from compare.workloads import Workload
+from compare.workloads import Workload, ways_of
 
 
 def version() -> str:
@@ -45,26 +44,28 @@ def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
     connection.execute(f"CREATE TEMP TABLE own AS SELECT {columns} FROM given")
     connection.execute("CREATE TEMP TABLE one AS FROM own LIMIT 1")
 
-    def entry(name: str, query: Callable[[str], str | None]) -> Entry:
-        def clock(table: str) -> Clock:
+    def entry(name: str, on_all: str, on_one: str) -> Entry:
+        def clock(table: str, query: str) -> Clock:
             # `first` has every row computed, and exports only one.
-            reduced = f"SELECT first(COLUMNS(*)) FROM ({query(table)})"
-            connection.execute(f"PREPARE {name}_{table} AS {reduced}")
+            connection.execute(f"PREPARE {name}_{table} AS SELECT first(COLUMNS(*)) FROM ({query})")
             return clock_of(lambda: connection.execute(f"EXECUTE {name}_{table}").to_arrow_table())
 
         def result() -> Columns:
-            return table_columns(connection.execute(f"{query('own')}").to_arrow_table())
+            return table_columns(connection.execute(on_all).to_arrow_table())
 
-        return Entry(clock("own"), result, clock("one"))
+        return Entry(clock("own", on_all), result, clock("one", on_one))
 
-    found = {"": entry("plain", workload.query)}
+    found = {
+        way: entry(f"way{i}", *both)
+        for i, (way, both) in enumerate(ways_of(workload, "duckdb").items())
+    }
     if is_one_dictionary(batch):
         name = batch.schema.names[0]
         answers = (
             f"list_transform({batch[0].dictionary.to_pylist()}, lambda {name}: {workload.select})"
         )
         looked_up = f"SELECT {answers}[enum_code({name}) + 1] FROM "
-        found["on the dictionary"] = entry("entries", lambda table: looked_up + table)
+        found["on the dictionary"] = entry("entries", f"{looked_up}own", f"{looked_up}one")
     return found
 
 

@@ -1,5 +1,6 @@
 """Polars, on a frame of its own: the eager call, and a lazy query on each of its two engines."""
 
+from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from functools import partial, reduce
@@ -69,22 +70,28 @@ def _on_the_dictionary(column: pa.Array, name: str, outputs: list[pl.Expr]) -> E
     return entry_of(lambda: values.select(outputs)[indices], table_columns)
 
 
-def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
-    if (written := workload.others.get("polars", EXPRESSIONS.get(workload.name))) is None:
-        return {}
-    outputs, *conditions = written if isinstance(written, tuple) else [written]
-    if isinstance(outputs, list):
-        outputs = [output.alias(f"output {place}") for place, output in enumerate(outputs)]
-    frame = pl.DataFrame(batch)
-    query = (frame.lazy().filter(conditions) if conditions else frame.lazy()).select(outputs)
-    found = {
-        # One filter after another, so that each sees only the rows that are left.
-        "eager": entry_of(
-            lambda: reduce(pl.DataFrame.filter, conditions, frame).select(outputs), table_columns
-        ),
+def _on_each_engine(eager: Callable[[], pl.DataFrame], query: pl.LazyFrame) -> Entries:
+    return {
+        "eager": entry_of(eager, table_columns),
         "in memory": entry_of(partial(query.collect, engine="in-memory"), table_columns),
         "streaming": entry_of(partial(query.collect, engine="streaming"), table_columns),
     }
+
+
+def entries(workload: Workload, batch: pa.RecordBatch) -> Entries:
+    if (written := workload.others.get("polars", EXPRESSIONS.get(workload.name))) is None:
+        return {}
+    frame = pl.DataFrame(batch)
+    if callable(written):
+        return _on_each_engine(lambda: written(frame), written(frame.lazy()))
+    outputs, *conditions = written if isinstance(written, tuple) else [written]
+    if isinstance(outputs, list):
+        outputs = [output.alias(f"output {place}") for place, output in enumerate(outputs)]
+    found = _on_each_engine(
+        # One filter after another, so that each sees only the rows that are left.
+        lambda: reduce(pl.DataFrame.filter, conditions, frame).select(outputs),
+        (frame.lazy().filter(conditions) if conditions else frame.lazy()).select(outputs),
+    )
     if is_one_dictionary(batch):
         found["on the dictionary"] = _on_the_dictionary(batch[0], batch.schema.names[0], outputs)
     return found
