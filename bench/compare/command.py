@@ -139,7 +139,7 @@ def main() -> None:
         took = f"`{name}` took {duration(time.monotonic() - start)}.\n"
         print(*(table.text() for table in tables), took, sep="\n", flush=True)
         if arguments.write:
-            runs = "One run" if name in RELIABILITY else best
+            runs = "One run" if name in RELIABILITY and name != "limits" else best
             named = versions if name in ("workloads", "everyday") else {}
             if name == "sweep":
                 named = {"duckdb": peers.load("duckdb").version()}

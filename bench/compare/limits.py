@@ -95,7 +95,7 @@ def _cost(shape: Shape, size: int) -> tuple[float, int]:
     return time.perf_counter() - start, machine.memory("VmHWM") - before
 
 
-def tables(_: Options) -> list[Table]:
+def tables(options: Options) -> list[Table]:
     growth = ["over a quarter's", "required", ""]
     table = Table(
         "A build at each limit, until the program can run",
@@ -103,9 +103,9 @@ def tables(_: Options) -> list[Table]:
     )
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as new:
         for shape in SHAPES:
-            (short, small), (long, large) = (
-                new.submit(_cost, shape, size).result() for size in (shape.limit // 4, shape.limit)
-            )
+            sizes = [shape.limit // 4, shape.limit] * options.rounds
+            costs = [new.submit(_cost, shape, size).result() for size in sizes]
+            (short, small), (long, large) = min(costs[::2]), min(costs[1::2])
             seconds = [duration(long), *at_most(long / short, LINEAR)]
             memory = [figure(large / 1e6), *at_most(max(large, NOISE) / max(small, NOISE), LINEAR)]
             table.rows.append([shape.title, *seconds, *memory])

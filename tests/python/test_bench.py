@@ -114,7 +114,7 @@ def test_a_wrong_value_stands_out_even_if_other_operands_agree(monkeypatch):
     monkeypatch.setattr(calls, "expected", expected)
     drawn = _calls("remainder")
     assert drawn[0] == calls.Wrong("amount % quantity")
-    assert drawn[1].startswith("amount % ")
+    assert drawn[1] == "quantity % amount"
     monkeypatch.setattr(sweep, "calls_of", lambda _: drawn[:1])
     _, summary, wrong, _, undrawn = sweep.tables(Options([], [], 1, False, "^remainder$", None))
     assert wrong.rows == [["`amount % quantity`", "WRONG"]]

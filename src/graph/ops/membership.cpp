@@ -41,8 +41,10 @@ expr in_table(expr const& subject, data_type const& held, std::vector<scalar> co
   bool const clamps = is_clamped(subject, held);
   // No coarser time equals these, and they are what the ones that do not fit become.
   if (clamps) std::erase_if(constants, is_extreme);
+  attribute_map attributes;
+  attributes.emplace("items", std::move(constants));  // Braces would copy them.
   return jitform::bind("in_set", {clamps ? clamped_to(subject, held) : convert(subject, held)},
-                       {{"items", std::move(constants)}})[0];
+                       attributes)[0];
 }
 
 std::optional<expr> in_list(operand_list operands, attribute_map const&) {
