@@ -7,7 +7,8 @@ namespace jitform::rt {
 
 class sixteen_digits {
  public:
-  JITFORM_INLINE explicit sixteen_digits(u64 x) {
+  JITFORM_INLINE explicit sixteen_digits(u64 x)
+      : number_{x < ten_to<u64, 16> ? x : ten_to<u64, 16> - 1} {
     using eights = u64 __attribute__((ext_vector_type(2)));
     using pairs = u16 __attribute__((ext_vector_type(8)));
     using products = u32 __attribute__((ext_vector_type(8)));
@@ -31,7 +32,7 @@ class sixteen_digits {
     __builtin_memcpy(out, &made, sizeof made);
   }
   JITFORM_INLINE char* put_unpadded(char* out) const {
-    i64 const zeros = __builtin_ctzg(u32{not_zeros()} | 0x8000);
+    i64 const zeros = 16 - count();
 #ifdef __SSSE3__
     using chars = char __attribute__((vector_size(16)));
     constexpr chars places{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
@@ -49,11 +50,25 @@ class sixteen_digits {
  private:
   using bytes = u8 __attribute__((ext_vector_type(16)));
 
+  /// From the number and not from its digits, which the next row's place then need not wait for.
+  JITFORM_INLINE i64 count() const {
+    struct bounds {
+      u64 each[17]{};
+      constexpr bounds() {
+        for (int i = 1; i < 17; ++i) each[i] = i == 1 ? 10 : 10 * each[i - 1];
+      }
+    };
+    static constexpr bounds table;
+    i64 const least = (64 - __builtin_clzg(number_ | 1)) * 1233 >> 12;  // Times the logarithm of 2.
+    return least + (number_ >= table.each[least]);
+  }
+
   JITFORM_INLINE u16 not_zeros() const {
     using flags = bool __attribute__((ext_vector_type(16)));
     return __builtin_bit_cast(u16, __builtin_convertvector(digits_ != u8(0), flags));
   }
 
+  u64 number_;
   bytes digits_;
 };
 

@@ -30,11 +30,7 @@ JITFORM_INLINE u32 hashed_number(void const* table, T x) {
   } else {
     wanted.low = u64(x);
   }
-  u64 hash = hash_of(set.seed, wanted);
-#ifdef __AVX512F__
-  asm("" : "+r"(hash));  // Three gathers take twice as long as a row at a time does.
-#endif
-  u64 const number = candidate_for(set, hash);
+  u64 const number = candidate_for(set, hash_of(set.seed, wanted));
   bool matches = table_entry<u64>(table, set.keys, 2 * number) == wanted.low;
   if constexpr (sizeof(T) > 8)
     matches &= table_entry<u64>(table, set.keys, 2 * number + 1) == wanted.high;

@@ -102,6 +102,8 @@ JITFORM_INLINE result<To> text_to_integer(text s) {
   plain_number const number = plain_number_in<false>(s);
   if (!number.is_plain) [[unlikely]]
     return u8(s.data[0]) > '9' ? result<To>{.invalid = true} : any_text_to_integer<To>(s);
+  if (is_same<To, i64> && s.size <= 16)
+    return {.value = To(number.is_negative ? -number.digits : number.digits)};
   return with_sign<To>({.value = number.digits}, number.is_negative);
 }
 

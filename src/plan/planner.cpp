@@ -10,6 +10,7 @@
 #include "plan/nested/loops.hpp"
 #include "plan/nested/split.hpp"
 #include "plan/outputs.hpp"
+#include "plan/text_heads.hpp"
 #include "plan/udf_places.hpp"
 #include "types/stop.hpp"
 #include "types/type_traits.hpp"
@@ -153,7 +154,8 @@ class planner {
     for (action const& step : order) {
       for (value_id const value : view.needs(step)) want_from_home(view.home_of(value), value);
     }
-    order = with_loops(view, with_fills(view, with_text_apart(view, std::move(order))));
+    order = with_heads_apart(view, with_text_apart(view, std::move(order)));
+    order = with_loops(view, with_fills(view, order));
     return stages_.emplace_back(scheduled_stage{std::move(view), std::move(order), std::move(work)})
         .work;
   }

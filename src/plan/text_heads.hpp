@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <vector>
 
 namespace jitform {
 
@@ -25,5 +26,9 @@ using head_map = std::unordered_map<value_id, std::size_t>;
 
 /// The columns of which these actions of one kernel need no more.
 head_map heads_in(stage_view const& view, std::span<action const> actions);
+
+/// Where other text would keep several such tests from vectorising, they and the cheap work that
+/// follows from them go first, in a kernel of their own.
+std::vector<action> with_heads_apart(stage_view const& view, std::vector<action> order);
 
 }  // namespace jitform

@@ -194,3 +194,15 @@ def test_a_filter_copies_strings_at_any_density(type):
                     and ((is_all and 4000 <= n <= 8500) or (s is not None and s.startswith(start)))
                 ]
                 assert program.run(batch, all=is_all, start=start)[0].to_pylist() == wanted
+
+
+@pytest.mark.parametrize("type", LAYOUTS, ids=str)
+def test_a_case_of_a_few_short_keys_compares_in_a_kernel_of_its_own(type):
+    labels = {"": "none", "ab": "x" * 70, "abababababab": None, "é": "e"}
+    arms = " ".join(f"WHEN '{k}' THEN " + (f"'{v}'" if v else "NULL") for k, v in labels.items())
+    select = f"CASE s {arms} ELSE s || '!' END"
+    values = with_nulls([*labels, "abababababa", "ababababababa", "a", "ab\0"] * 40)
+    program = jf.TransformProgram(pa.schema({"s": type}), select)
+    assert "text_head const" in program.explain(source=True)
+    result = program.run(pa.record_batch({"s": build(random.Random(1), values, type, offset=2)}))
+    assert [result[0].to_pylist()] == as_python([lambda s: labels.get(s, s + "!")], values)

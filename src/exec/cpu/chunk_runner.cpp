@@ -155,6 +155,11 @@ std::int64_t chunk_runner::next_chunk(std::int64_t begin, std::int64_t end) {
     rows -= rows % rt::block_rows;
   }
   for (std::size_t const slot : own_buffers_) slots_[slot].offset = -begin;
+  for (handed_buffer const handed : job_.work.hands_on) {
+    if (!is_written_in_place(job_, handed)) continue;
+    slots_[handed.from].values = static_cast<std::byte*>(slots_[handed.to].values) +
+                                 begin * job_.run.steps.slots[handed.to].width;
+  }
   if (!job_.work.packed.empty()) {
     pack_columns(job_, slots_, rows == stretch.kept ? stretch : job_.selected->stretch(begin, rows),
                  is_listed ? selected_ : nullptr);

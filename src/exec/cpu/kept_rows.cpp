@@ -93,29 +93,23 @@ void pack_columns(stage_job const& job, std::span<rt::argument> slots, jitform::
 
 void hand_on(stage_job const& job, std::span<rt::argument const> slots, std::int64_t begin,
              std::int64_t end, std::int64_t const* listed, std::vector<buffer>& kept) {
+  auto const is_done = [&](handed_buffer handed) { return is_written_in_place(job, handed); };
+  if (std::ranges::all_of(job.work.hands_on, is_done)) return;
   auto const* const mask = static_cast<std::uint8_t const*>(slots[job.work.mask.value()].values);
   jitform::selection const rows{mask, end - begin, count_set(mask, begin, end - begin), begin};
   if (rows.kept == 0) return;
   std::array<std::int64_t, longest_chunk> own;
   std::array<std::int64_t, longest_chunk> of_input;
   auto const count = static_cast<std::size_t>(rows.kept);
-  // The rows of a first stage stay where they are, and to copy them all is quicker than to choose.
-  auto const is_copied_whole = [&](handed_buffer const& handed) {
-    return listed == nullptr && !job.run.steps.slots[handed.to].is_text;
-  };
-  if (!std::ranges::all_of(job.work.hands_on, is_copied_whole)) list_kept_rows(rows, own.data());
+  list_kept_rows(rows, own.data());
   for (std::size_t i = 0; listed != nullptr && i < count; ++i) of_input[i] = listed[own[i] - begin];
   std::span const places{listed != nullptr ? of_input.data() : own.data(), count};
 
   for (auto const& [from, to] : job.work.hands_on) {
+    if (is_written_in_place(job, {from, to})) continue;
     slot const& lasting = job.run.steps.slots[to];
     auto* const target = static_cast<std::byte*>(slots[to].values);
     auto const* const source = static_cast<std::byte const*>(slots[from].values);
-    if (is_copied_whole({from, to})) {
-      std::memcpy(target + begin * lasting.width, source,
-                  static_cast<std::size_t>(rows.size * lasting.width));
-      continue;
-    }
     with_width(lasting.width, [&](auto each) {
       for (std::size_t i = 0; i < count; ++i) {
         std::memcpy(target + places[i] * each, source + (own[i] - begin) * each,

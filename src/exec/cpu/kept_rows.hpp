@@ -14,9 +14,14 @@ namespace jitform::cpu {
 void pack_columns(stage_job const& job, std::span<rt::argument> slots, jitform::selection rows,
                   std::int64_t const* listed);
 
-/// Stores what the stage `hands_on`, for those of these rows of its domain that its mask keeps.
-/// `listed` is their rows of the input, or null if those are the same. `kept` takes the memory of
-/// text.
+/// The rows of a first stage stay where they are, so its kernels can write the buffer that lasts.
+inline bool is_written_in_place(stage_job const& job, handed_buffer handed) noexcept {
+  return job.selected == nullptr && !job.run.steps.slots[handed.to].is_text;
+}
+
+/// Stores the rest of what the stage `hands_on`, for those of these rows of its domain that its
+/// mask keeps. `listed` is their rows of the input, or null if those are the same. `kept` takes the
+/// memory of text.
 void hand_on(stage_job const& job, std::span<rt::argument const> slots, std::int64_t begin,
              std::int64_t end, std::int64_t const* listed, std::vector<buffer>& kept);
 

@@ -11,6 +11,7 @@
 #include "types/type_traits.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstring>
@@ -23,13 +24,6 @@ namespace {
 // A stretch is the rows of one call. It and what is made of it stay in the nearest cache.
 constexpr std::int64_t aimed_stretch_bytes = 16 << 10;
 constexpr std::int64_t most_stretch_rows = 4096;
-
-JITFORM_FOR_EACH_CPU bool is_ascii(std::string_view text) {
-  unsigned char all = 0;
-#pragma GCC unroll 4
-  for (char const byte : text) all |= static_cast<unsigned char>(byte);
-  return all < 0x80;
-}
 
 JITFORM_FOR_EACH_CPU bool characters_start_alike(std::string_view text, char const* other) {
   unsigned char differs = 0;
@@ -109,7 +103,7 @@ class column_mapper {
 
   void work() {
     arena scratch{run_.budget};
-    uncached_copier const copier;
+    uncached_copier const copier{size_};
     stack_array<rt::argument> slots{run_.slots.size()};
     std::ranges::copy(run_.slots, slots.begin());
     std::int64_t const usual =
@@ -126,34 +120,39 @@ class column_mapper {
         }
         begin += rows;
       }
+      run_.stop.check();  // A kernel that met the stop has given arbitrary bytes.
     }
   }
 
   bool map_stretch(std::int64_t begin, std::int64_t end, std::span<rt::argument> slots,
                    arena& scratch, uncached_copier const& copier) const {
     std::int64_t const start = start_of(begin);
-    std::int64_t const size = start_of(end) - start;
-    if (!copy_offsets(element(source_.values, source_.offset + begin, width_), width_, end - begin,
-                      base_, values_.data() + (begin + 1) * new_width_, new_width_) ||
-        start < base_ || start + size > base_ + size_ || !nulls_are_empty(begin, end)) {
+    if (start < base_ || start_of(end) > base_ + size_ || !write_offsets(begin, end, copier) ||
+        !nulls_are_empty(begin, end)) {
       return false;
     }
+    std::int64_t const size = start_of(end) - start;
     if (size == 0) return true;
-    for (std::int64_t row = end; row < end + (end - begin); row += 64 / width_)
-      __builtin_prefetch(element(source_.values, source_.offset + row, width_));
     char const* const given = static_cast<char const*>(source_.bytes) + start;
     std::string_view const made = call_kernel(start, size, slots, scratch);
     if (std::ssize(made) != size) return false;
+    bool const is_ascii =
+        copier.copy(bytes_.as<char>() + (start - base_), made.data(), size, given + size);
     // There are as many characters as there were, so if each is one byte, each was.
-    if (!is_ascii(made) && !(characters_start_alike(made, given) && rows_are_whole(begin, end)))
+    if (!is_ascii && !(characters_start_alike(made, given) && rows_are_whole(begin, end)))
       return false;
-    char* const to = bytes_.as<char>() + (start - base_);
-    if (size_ >= least_uncached_bytes) {
-      copier.copy(to, made.data(), size, given + size);
-    } else {
-      copy_stoppably(to, made.data(), size);
-    }
     scratch.reset();
+    return true;
+  }
+
+  bool write_offsets(std::int64_t begin, std::int64_t end, uncached_copier const& copier) const {
+    std::array<std::int64_t, most_stretch_rows> ends;
+    auto const* const given =
+        reinterpret_cast<char const*>(element(source_.values, source_.offset + begin, width_));
+    if (!copy_offsets(given, width_, end - begin, base_, ends.data(), new_width_)) return false;
+    copier.copy(values_.as<char>() + (begin + 1) * new_width_,
+                reinterpret_cast<char const*>(ends.data()), (end - begin) * new_width_,
+                given + (end - begin) * width_);
     return true;
   }
 
@@ -169,7 +168,6 @@ class column_mapper {
     slots[output_.slot] = {.values = &made};
     run_.program.kernels.call(plan_.work->first_kernel,
                               {.arguments = slots.data(), .memory = &scratch}, 0, 1);
-    run_.stop.check();
     scratch.check();
     return {made.data, static_cast<std::size_t>(made.size)};
   }

@@ -25,6 +25,10 @@ namespace {
 constexpr std::size_t fewest_number_arms = 16;
 constexpr std::size_t fewest_text_keys = 3;
 
+bool is_text_column(graph const& source, value_id value) {
+  return source.maker(value).is(operation_kind::input) && is_bytes(source.type(value));
+}
+
 struct lookup {
   value_id subject = 0;
   std::vector<scalar> keys;
@@ -138,19 +142,13 @@ class chain_finder {
     return true;
   }
 
-  std::size_t fewest_keys_of_text(value_id subject) const {
-    bool const is_column =
-        graph_.maker(subject).is(operation_kind::input) && is_bytes(graph_.type(subject));
-    return is_column ? longest_chain(string) + 1 : fewest_text_keys;
-  }
-
   std::optional<lookup> of_test(node const& made) {
     lookup table{.subject = subjects_[graph_.maker_id(made.first_result)].value()};
     data_type const type = type_of(table.subject);
     key_list keys;
     add_keys(made.first_result, table.subject, 0, keys);
-    std::size_t const fewest =
-        is_bytes(type) ? fewest_keys_of_text(table.subject) : longest_chain(type) + 1;
+    bool const goes_by_row = is_bytes(type) && !is_text_column(graph_, table.subject);
+    std::size_t const fewest = goes_by_row ? fewest_text_keys : longest_chain(type) + 1;
     if (keys.size() < fewest || !convert(keys, type)) return std::nullopt;
     for (auto& key : keys.known) table.keys.push_back(std::move(key.first));
     return table;
@@ -216,10 +214,26 @@ class chain_finder {
   std::vector<bool> taken_;
 };
 
+// A few short keys are compared with a column in vectors, unless a filter has scattered its rows.
+bool is_compared(graph const& source, lookup const& table) {
+  auto const is_short = [](scalar const& key) { return key.text().size() <= 12; };
+  return !source.filter && is_text_column(source, table.subject) &&
+         table.keys.size() <= longest_chain(string) && std::ranges::all_of(table.keys, is_short);
+}
+
+expr number_by_comparing(expr const& subject, std::span<scalar const> keys) {
+  expr number{scalar{std::uint32_t{0}}};
+  std::uint32_t count = 0;
+  for (scalar const& key : keys)
+    number = jitform::bind("if_else", {subject == expr{key}, expr{scalar{++count}}, number})[0];
+  return number;
+}
+
 expr looked_up(lookup const& table, data_type const& type, expr const& subject,
-               std::optional<expr> const& rest) {
+               std::optional<expr> const& rest, bool compares) {
   if (table.items.empty()) return jitform::bind("in_set", {subject}, {{"items", table.keys}})[0];
-  expr const number = jitform::bind("key_number", {subject}, {{"items", table.keys}})[0];
+  expr const number = compares ? number_by_comparing(subject, table.keys)
+                               : jitform::bind("key_number", {subject}, {{"items", table.keys}})[0];
   expr item = jitform::bind("numbered_item", {number}, {{"items", table.items}, {"to", type}})[0];
   if (!rest) return item;
   return jitform::bind("if_else", {jitform::bind("is_key", {number})[0], item, *rest})[0];
@@ -243,7 +257,8 @@ std::shared_ptr<graph> with_lookups(std::shared_ptr<graph> source,
       std::optional<expr> rest;
       if (table.rest) rest = target->at(moved[*table.rest]);
       results.push_back(looked_up(table, logical_type(made.typed.results.front()),
-                                  target->at(moved[table.subject]), rest));
+                                  target->at(moved[table.subject]), rest,
+                                  is_compared(*source, table)));
     } else {
       results = copy_node(made, operands);
     }
