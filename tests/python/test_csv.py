@@ -252,6 +252,15 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
             [],
             [dt.datetime(2024, 1, 1, tzinfo=dt.UTC)] * 3,
         ),
+        ("x\n9:05\n5:30 PM\n", [], [dt.time(9, 5), dt.time(17, 30)]),
+        (
+            'x\n"Sept 3, 2024"\nOCTOBER 4 9999 1:02pm\n',
+            [],
+            [dt.datetime(2024, 9, 3), dt.datetime(9999, 10, 4, 13, 2)],
+        ),
+        ("x\n31 Feb 2024\n", [], ["31 Feb 2024"]),
+        ("x\n1 Decade 2020\n", [], ["1 Decade 2020"]),
+        ("x\n.0\n+1.50\n", ["--schema", "x DOUBLE"], [0.0, 1.5]),
         ("x\n12:05 AM\n5:30:01 pm\n", [], [dt.time(0, 5), dt.time(17, 30, 1)]),
         ("x\n01:02:03.500000000\n", [], [dt.time(1, 2, 3, 500_000)]),
         ("x\n1 day 02:00:00\n", ["--schema", "x INTERVAL"], [(0, 1, 7200 * 10**9)]),
@@ -289,6 +298,7 @@ def test_values(read, content, flags, expected):
         ('x,y\n1,"a"b\n', [], "line 2 has text after a closing quote"),
         ("名前,n\n東,1\n".encode("utf-16-le"), [], "Name its --encoding"),
         (b"x\n\xc3\xa9\n\xe9\n", [], "Name its --encoding"),
+        (f"x\n{2**128 + 1}\n", ["--schema", "x DECIMAL(38, 0)"], "is not a value of decimal128"),
         ("x\n1\n300\n", ["--schema", "x TINYINT"], "row 2 of column `x` holds '300'"),
         ("x\n1\n", ["--schema", "z INTEGER"], "--schema declares `z`, but the columns are x"),
     ],
@@ -349,6 +359,15 @@ def test_one_late_value_decides_a_column_of_usual_ones(read, monkeypatch, usual,
     monkeypatch.setattr(csv_input, "CHUNK", 1)
     values = read("a,x\n" + f"p,{usual}\n" * 5 + f"p,{late}\n")["x"]
     assert (len(values), type(values[0])) == (6, kind)
+
+
+@pytest.mark.parametrize(
+    ("kind", "usual", "late"), [("TINYINT", "7", "300"), ("DECIMAL(4, 1)", "0.5", "0.25")]
+)
+def test_a_late_value_must_fit_the_declared_type(attempt, monkeypatch, kind, usual, late):
+    monkeypatch.setattr(csv_input, "CHUNK", 1)
+    done = attempt("x,y\n" + f"{usual},p\n" * 5 + f"{late},p\n", "--schema", f"x {kind}")
+    assert f"row 6 of column `x` holds '{late}', which is not a value" in done.stderr
 
 
 def test_a_late_stray_word_is_named_by_its_row(attempt, monkeypatch):

@@ -2,15 +2,13 @@
 
 import csv
 import re
-from collections import Counter
-from io import StringIO
 from itertools import count, islice
+from statistics import multimode
 from typing import Any, NamedTuple
 
 from jitform._cli.forms import NULL_WORDS
-from jitform._cli.request import Request
+from jitform._cli.request import LONGEST_RECORD, Request
 
-LONGEST_RECORD = 1 << 26
 QUOTED = r'"[^"]*+(?:""[^"]*+)*"(?!")'
 _is_value = re.compile(
     r"(?i)[-+($€£.]*\d(?:[-+\d.,:/ %)Z]|[eT][-+]?\d|[ap]m$)*|true|false"
@@ -22,7 +20,7 @@ _is_value = re.compile(
 class Layout(NamedTuple):
     delimiter: str
     header: list[str]  # All blank, if there is none.
-    above: str  # The text before the data.
+    lines_above: int  # Before the data.
     quotes_all: bool  # A program that quotes even numbers can write a null only as two quotes.
 
     def names(self) -> list[str]:
@@ -40,8 +38,7 @@ def find_layout(request: Request) -> Layout:
     options = request.options
     given, top, has_header = options.delimiter, options.skip_rows or 0, options.header
     may_have_title = options.skip_rows is None and has_header is not False
-    every = (line for block in request.blocks(4096) for line in StringIO(block, newline=""))
-    lines = list(islice(every, top + 200))
+    lines = list(islice(request.blocks(size=0), top + 200))
     if lines and (hint := re.fullmatch(r'"?sep=([\t -!#-~])"?\s*', lines[0])):
         given, top = given or hint[1], max(top, 1)
     if ".tsv" in request.name.lower() and all("\t" in line for line in lines[-2:]):
@@ -69,7 +66,7 @@ def find_layout(request: Request) -> Layout:
     quotes_all = re.fullmatch(rf"(?:{QUOTED}(?:{re.escape(delimiter)}|[\r\n]*))*", sample)
     quotes_all = quotes_all and re.search(r'"-?(0|[1-9]\d*)(\.\d+)?"', sample)
     header, below = ([""] * len(rows[0]), first) if has_header is False else (rows[0], below)
-    return Layout(delimiter, header, "".join(lines[:below]), bool(quotes_all))
+    return Layout(delimiter, header, below, bool(quotes_all))
 
 
 def _read(lines: list[str], delimiter: str, top: int, may_have_title: bool) -> Any:
@@ -82,17 +79,14 @@ def _read(lines: list[str], delimiter: str, top: int, may_have_title: bool) -> A
         if any(cells := [cell.strip() for cell in cells]):
             rows.append(cells)
             spans.append((start, end))
-    widths = Counter(map(len, rows))
-    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    usual = max(multimode(map(len, rows)), default=0)
     has_values = [any(map(_is_value, row)) for row in rows]
     for i, (cells, below) in enumerate(zip(rows, [*rows[1:], None], strict=False)):
         # A title fills few cells. A header that leaves the first alone has an index column.
         is_sparse = 2 * sum(map(bool, cells)) <= usual and (cells[0] or len(cells) > 2)
         is_row = _is_value(cells[0]) or (below and len(below) == len(cells) and _is_value(below[0]))
         is_title = is_sparse and not (is_row and len(cells) == usual)
-        is_comment = (
-            cells[0].startswith("# ") and any(has_values[i + 2 :]) and not has_values[i + 1]
-        )
+        is_comment = cells[0][:2] == "# " and any(has_values[i + 2 :]) and not has_values[i + 1]
         if may_have_title and below and (is_title or is_comment):
             continue
         # What is left out might be the header of one column, whose values hold delimiters.

@@ -1,7 +1,6 @@
 """Finds numbers that a double would change, and the decimal type that holds them."""
 
 import re
-from dataclasses import dataclass
 from decimal import Context, Decimal
 
 import pyarrow as pa
@@ -30,11 +29,9 @@ def has_changed(numbers: pa.Array) -> bool:
     return any(map(is_changed, long.filter(pc.not_equal(long, respelled)).to_pylist()))
 
 
-@dataclass
 class Digits:
-    changed: str = ""  # The first number that a double would change.
-    whole: int = 0
-    scale: int = 0
+    changed = ""  # The first number that a double would change.
+    whole = scale = 0  # The most digits before the point, and after it.
 
     def add(self, text: str) -> None:
         self.changed = self.changed or (text if is_changed(text) else "")
@@ -48,9 +45,7 @@ class Digits:
             return pa.float64()
         cause = f"column `{name}` holds {self.changed[:60]}, which a DOUBLE would round"
         if self.whole + self.scale > MAX_DIGITS:
-            raise request.refusal(
-                f"{cause}, and no DECIMAL fits all its values. Declare it DOUBLE in --schema to "
-                "round them, or VARCHAR to keep them as text"
-            )
+            remedy = "Declare it DOUBLE in --schema to round them, or VARCHAR to keep them as text"
+            raise request.refusal(f"{cause}, and no DECIMAL fits all its values. {remedy}")
         request.note(f"{cause}, so it is DECIMAL(38, {self.scale}). --schema declares a type")
         return pa.decimal128(MAX_DIGITS, self.scale)

@@ -65,8 +65,9 @@ def _partitions(names: list[str], request: Request) -> list[dict[str, pa.Scalar]
     keys = list({key: None for values in found for key in values})
     texts = pa.RecordBatch.from_pylist(found, pa.schema(dict.fromkeys(keys, pa.string())))
     paths, forms = replace(request, name="the folders' names"), [forms_for(None)[0], ISO_TIMES[0]]
-    columns = [Column(name, kind, paths, forms) for name, kind in paths.needed(keys).items()]
-    [typed] = settle(columns, lambda _: iter([texts]))
+    columns = [Column(name, kind, paths, *forms) for name, kind in paths.needed(keys).items()]
+    typed = dict(zip(keys, texts.columns, strict=True))
+    typed |= {key: form.read(texts[key]) for key, form in settle(columns, lambda: [texts]).items()}
     return [{key: typed[key][i] for key in keys} for i in range(len(names))]
 
 
@@ -103,7 +104,7 @@ def _open(request: Request, kind: str | None) -> Source:
         raise request.refusal("this is a workbook or an archive. Unpack it, or save it as CSV")
     if re.search(r"(?i)\.(parquet|pq|arrows?|feather|ipc)(\.gz)?$", request.name):
         raise request.refusal("despite its name, this is not a Parquet or an Arrow file")
-    start = next(request.blocks(256))[:256].lstrip()
+    start = next(request.blocks(4096))[:256].lstrip()
     if "\0" in start[:4] or "\n\0" in start:  # UTF-16 without a mark may pass for UTF-8.
         raise request.refusal(NOT_TEXT.format(request.options.encoding))
     if re.match(r"\[\s*\{", start):

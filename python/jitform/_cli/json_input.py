@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import pyarrow as pa
@@ -18,7 +18,6 @@ import pyarrow.json
 
 from jitform._cli.digits import LONG, Digits, has_changed
 from jitform._cli.forms import ISO_TIMES
-from jitform._cli.progress import tracked
 from jitform._cli.request import CHUNK, Request, Source
 from jitform._cli.spelling import Number, json_text
 from jitform._cli.text_column import Column, settle
@@ -36,15 +35,15 @@ class _Shape:
         self.parts: dict[Any, _Shape] = defaultdict(_Shape)
         self.digits = Digits()
 
-    def add(self, value: Any, counts_digits: bool) -> None:
-        if (kind := type(value)) in (int, Number) and counts_digits:
+    def add(self, value: Any) -> None:
+        if (kind := type(value)) in (int, Number):
             self.digits.add(str(value))
         if value is not None:
             self.kinds.add(Number if kind is int and not -(2**63) <= value < 2**63 else kind)
         for item in value if kind is list else ():
-            self.parts[None].add(item, counts_digits)
+            self.parts[None].add(item)
         for key, item in value.items() if kind is dict and len(self.parts) <= _MOST_KEYS else ():
-            self.parts[key].add(item, counts_digits)
+            self.parts[key].add(item)
 
     def type(self, real: Callable[[Digits], pa.DataType] = lambda _: pa.float64()) -> pa.DataType:
         """Values of mixed kinds, and objects whose keys are data, are kept as text."""
@@ -59,57 +58,52 @@ class _Shape:
 
 def open_json_lines(request: Request) -> Source:
     shapes, rows = _survey(request, counts_digits=False)
-    types, texts = {}, []
-    for name, declared in request.needed(list(shapes)).items():
-        if declared is None:
-            types[name] = shapes[name].type(partial(Digits.type, name=name, request=request))
-        elif declared == pa.string() or (
-            pa.types.is_map(declared) and shapes[name].kinds == {dict}
-        ):
-            types[name] = declared if declared == pa.string() else pa.map_(pa.string(), pa.string())
-        else:  # On the way through text, no digit is lost.
-            real = declared if declared == pa.float64() else pa.string()
-            types[name] = shapes[name].type(lambda _: real)  # noqa: B023
-        if types[name] == pa.string():
-            texts.append(Column(name, declared, request, ISO_TIMES))
-            if declared is None and shapes[name].kinds != {str}:
-                request.note(f"`{name}` has no one type, so it is text. --schema declares one")
+    needed = request.needed(list(shapes))
+    types = {name: _parsed_as(shapes[name], name, needed[name], request) for name in needed}
+    texts = [Column(n, needed[n], request, *ISO_TIMES) for n in needed if types[n] == pa.string()]
 
-    def scan(final_types: object) -> Iterator[pa.RecordBatch]:
-        row = pa.struct(types)
-        # Each key takes memory in every row, even in those that lack it.
-        for block in request.blocks(min(CHUNK, 2**26 // _width(row) + 1)):
-            if final_types is None and not any(column.forms for column in texts):
-                return  # Nothing is left to learn.
+    def scan() -> Iterator[pa.RecordBatch]:
+        row = pa.struct(types)  # Each key, at any depth, takes memory even in rows that lack it.
+        for block in request.blocks(min(CHUNK, 2**26 // (str(row).count(":") + 1))):
             if (values := _parsed(block, row, "ignore")) is None:
                 with request.blaming():
                     values = pa.array([_fitted(x, row) for x in _objects(block, 0, request)], row)
             yield pa.RecordBatch.from_struct_array(values)
 
-    parts = settle(texts, scan)
+    forms = settle(texts, lambda: takewhile(lambda _: any(c.forms for c in texts), scan()))
     found = dict.fromkeys(shapes, pa.null()) | types | {c.name: c.type for c in texts}
-    return Source(request, pa.schema(found), parts, rows)
+    return Source(request, pa.schema(found), scan(), rows, forms)
+
+
+def _parsed_as(shape: _Shape, name: str, declared: pa.DataType, request: Request) -> pa.DataType:
+    if declared is None:
+        if shape.type() == pa.string() and shape.kinds != {str}:
+            request.note(f"`{name}` has no one type, so it is text. --schema declares one")
+        return shape.type(lambda digits: digits.type(name, request))
+    if pa.types.is_map(declared) and shape.kinds == {dict}:
+        return pa.map_(pa.string(), pa.string())
+    real = declared if declared == pa.float64() else pa.string()  # Text loses no digit on the way.
+    return declared if declared == pa.string() else shape.type(lambda _: real)
 
 
 def _survey(request: Request, counts_digits: bool) -> tuple[dict[str, _Shape], int]:
-    """Each key's shape, and the number of rows."""
+    """Each key's shape, and the number of rows. To count digits, Python must parse them all."""
     shapes: dict[str, _Shape] = defaultdict(_Shape)
     row, rows, may_round = pa.struct([]), 0, False
-    for block in tracked(request.blocks(), f"inspecting {request.name}", unit="B"):
-        is_sparse = _width(row) * block.count("{") > 2**23
+    for block in request.blocks(shows_bar=True):
+        is_sparse = str(row).count(":") * block.count("{") > 2**23  # Keys times objects.
         if counts_digits or is_sparse or (found := _parsed(block, row, "error")) is None:
             found = _objects(block, rows, request)
             keys = {key: None for each in found for key in each}
             if len(shapes.keys() | keys) > _MOST_KEYS:  # Then unused keys are forgotten.
                 keys = request.needed(list(keys))
             for key, value in (pair for each in found for pair in each.items() if pair[0] in keys):
-                shapes[key].add(value, counts_digits)
+                shapes[key].add(value)
             row = pa.struct((key, shape.type()) for key, shape in shapes.items())
         rows += len(found)
-        if not may_round and pc.match_substring_regex([block], LONG).true_count:
+        if not (may_round or counts_digits) and pc.match_substring_regex([block], LONG).true_count:
             may_round = has_changed(pa.array(_NUMBER.findall(block), pa.string()))
-    has_doubles = any("double" in str(row[key].type) for key in request.needed(list(shapes)))
-    if may_round and has_doubles and not counts_digits:
+    if may_round and any("double" in str(row[key].type) for key in request.needed(list(shapes))):
         return _survey(request, counts_digits=True)
     return shapes, rows
 
@@ -156,7 +150,3 @@ def _fitted(value: Any, kind: pa.DataType) -> Any:
         return [_fitted(item, kind.value_type) for item in value]
     text = value if isinstance(value, str) else json_text(value)
     return {pa.string(): str, pa.float64(): float}.get(kind, Decimal)(text)
-
-
-def _width(kind: pa.DataType) -> int:
-    return sum(_width(kind.field(i).type) for i in range(kind.num_fields)) or 1

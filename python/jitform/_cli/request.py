@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from jitform._cli.progress import tell
+from jitform._cli.forms import Form
+from jitform._cli.progress import tell, tracked
 from jitform._errors import Error
 from jitform._expressions.computation import mentioned_columns
 from jitform._programs.direct import transform
 
 CHUNK = 1 << 20
+LONGEST_RECORD = 1 << 26
 NOT_TEXT = "this is not {} text. Name its --encoding, such as cp1252, cp1251 or utf-16"
 # In messages that tell of the insides of pyarrow's parsers, and not of the file.
 _SIGNS_OF_DAMAGE = ("thrift", "magic bytes", "Not an Arrow file", "flatbuffer", "metadata size")
@@ -32,14 +34,16 @@ class Request:
     def open(self) -> pa.NativeFile:
         return pa.input_stream(pa.OSFile(os.fsencode(self.path)), self.compression)
 
-    def blocks(self, size: int = CHUNK, skip: int = 0) -> Iterator[str]:
-        """The text after `skip` characters, in blocks of whole lines."""
+    def blocks(self, size: int = CHUNK, skip: int = 0, shows_bar: bool = False) -> Iterator[str]:
+        """The text after `skip` lines, in blocks of whole lines. The first is a short one."""
         encoding = self.options.encoding
         with self.blaming(), io.TextIOWrapper(self.open(), encoding, newline="") as file:
             try:
-                start = file.read(skip + 1).removeprefix("\ufeff")[skip:]
-                yield start + file.read(size) + file.readline()
-                yield from iter(lambda: file.read(size) + file.readline(), "")
+                for _ in range(skip):
+                    file.readline()
+                yield (file.read(size // 16) + file.readline()).removeprefix("\ufeff")
+                rest = iter(lambda: file.read(size) + file.readline(), "")
+                yield from tracked(rest, f"inspecting {self.name}", unit="B") if shows_bar else rest
             except UnicodeError:
                 raise self.refusal(NOT_TEXT.format(encoding)) from None
 
@@ -79,22 +83,25 @@ class Source:
     schema: pa.Schema  # A column that is not needed is there by name, with the null type.
     parts: Iterator[pa.RecordBatch]  # The needed columns at least, in the types that the file has.
     rows: int | None = None
+    forms: dict[str, Form] = field(default_factory=dict)  # For columns that may come as text.
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         for part in self.parts:
-            names, arrays = part.schema.names, []
-            for i, column in enumerate(self.schema):
-                if column.type == pa.null():
-                    arrays.append(pa.nulls(len(part)))
-                elif column.name in names:  # The position tells columns of one name apart.
-                    arrays.append(part[i if names[i : i + 1] == [column.name] else column.name])
-                else:
-                    arrays.append(pa.repeat(self.request.partition[column.name], len(part)))
-                if arrays[i].type != column.type:
-                    what = f"column `{column.name}` as {column.type} (--schema declares a type)"
-                    with self.request.blaming(what):
-                        arrays[i] = cast(arrays[i], column.type)
+            arrays = [self._array(part, i, column) for i, column in enumerate(self.schema)]
             yield pa.record_batch(arrays, schema=self.schema)
+
+    def _array(self, part: pa.RecordBatch, place: int, column: pa.Field) -> pa.Array:
+        name, names = column.name, part.schema.names
+        if column.type == pa.null():
+            return pa.nulls(len(part))
+        if name in names:  # The place tells columns of one name apart.
+            array = part[place if names[place : place + 1] == [name] else name]
+        else:
+            array = pa.repeat(self.request.partition[name], len(part))
+        with self.request.blaming(f"column `{name}` as {column.type} (--schema declares a type)"):
+            if name in self.forms and array.type == pa.string():
+                array = self.forms[name].read(array)
+            return array if array.type == column.type else cast(array, column.type)
 
 
 def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
