@@ -11,6 +11,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from jitform._cli import json_input, json_objects
 
 
 @pytest.fixture
@@ -59,6 +60,26 @@ def test_json_lines_in_another_encoding_need_the_flag(read, attempt, encoding):
     files = {"in": LINES.encode(encoding)}
     assert "--encoding" in attempt(files).stderr
     assert read(files, "--encoding", encoding)["s"] == [None, "é"]
+
+
+ROWS = [{"n": 10, "s": 'é}, {"n": 3}]\n', "l": [{"k": 0.5}]}, {"n": 20, "s": "", "l": []}]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (json.dumps(ROWS), "utf-8-sig"),
+        (json.dumps(ROWS, indent=2, ensure_ascii=False).replace("\n", "\r\n"), "utf-16"),
+        ("".join(json.dumps(row, indent=2) + "\n" for row in ROWS), "utf-8"),
+    ],
+    ids=["array", "indented array", "indented objects"],
+)
+def test_json_objects_need_no_line_of_their_own(read, monkeypatch, text, encoding):
+    files = {"in": gzip.compress(text.encode(encoding))}
+    for size in 1, 7, 1000:
+        monkeypatch.setattr(json_objects, "CHUNK", size)
+        monkeypatch.setattr(json_input, "CHUNK", size)
+        assert read(files, "--encoding", encoding) == pa.Table.from_pylist(ROWS).to_pydict()
 
 
 FILLER = f'{{"a": 1, "d": "2024-03-04", "p": "{"p" * 1000}"}}\n' * 1500
@@ -181,7 +202,11 @@ def test_files_of_any_format_join_by_name_in_common_types(read, tmp_path):
         ({"j": '{"a": 1e-400}'}, "a", "Declare it DOUBLE in --schema"),
         ({"1": "a\n0.5\n", "2": "a\n12345678901234567.89\n"}, "a", "its type in --schema"),
         ({"1": "a\n0.5\n", "2": "a\n9007199254740993\n"}, "a", "--schema declares a type"),
-        ({"j": '[\n {"a": 1}]'}, "a", "this is a JSON array"),
+        ({"j": '[{"a": 1}, {"a": 2}'}, "a", "j: row 3, '': JSON parse error"),
+        ({"j": '[{"a": 1}, 2]'}, "a", "j: row 2, ', 2]': JSON parse error"),
+        ({"j": '[{"a": 1}, {"a" 2}]'}, "a", "j: row 2, "),
+        ({"j": '[{"a": 1}]\n[{"a": 2}]'}, "a", "j: row 2, "),
+        ({"j": '[{"a": 1}, {"a": 1, "a": 2}]'}, "a", "has a key twice"),
         ({"j.jsonl": '// today\n{"a": 1}'}, "a", "row 1, '// today'"),
         ({"z": b"\x28\xb5\x2f\xfd\0"}, "a", "z: cannot read it"),
         ({"z": gzip.compress(FILLER.encode())[:-20]}, "a", "z: cannot read it"),

@@ -17,6 +17,7 @@ from jitform._cli.arrow_input import open_ipc, open_parquet
 from jitform._cli.csv_input import open_csv
 from jitform._cli.forms import ISO_TIMES, forms_for
 from jitform._cli.json_input import open_json_lines
+from jitform._cli.json_objects import as_json_lines
 from jitform._cli.request import NOT_TEXT, Request, Source
 from jitform._cli.text_column import Column, settle
 from jitform._data.values import MAX_DIGITS
@@ -37,7 +38,7 @@ def open_inputs(request: Request, scratch: Path) -> list[Source]:
         for name, partition in zip(names, _partitions(names, request), strict=True)
     ]
     parquet = open_parquet([file for file, kind in located if kind == "parquet"])
-    sources = [next(parquet) if kind == "parquet" else _open(file, kind) for file, kind in located]
+    sources = [next(parquet) if k == "parquet" else _open(file, k, scratch) for file, k in located]
     schema = _wanted_schema(sources[0])
     for source in sources[1:]:
         schema = _common_schema(schema, source, sources[0].request.name)
@@ -97,18 +98,19 @@ def _format(request: Request) -> str | None:
     return found.lastgroup if (found := _FORMAT.match(start)) else None
 
 
-def _open(request: Request, kind: str | None) -> Source:
+def _open(request: Request, kind: str | None, scratch: Path) -> Source:
     if kind in {"arrow", "arrows"}:
         return open_ipc(request, is_stream=kind == "arrows")
     if kind is not None:
         raise request.refusal("this is a workbook or an archive. Unpack it, or save it as CSV")
     if re.search(r"(?i)\.(parquet|pq|arrows?|feather|ipc)(\.gz)?$", request.name):
         raise request.refusal("despite its name, this is not a Parquet or an Arrow file")
-    start = next(request.blocks(4096))[:256].lstrip()
+    with request.text() as file:
+        start = file.read(256).removeprefix("\ufeff").lstrip()
     if "\0" in start[:4] or "\n\0" in start:  # UTF-16 without a mark may pass for UTF-8.
         raise request.refusal(NOT_TEXT.format(request.options.encoding))
-    if re.match(r"\[\s*\{", start):
-        raise request.refusal("this is a JSON array. `jq -c '.[]'` makes JSON Lines of it")
+    if re.match(r"\[\s*\{|\{[\r\n]", start):
+        return open_json_lines(as_json_lines(request, scratch, is_array=start[0] == "["))
     is_json = re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", request.name) or re.match(r'\{\s*["}]', start)
     return open_json_lines(request) if is_json else open_csv(request)
 

@@ -34,18 +34,24 @@ class Request:
     def open(self) -> pa.NativeFile:
         return pa.input_stream(pa.OSFile(os.fsencode(self.path)), self.compression)
 
-    def blocks(self, size: int = CHUNK, skip: int = 0, shows_bar: bool = False) -> Iterator[str]:
-        """The text after `skip` lines, in blocks of whole lines. The first is a short one."""
+    @contextmanager
+    def text(self) -> Iterator[io.TextIOWrapper]:
         encoding = self.options.encoding
         with self.blaming(), io.TextIOWrapper(self.open(), encoding, newline="") as file:
             try:
-                for _ in range(skip):
-                    file.readline()
-                yield (file.read(size // 16) + file.readline()).removeprefix("\ufeff")
-                rest = iter(lambda: file.read(size) + file.readline(), "")
-                yield from tracked(rest, f"inspecting {self.name}", unit="B") if shows_bar else rest
+                yield file
             except UnicodeError:
                 raise self.refusal(NOT_TEXT.format(encoding)) from None
+
+    def blocks(self, size: int = CHUNK, skip: int = 0, shows_bar: bool = False) -> Iterator[str]:
+        """The text after `skip` lines, in blocks of whole lines."""
+        with self.text() as file:
+            for _ in range(skip):
+                file.readline()
+            # The first is read before any type is known, which is slow, so it is short.
+            yield (file.read(size // 16) + file.readline()).removeprefix("\ufeff")
+            rest = iter(lambda: file.read(size) + file.readline(), "")
+            yield from tracked(rest, f"inspecting {self.name}", unit="B") if shows_bar else rest
 
     def note(self, text: str) -> None:
         tell(f"note: {self.name}: {text}")
