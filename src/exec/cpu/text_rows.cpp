@@ -87,8 +87,9 @@ template <class Offset>
     starts[i] = bytes;
     bytes += rows[i].size;
   }
-  auto const first = std::ranges::find_if(rows, [](rt::text row) { return row.size != 0; });
-  char const* const start = first != rows.end() ? first->data : nullptr;
+  std::size_t first = 0;
+  while (first < count && rows[first].size == 0) ++first;
+  char const* const start = first < count ? rows[first].data : nullptr;
   std::int64_t sizes = 0;
   std::int64_t apart = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -129,8 +130,8 @@ template <std::int64_t Width>
     sources[count] = static_cast<std::int64_t>(i);
     count += is_left;
   }
-  for (std::int64_t const row : std::span{sources}.first(count))
-    copy(to + starts[row], rows[static_cast<std::size_t>(row)]);
+  for (std::size_t i = 0; i < count; ++i)
+    copy(to + starts[sources[i]], rows[static_cast<std::size_t>(sources[i])]);
 }
 
 // This and the next take the narrowest width that serves most rows.
@@ -150,7 +151,9 @@ template <std::int64_t Width>
 [[gnu::always_inline]] inline void make_views(view* views, std::span<rt::text const> rows,
                                               char* bytes, std::int64_t position) {
   static constexpr std::uint64_t ones_then_zeros[4] = {~std::uint64_t{0}, ~std::uint64_t{0}};
-  for (rt::text const row : rows) {
+  // NOLINTNEXTLINE(*-loop-convert): Clang 22 does not emit a constructor that only clones call.
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rt::text const row = rows[i];
     bool const is_loose = fits<Width>(row);
     std::int64_t source = start_if(is_loose, row);
     if ((row.size & (std::int64_t{is_loose} - 1)) == 0) [[likely]] {
@@ -188,7 +191,8 @@ JITFORM_FOR_EACH_VECTOR_WIDTH void make_views_of(std::int64_t sizes, view* views
 JITFORM_FOR_EACH_VECTOR_WIDTH text_extent long_rows_of(std::span<rt::text const> rows) {
   std::int64_t bytes = 0;
   std::int64_t sizes = 0;
-  for (rt::text const& row : rows) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {  // NOLINT(*-loop-convert): as in `make_views`.
+    rt::text const& row = rows[i];
     bytes += row.size & -static_cast<std::int64_t>(row.size > longest_inline);
     sizes |= row.size;
   }
