@@ -40,7 +40,7 @@ JITFORM_INLINE T from_count(Held count, int scale) {
 }
 
 template <class Call>
-JITFORM_INLINE lib::errc status_of(Call const& call) {
+JITFORM_INLINE lib::errc returned_by(Call const& call) {
   using returned = decltype(call());
   if constexpr (is_same<returned, void>) {
     call();
@@ -52,6 +52,18 @@ JITFORM_INLINE lib::errc status_of(Call const& call) {
     static_assert(is_same<returned, lib::errc>, "a UDF returns void or cudf::errc, or an int");
     return call();
   }
+}
+
+/// A failure that a decimal has noted comes first. Where none can, all this compiles to nothing.
+template <class Call>
+JITFORM_INLINE lib::errc status_of(Call const& call) {
+  lib::errc& noted = native::udf_failure();
+  lib::errc const outer = noted;
+  noted = lib::errc::SUCCESS;
+  lib::errc const returned = returned_by(call);
+  lib::errc const status = noted != lib::errc::SUCCESS ? noted : returned;
+  noted = outer;
+  return status;
 }
 
 /// An output as a `T`. `Digits` and `Scale` are a decimal's, or 0.
@@ -69,9 +81,11 @@ JITFORM_INLINE result<T> from_udf(lib::errc status, Output const& output) {
     // Half is rounded away from zero, as in a cast.
     using lib::numeric::scale_type;
     Output const kept = output.rescaled(scale_type(-Scale));
+    if (status == lib::errc::SUCCESS) status = kept.status();
+    if (status != lib::errc::SUCCESS) return from_udf<T, Digits, Scale>(status, T{});
     auto count = kept.value();
     if (output.scale() < -Scale) count += output.rescaled(scale_type(-Scale - 1)).value() % 10 / 5;
-    return from_udf<T, Digits, Scale>(status != lib::errc::SUCCESS ? status : kept.status(), count);
+    return from_udf<T, Digits, Scale>(status, count);
   } else if constexpr (!is_same<Output, lib::span<char>>) {
     made.value = T(output);
     if constexpr (Digits != 0)

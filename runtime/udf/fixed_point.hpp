@@ -1,9 +1,11 @@
 // Decimals for UDFs, with the interface and the rules for scales of libcudf's. A value remembers an
-// overflow or a division by zero on the way to it, which fails its row if it reaches an output.
+// overflow or a division by zero on the way to it. That fails its row if the value reaches an
+// output, or is turned into something that cannot remember it: a number, or a comparison's result.
 #pragma once
 
 #include "core.hpp"
 #include "udf/status.hpp"
+#include "udf_failure.hpp"
 
 namespace jitform::udf_library::numeric {
 
@@ -42,21 +44,27 @@ class fixed_point {
   }
   template <class Other>
   JITFORM_INLINE explicit(sizeof(Other) > sizeof(Rep)) fixed_point(fixed_point<Other> x)
-      : fixed_point{of(Rep(x.value()), x.scale(),
-                       first_of(x.status(), unless(Rep(x.value()) == x.value())))} {}
+      : fixed_point{
+            of(Rep(x.value_), x.scale_, first_of(x.status_, unless(Rep(x.value_) == x.value_)))} {}
 
-  constexpr Rep value() const { return value_; }
+  JITFORM_INLINE Rep value() const {
+    if (status_ != errc::SUCCESS) {
+      errc& noted = rt::native::udf_failure();
+      noted = first_of(noted, status_);
+    }
+    return value_;
+  }
   constexpr scale_type scale() const { return scale_; }
   constexpr errc status() const { return status_; }
 
-  /// An integer drops the fraction. A value that has failed is NaN as a float.
+  /// An integer drops the fraction.
   template <class T>
     requires(!__is_class(T))
   JITFORM_INLINE explicit operator T() const {
     if constexpr (rt::floating<T>) {
-      return status_ == errc::SUCCESS ? T(shifted(rt::f64(value_), scale_)) : rt::quiet_nan<T>;
+      return T(shifted(rt::f64(value()), scale_));
     } else if constexpr (rt::is_same<T, bool>) {
-      return value_ != 0;
+      return value() != 0;
     } else {
       return T(fixed_point<rt::i128>{*this}.rescaled(scale_type{0}).value());
     }
@@ -163,8 +171,8 @@ class fixed_point {
 
   /// Exact: one that does not fit at the other's scale is the farther from zero.
   JITFORM_INLINE static int order(fixed_point a, fixed_point b) {
-    fixed_point x = of(a.value_, a.scale_, errc::SUCCESS);
-    fixed_point y = of(b.value_, b.scale_, errc::SUCCESS);
+    fixed_point x = of(a.value(), a.scale_, errc::SUCCESS);
+    fixed_point y = of(b.value(), b.scale_, errc::SUCCESS);
     align(x, y);
     if (x.status_ != errc::SUCCESS) return a.value_ < 0 ? -1 : 1;
     if (y.status_ != errc::SUCCESS) return b.value_ < 0 ? 1 : -1;

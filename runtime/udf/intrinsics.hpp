@@ -2,10 +2,32 @@
 // speed are the accurate functions here.
 #pragma once
 
+#include "ops/float_steps.hpp"
 #include "udf/math.hpp"
 
 #ifndef __CUDACC_RTC__
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses, *-identifier-naming)
+namespace jitform::rt {
+
+/// As on a GPU, a NaN gives the highest bit alone, but 0 from a float32 to 32 bits.
+template <class To, class From>
+JITFORM_INLINE To saturated_integer(From x) {
+  if (x != x) return sizeof(To) + sizeof(From) == 8 ? 0 : To(u64{1} << (width<To> - 1));
+  if (x <= From(min_of<To>)) return min_of<To>;
+  return x >= From(max_of<To>) ? max_of<To> : To(x);
+}
+
+/// The nearest float above `x`, or below it.
+template <class To, class From>
+JITFORM_INLINE To directed_float(From x, bool is_up) {
+  using exact = either<floating<From>, f64, i128>;
+  To const nearest = To(x);
+  bool const is_past = is_up ? exact(nearest) < exact(x) : exact(nearest) > exact(x);
+  return is_past ? nextafter(nearest, is_up ? infinity<To> : -infinity<To>) : nearest;
+}
+
+}  // namespace jitform::rt
+
 namespace jitform::udf_library {
 
 // Templates all, so that a UDF pays only for those that it calls.
@@ -21,6 +43,20 @@ namespace jitform::udf_library {
   JITFORM_INTRINSIC(T, prefix##div_rn, (T a, T b), a / b) \
   JITFORM_INTRINSIC(T, prefix##rcp_rn, (T x), 1 / x)      \
   JITFORM_INTRINSIC(T, prefix##sqrt_rn, (T x), sqrt(x))
+#define JITFORM_TO_INTEGER(name, To, From)                                                   \
+  JITFORM_INTRINSIC(To, name##_rn, (From x),                                                 \
+                    rt::saturated_integer<To>(rt::native::round_half_even(x)))               \
+  JITFORM_INTRINSIC(To, name##_rz, (From x), rt::saturated_integer<To>(x))                   \
+  JITFORM_INTRINSIC(To, name##_ru, (From x), rt::saturated_integer<To>(rt::native::ceil(x))) \
+  JITFORM_INTRINSIC(To, name##_rd, (From x), rt::saturated_integer<To>(rt::native::floor(x)))
+#define JITFORM_TO_FLOAT(name, To, From)                                       \
+  JITFORM_INTRINSIC(To, name##_rn, (From x), x)                                \
+  JITFORM_INTRINSIC(To, name##_rz, (From x), rt::directed_float<To>(x, x < 0)) \
+  JITFORM_INTRINSIC(To, name##_ru, (From x), rt::directed_float<To>(x, true))  \
+  JITFORM_INTRINSIC(To, name##_rd, (From x), rt::directed_float<To>(x, false))
+#define JITFORM_BOTH_WAYS(real, Real, whole, Whole)   \
+  JITFORM_TO_INTEGER(__##real##2##whole, Whole, Real) \
+  JITFORM_TO_FLOAT(__##whole##2##real, Real, Whole)
 #define JITFORM_QUICK(name) JITFORM_INTRINSIC(float, __##name, (float x), name(x))
 #define JITFORM_BITS(name, To, From) \
   JITFORM_INTRINSIC(To, name, (From x), __builtin_bit_cast(To, x))
@@ -43,6 +79,16 @@ JITFORM_BITS(__float_as_int, int, float) JITFORM_BITS(__int_as_float, float, int
 JITFORM_BITS(__float_as_uint, rt::u32, float) JITFORM_BITS(__uint_as_float, float, rt::u32)
 JITFORM_BITS(__double_as_longlong, rt::i64, double) JITFORM_BITS(__longlong_as_double, double, rt::i64)
 
+JITFORM_BOTH_WAYS(float, float, int, int) JITFORM_BOTH_WAYS(float, float, uint, rt::u32)
+JITFORM_BOTH_WAYS(float, float, ll, rt::i64) JITFORM_BOTH_WAYS(float, float, ull, rt::u64)
+JITFORM_BOTH_WAYS(double, double, ll, rt::i64) JITFORM_BOTH_WAYS(double, double, ull, rt::u64)
+JITFORM_TO_INTEGER(__double2int, int, double) JITFORM_TO_INTEGER(__double2uint, rt::u32, double)
+JITFORM_TO_FLOAT(__double2float, float, double)
+JITFORM_INTRINSIC(double, __int2double_rn, (int x), x) JITFORM_INTRINSIC(double, __uint2double_rn, (rt::u32 x), x)
+JITFORM_INTRINSIC(int, __double2hiint, (double x), __builtin_bit_cast(rt::i64, x) >> 32)
+JITFORM_INTRINSIC(int, __double2loint, (double x), __builtin_bit_cast(rt::i64, x))
+JITFORM_INTRINSIC(double, __hiloint2double, (int high, int low), __builtin_bit_cast(double, rt::u64(high) << 32 | rt::u32(low)))
+
 JITFORM_ROUNDED(__f, float) JITFORM_ROUNDED(__d, double)
 JITFORM_INTRINSIC(float, __fmaf_rn, (float a, float b, float c), fma(a, b, c))
 JITFORM_INTRINSIC(double, __fma_rn, (double a, double b, double c), fma(a, b, c))
@@ -59,6 +105,9 @@ template <class T> JITFORM_INLINE T __ldg(T const* place) { return *place; }
 
 #undef JITFORM_BITS
 #undef JITFORM_QUICK
+#undef JITFORM_BOTH_WAYS
+#undef JITFORM_TO_FLOAT
+#undef JITFORM_TO_INTEGER
 #undef JITFORM_ROUNDED
 #undef JITFORM_INTRINSIC
 

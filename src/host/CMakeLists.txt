@@ -32,6 +32,7 @@ jitform_module(host
     regex_syntax.cpp
     stop_calls.cpp
     symbols.cpp
+    udf_calls.cpp
     unicode.cpp
     zone_calls.cpp
     zones.cpp

@@ -18,6 +18,7 @@ void const* find_symbol(std::string_view name) {
              math_symbols,
              regex_symbols,
              stop_symbols,
+             udf_symbols,
              unicode_symbols,
              zone_symbols,
              // clang-format on

@@ -30,6 +30,7 @@ std::span<symbol const> json_symbols();
 std::span<symbol const> math_symbols();
 std::span<symbol const> regex_symbols();
 std::span<symbol const> stop_symbols();
+std::span<symbol const> udf_symbols();
 std::span<symbol const> unicode_symbols();
 std::span<symbol const> zone_symbols();
 

@@ -114,6 +114,53 @@ def test_decimal_arithmetic_is_exact_or_fails_its_row(target):
     assert got == [[x and Decimal(x) for x in values] for values in bodies.values()]
 
 
+def test_a_failed_decimal_fails_its_row_when_it_is_read(target):
+    type = pa.decimal32(9, 2)
+    table = pa.table({"a": column(type, "2", "9999999", "0")})
+    bodies = {
+        "long(a * a)": [4, None, 0],
+        "double(a * a)": [4, None, 0],
+        "(a * a).value()": [40000, None, 0],
+        "bool(a / a)": [1, 1, None],
+        "a * a > a": [1, None, 0],
+        "long(T{long(a), {}} * T{1000, {}})": [2000, None, 0],
+        "(a * a).status() == errc::SUCCESS ? long(a * a) : -1": [4, -1, 0],
+    }
+    head = "template <class T> __device__ void f(long* y, T a)"
+    calls = [(f"{head} {{ *y = {body}; }}", pa.int64(), "a") for body in bodies]
+    assert results(target, table, calls) == list(bodies.values())
+
+
+def test_conversions_round_and_saturate_as_cudas_do(target):
+    modes = {"rn": round, "rz": math.trunc, "ru": math.ceil, "rd": math.floor}
+    ranges = {"int": (-(2**31), 2**31), "uint": (0, 2**32), "ll": (-(2**63), 2**63)}
+    reals = [2.5, -3.5, 0.25, 2.0**31, -(2.0**70)]
+    wanted = {
+        f"__{real}2{whole}_{mode}(x)": [min(max(function(x), low), high - 1) for x in reals]
+        for real in ("float", "double")
+        for whole, (low, high) in ranges.items()
+        for mode, function in modes.items()
+    }
+    wanted["__float2int_rn(x * NAN) + __double2ll_rz(x * NAN)"] = [-(2**63)] * 5
+    # A float32 has every second integer from 2^24, and a float64 from 2^53.
+    for mode, steps in {
+        "rn": [0, 0, 4],
+        "rz": [0, 0, 2],
+        "ru": [2, 0, 4],
+        "rd": [0, -2, 2],
+    }.items():
+        for name, bits in {"int2float": 24, "double2float": 24, "ll2double": 53}.items():
+            call = f"long(__{name}_{mode}(n + (n < 0 ? -1 : 1) * (1L << {bits}))) % (1L << {bits})"
+            wanted[call] = [*steps, 2, -2]
+    outputs = ", ".join(f"long* y{i}" for i in range(len(wanted)))
+    body = " ".join(f"*y{i} = {call};" for i, call in enumerate(wanted))
+    source = f"__device__ void transform({outputs}, double x, long n) {{ {body} }}"
+    table = pa.table({"x": reals, "n": [1, -1, 3, 2, -2]})
+    names = {f"y{i}": pa.int64() for i in range(len(wanted))}
+    got = target.program(table.schema, udf=source, outputs=names).run(table).to_pydict()
+    assert dict(zip(wanted, got.values(), strict=True)) == wanted
+
+
 def test_times_have_their_arithmetic(target):
     noon = datetime(1969, 12, 30, 12, 0, 0, 250)
     table = pa.table(
