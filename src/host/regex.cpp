@@ -12,6 +12,7 @@
 #include <array>
 #include <cstring>
 #include <map>
+#include <span>
 #include <string>
 #include <utility>
 
@@ -95,6 +96,17 @@ prepared_data with_cache_of(prepared_data const& self, std::int64_t bytes) {
   return {.address = shared_program{compile(known.engine.pattern(), known.flags, bytes)}};
 }
 
+// A character goes with the part that has its first byte.
+piece whole_characters(piece s, piece part) {
+  if (part.data() == nullptr) return part;
+  auto const next_start = [&](char const* at) {
+    while (at != s.data() + s.size() && (*at & 0xC0) == 0x80) ++at;
+    return at;
+  };
+  char const* const first = next_start(part.data());
+  return {first, static_cast<std::size_t>(next_start(part.data() + part.size()) - first)};
+}
+
 using regex_list = std::array<std::shared_ptr<regex const>, 16>;
 using regex_lists = std::map<int, regex_list>;
 
@@ -122,7 +134,8 @@ regex::regex(piece pattern, std::int64_t given, std::int64_t bytes)
     : rt::regexes::program{},
       engine{engine_within(pattern, given, bytes)},
       flags{given},
-      steps_per_byte{steps_per_byte_of(engine)} {
+      steps_per_byte{steps_per_byte_of(engine)},
+      matches_bytes_{engine.pattern().find("\\C") != std::string::npos} {
   try {
     if (engine.ok()) compile_common_regex(engine.pattern(), flags, *this);
     is.groups = static_cast<rt::u8>(
@@ -148,7 +161,12 @@ regex::~regex() {
 bool regex::search(piece s, std::size_t start, piece* groups, int count) const {
   if (is_inherited()) return heir().search(s, start, groups, count);
   auto const anchor = (flags & regex_flag::whole_text) != 0 ? RE2::ANCHOR_BOTH : RE2::UNANCHORED;
-  return engine.Match(s, start, s.size(), anchor, groups, count);
+  if (!engine.Match(s, start, s.size(), anchor, groups, count)) return false;
+  if (matches_bytes_ && count > 0 && !groups[0].empty()) {
+    for (piece& group : std::span{groups, static_cast<std::size_t>(count)})
+      group = whole_characters(s, group);
+  }
+  return true;
 }
 
 regex const& regex::heir() const {

@@ -44,6 +44,7 @@ class regex : public rt::regexes::program {
   bool is_inherited() const { return generation_ != fork_generation(); }
   regex const& heir() const;
 
+  bool matches_bytes_;  // It may have `\C`, which can end inside a character.
   std::weak_ptr<regex const> self_;
   int generation_ = fork_generation();
   mutable std::atomic<regex const*> heir_{nullptr};

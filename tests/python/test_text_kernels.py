@@ -65,6 +65,21 @@ def test_patterns_with_code_of_their_own_match_as_re2_does():
     )
 
 
+def test_a_pattern_of_bytes_splits_no_character():
+    wanted = {
+        r"regexp_extract(s, '\C\C')": "aé",
+        r"regexp_extract(s, 'a\C(\C\C)', 1)": "€",
+        r"regexp_replace(s, '\C$', '')": "aé€",
+        r"regexp_replace(s, '\C', '<\0>', 'g')": "<a><é><€>",
+        r"regexp_extract_all(s, '\C')": ["a", "é", "€"],
+        r"regexp_split_to_array(s, 'a\C')": ["", "€"],
+        r"regexp_extract(s, '\C' || left(s, 0) || '\C')": "aé",
+        r"regexp_full_match(s, '\C{6}')": True,
+    }
+    result = jf.transform(pa.table({"s": ["aé€"]}), ", ".join(wanted))
+    assert [column[0].as_py() for column in result.columns] == list(wanted.values())
+
+
 def test_a_pattern_as_a_parameter_gives_what_the_literal_does():
     table = pa.table({"s": drawn("ab%_", "aabé")})
     for use, patterns in {
