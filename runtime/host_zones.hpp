@@ -5,9 +5,9 @@
 
 namespace jitform::rt {
 
-/// Whether there is such a zone. `seconds` count its local time if `is_local`, and else UTC. If
-/// memory runs out, it says so through `scratch::refill`.
-extern "C" bool jitform_zone_offset(scratch& memory, text zone, bool is_local, i64 seconds,
+/// Whether there is such a zone. `key` is a `host::zone_key`: `seconds` count UTC for 0, and else
+/// local time. If memory runs out, it says so through `scratch::refill`.
+extern "C" bool jitform_zone_offset(scratch& memory, text zone, i64 key, i64 seconds,
                                     i64& offset) noexcept;
 
 }  // namespace jitform::rt

@@ -27,6 +27,8 @@ namespace unmended { JITFORM_UNARY(tan) JITFORM_UNARY(tanh) JITFORM_UNARY(asinh)
   JITFORM_INLINE f32 name(f32 x) { return abs(x) < 0x1p-13F ? x : unmended::name(x); } \
   JITFORM_INLINE f64 name(f64 x) { return abs(x) < 0x1p-27 ? x : unmended::name(x); }
 JITFORM_MENDED(tan) JITFORM_MENDED(tanh) JITFORM_MENDED(asinh) JITFORM_MENDED(atanh)
+// ops/gamma.hpp mends these.
+namespace unmended { JITFORM_UNARY(tgamma) JITFORM_UNARY(lgamma) }
 
 // Only UDFs call these. Those that are not an instruction come from the C library.
 template <class T> JITFORM_INLINE T fmin(T a, T b) { return __builtin_elementwise_minnum(a, b); }

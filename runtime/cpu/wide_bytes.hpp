@@ -33,9 +33,11 @@ class wide_chunk {
       return;
     }
 #ifdef __AVX512BW__
-    bytes_ =
-        __builtin_bit_cast(bytes, __builtin_ia32_loaddquqi512_mask(
-                                      reinterpret_cast<chars const*>(s.data), chars{}, present_));
+    // An empty text may have no address, and a masked load from there takes a hundred times as
+    // long.
+    static constexpr chars nothing{};
+    auto const* const first = s.size != 0 ? reinterpret_cast<chars const*>(s.data) : &nothing;
+    bytes_ = __builtin_bit_cast(bytes, __builtin_ia32_loaddquqi512_mask(first, chars{}, present_));
 #else
     char copy[width] = {};
 #pragma clang loop unroll(full)

@@ -9,8 +9,9 @@
 
 namespace jitform::rt::json {
 
-/// Of a value that is written here. It then takes at most three times its size.
+/// Of a value that is written here.
 inline constexpr u64 longest_plain = 4096;
+inline constexpr i64 deepest_pretty = 7;
 
 JITFORM_INLINE bool is_integer_as_written(text token) {
   if (u64(token.size - 1) >= chunk::width) return false;
@@ -40,48 +41,65 @@ JITFORM_INLINE char* put_string(char* out, text s) {
   return escaped == 0 ? out + s.size + 2 : nullptr;
 }
 
+template <bool IsPretty>
+JITFORM_INLINE char* start_line(char* out, i64 depth) {
+  if (!IsPretty) return out;
+  *out = '\n';
+  __builtin_memset(out + 1, ' ', 4 * (deepest_pretty + 1));
+  return out + 1 + 4 * depth;
+}
+
+template <bool IsPretty>
 JITFORM_OUTLINE char* put_parts(char* out, text rest, bool is_object, i64 depth);
 
 /// `value` is whole.
+template <bool IsPretty>
 JITFORM_INLINE char* put_value(char* out, text value, i64 depth) {
   auto const kind = json_kind(*value.data);
   text const contents = from(value, json_header_bytes);
   if (kind == json_kind::string) return put_string(out, contents);
   if (kind == json_kind::array || kind == json_kind::object)
-    return put_parts(out, contents, kind == json_kind::object, depth + 1);
+    return put_parts<IsPretty>(out, contents, kind == json_kind::object, depth + 1);
   if (kind == json_kind::number && !is_integer_as_written(contents))
     return put_fraction(out, contents);
   return put_text(out, contents);
 }
 
+template <bool IsPretty>
 JITFORM_OUTLINE char* put_parts(char* out, text rest, bool is_object, i64 depth) {
-  constexpr i64 deepest = 32;
+  constexpr i64 deepest = IsPretty ? deepest_pretty : 32;
   if (depth > deepest) return nullptr;
   *out++ = is_object ? '{' : '[';
-  out += rest.size == 0;
   while (rest.size > 0) {
+    out = start_line<IsPretty>(out, depth);
     if (is_object) {
       i64 const size = size_of_value(rest);
       if (size > rest.size) return nullptr;
       out = put_string(out, from(before(rest, size), json_header_bytes));
       if (out == nullptr) return nullptr;
       *out++ = ':';
+      if (IsPretty) *out++ = ' ';
       rest = from(rest, size);
     }
     i64 const size = size_of_value(rest);
-    out = size <= rest.size ? put_value(out, before(rest, size), depth) : nullptr;
+    out = size <= rest.size ? put_value<IsPretty>(out, before(rest, size), depth) : nullptr;
     if (out == nullptr) return nullptr;
-    *out++ = ',';
     rest = from(rest, size);
+    *out = ',';
+    out = rest.size > 0 ? out + 1 : start_line<IsPretty>(out, depth - 1);
   }
-  out[-1] = is_object ? '}' : ']';
-  return out;
+  *out = is_object ? '}' : ']';
+  return out + 1;
 }
 
 /// Empty for a value that is left to the host.
+template <bool IsPretty>
 JITFORM_OUTLINE text written_if_plain(scratch& memory, text value) {
-  char* const out = u64(value.size) <= longest_plain ? reserve(memory, 3 * value.size) : nullptr;
-  char const* const end = out != nullptr ? put_value(out, value, 0) : nullptr;
+  // Each part has a header, and starts at most two lines.
+  constexpr i64 growth = 3 + (IsPretty ? 2 * (1 + 4 * deepest_pretty) / json_header_bytes + 1 : 0);
+  char* const out =
+      u64(value.size) <= longest_plain ? reserve(memory, growth * value.size) : nullptr;
+  char const* const end = out != nullptr ? put_value<IsPretty>(out, value, 0) : nullptr;
   return end != nullptr ? keep_until(memory, end) : text{};
 }
 

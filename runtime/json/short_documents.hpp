@@ -199,8 +199,22 @@ class parser {
   bool is_too_large_ = false;
 };
 
+/// Of a document that is only some digits, and so needs no tokens.
+JITFORM_INLINE maybe<text> parsed_if_digits(scratch& memory, text document) {
+  if (u8(*document.data - '0') > 9 || document.size > wide_chunk::width) return {};
+  wide_chunk const bytes{document};
+  if ((bytes.at_least('0') & ~bytes.at_least('9' + 1)) != bytes.present()) return {};
+  char* const out = reserve(memory, i64{json_header_bytes} + document.size);
+  if (out == nullptr) return {{}, true};
+  put_header(out, json_kind::number, document.size);
+  bytes.store(out + json_header_bytes);
+  bool const has_leading_zero = (*document.data == '0') & (document.size > 1);
+  return {keep(memory, (i64{json_header_bytes} + document.size) & -i64{!has_leading_zero}), true};
+}
+
 JITFORM_OUTLINE maybe<text> parsed_if_short(scratch& memory, text document) {
   if (u64(document.size - 1) >= tokens::longest - 1) return {};
+  if (maybe<text> const number = parsed_if_digits(memory, document); number.valid) return number;
   // Then no number runs on into what follows the document. Otherwise a copy gets a blank.
   char copy[tokens::longest + 2 * wide_chunk::width];
   if ((document.data[document.size - 1] | 0x20) != '}' ||

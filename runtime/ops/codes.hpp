@@ -45,6 +45,13 @@ JITFORM_OUTLINE text bytes_to_digits(scratch& memory, text s) {
     return keep(memory, 2 * s.size);
   }
   step_poll poll;
+  if constexpr (Bits == 1) {
+    // Each byte of the product has another of the bits at its top.
+    for (i64 i = 0; i < s.size && poll.goes_on(i); ++i, out += 8)
+      put_word(out, (u8(s.data[i]) * 0x8040201008040201U >> 7 & 0x0101010101010101U) |
+                        0x3030303030303030U);
+    return keep_until(memory, out);
+  }
   for (i64 i = 0; i < s.size && poll.goes_on(i); ++i) {
     for (int shift = 8 - Bits; shift >= 0; shift -= Bits)
       *out++ = large_digit(u8(s.data[i]) >> shift & ((1 << Bits) - 1));

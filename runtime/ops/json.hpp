@@ -4,6 +4,8 @@
 #include "json/known_paths.hpp"
 #include "json/plain_values.hpp"
 #include "json/short_documents.hpp"
+#include "list.hpp"
+#include "text/digits.hpp"
 
 namespace jitform::rt {
 
@@ -39,9 +41,20 @@ JITFORM_INLINE result<text> json_at(Known, void const* path, text parsed) {
 }
 
 JITFORM_INLINE result<text> varying_json_at(text parsed, text path) {
-  text found;
-  json_outcome const outcome = jitform_find_json_by_text(path, parsed, found);
-  return if_found(outcome, found);
+  text found = parsed;
+  json_outcome outcome = json::follow_keys(found, path);
+  if (outcome == json_outcome::invalid) [[unlikely]] {
+    text other;
+    outcome = jitform_find_json_by_text(text{path}, text{parsed}, other);
+    found = other;
+  }
+  return if_found(outcome, outcome == json_outcome::found ? found : text{});
+}
+
+JITFORM_INLINE result<text> json_element(text parsed, i64 index) {
+  if (json::size_of_value(parsed) != parsed.size) return {.invalid = true};
+  json_outcome const outcome = json::find_element(parsed, index);
+  return if_found(outcome, outcome == json_outcome::found ? parsed : text{});
 }
 
 JITFORM_INLINE result<list> json_all_at(scratch& memory, void const* path, text parsed) {
@@ -82,9 +95,13 @@ JITFORM_INLINE result<text> json_write(scratch& memory, i64 form, text parsed) {
     }
     if (kind == json_kind::null && form != i64(json_form::json)) return {.valid = false};
     if (form != i64(json_form::scalar) || kind < json_kind::array) {
-      if (text const made = json::written_if_plain(memory, parsed); made.size > 0)
+      if (text const made = json::written_if_plain<false>(memory, parsed); made.size > 0)
         return {.value = made};
     }
+  }
+  if (form == i64(json_form::pretty) && json::size_of_value(parsed) == parsed.size) {
+    if (text const made = json::written_if_plain<true>(memory, parsed); made.size > 0)
+      return {.value = made};
   }
   if (form >= i64(json_form::text) && json::size_of_value(parsed) == parsed.size) {
     auto const kind = json_kind(*parsed.data);
@@ -100,7 +117,24 @@ JITFORM_INLINE result<text> json_write(scratch& memory, i64 form, text parsed) {
 
 JITFORM_INLINE u64 json_count(text parsed) { return jitform_count_json(parsed); }
 
-JITFORM_INLINE bool json_holds(text whole, text part) { return jitform_json_contains(whole, part); }
+/// An integer other than 0 equals only the same digits. No key is a number, so to look for one is
+/// to go through all values in the order in which they lie.
+JITFORM_INLINE bool json_holds(text whole, text part) {
+  if (json::size_of_value(part) != part.size || json_kind(*part.data) != json_kind::number ||
+      u64(whole.size) > json::longest_plain ||
+      !json::is_integer_as_written(from(part, json_header_bytes)) ||
+      part.data[json_header_bytes] == '0')
+    return jitform_json_contains(text{whole}, text{part});
+  wide_chunk const wanted{part};
+  bool is_found = false;
+  for (text rest = whole; rest.size >= part.size;) {
+    is_found |= wide_chunk{rest}.starts_with(wanted);
+    bool const has_parts = json_kind(*rest.data) >= json_kind::array;
+    i64 const size = has_parts ? i64{json_header_bytes} : json::size_of_value(rest);
+    rest = from(rest, size < rest.size ? size : rest.size);
+  }
+  return is_found;
+}
 
 JITFORM_INLINE text json_patch(scratch& memory, text parsed, text patch) {
   text patched;
@@ -117,6 +151,28 @@ JITFORM_INLINE text json_of_string(scratch& memory, text value) {
   text written;
   jitform_json_of_string(memory, value, written);
   return written;
+}
+
+template <class T>
+JITFORM_INLINE text json_of_integers(scratch& memory, list items) {
+  constexpr int digits = sizeof(T) == 4 ? 10 : 20;
+  char* out = reserve(memory, 2 + size_of_copies(digits + 2, items.size));
+  if (out == nullptr) return {};
+  *out++ = '[';
+  step_poll poll;
+  for (i64 i = 0; i < items.size && poll.goes_on(i); ++i) {
+    if (is_valid_at(items, i)) {
+      T const x = value_at<T>(items, i);
+      *out = '-';
+      out = put_whole_number(out + (x < 0), u64{magnitude(x)}, digits);
+    } else {
+      out = put_text(out, {"null", 4});
+    }
+    *out++ = ',';
+  }
+  out += items.size <= 0;
+  out[-1] = ']';
+  return keep_until(memory, out);
 }
 
 JITFORM_INLINE text json_of_float(scratch& memory, double value) {

@@ -16,28 +16,18 @@ JITFORM_INLINE text concatenate(scratch& memory, Parts... parts) {
   return keep_until(memory, out);
 }
 
-JITFORM_INLINE text separated(scratch& memory, text separator, maybe<text> const* parts,
-                              int count) {
-  i64 size = 0;
-  for (int i = 0; i < count; ++i) {
-    if (parts[i].valid) size += i64(magnitude(parts[i].value.size) + magnitude(separator.size));
-  }
-  char* out = reserve(memory, size);
-  if (out == nullptr) return {};
-  text between;
-  for (int i = 0; i < count; ++i) {
-    if (!parts[i].valid) continue;
-    out = put_text(put_text(out, between), parts[i].value);
-    between = separator;
-  }
-  return keep_until(memory, out);
-}
-
+/// A null part is written as an empty one without a separator, so that nulls cost no branch.
 template <class... Parts>
 JITFORM_INLINE result<text> join_valid(scratch& memory, maybe<text> separator, Parts... parts) {
   if (!separator.valid) return {.valid = false};
-  maybe<text> const all[] = {parts...};
-  return {.value = separated(memory, separator.value, all, sizeof...(parts))};
+  i64 const between = separator.value.size > 0 ? separator.value.size : 0;
+  ((parts.value.size = parts.valid & (parts.value.size > 0) ? parts.value.size : 0), ...);
+  char* const start = reserve(memory, ((parts.value.size + between) + ...));
+  if (start == nullptr) return {};
+  char* out = start;
+  ((out = put_text(put_text(out, parts.value), before(separator.value, parts.valid ? between : 0))),
+   ...);
+  return {.value = keep_until(memory, out == start ? out : out - between)};
 }
 
 JITFORM_INLINE text repeat(scratch& memory, text s, i64 count) {

@@ -7,12 +7,12 @@
 
 namespace jitform::rt {
 
-JITFORM_INLINE result<i64> varying_time_zone(scratch& memory, i64 is_local, i64 second_ticks, i64 x,
+JITFORM_INLINE result<i64> varying_time_zone(scratch& memory, i64 key, i64 second_ticks, i64 x,
                                              text zone) {
   i64 const seconds = times::floored(x, second_ticks).quotient;
   i64 offset = 0;
-  if (!jitform_zone_offset(memory, zone, is_local != 0, seconds, offset)) return {.invalid = true};
-  return add(x, second_ticks * (is_local != 0 ? -offset : offset));
+  if (!jitform_zone_offset(memory, zone, key, seconds, offset)) return {.invalid = true};
+  return add(x, second_ticks * (key != 0 ? -offset : offset));
 }
 
 }  // namespace jitform::rt

@@ -1,6 +1,7 @@
 #include "columns/arrow_format.hpp"
 
 #include "types/fail.hpp"
+#include "types/json_type.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -123,10 +124,12 @@ std::optional<data_type> flat_type_of_format(std::string_view format) {
 
 std::string flat_extension_name(data_type const& type) {
   if (is_uuid(type)) return "arrow.uuid";
+  if (is_json(type)) return "arrow.json";
   return is_narrow_float(type) && type != float16 ? "jitform." + to_string(type) : "";
 }
 
 std::optional<data_type> flat_type_of_extension(std::string_view name, data_type const& storage) {
+  if (is_text(storage) && name == flat_extension_name(json_type())) return json_type(storage);
   for (data_type const& type : {bfloat16, float8_e4m3fn, float8_e5m2, float8_e8m0fnu, uuid}) {
     if (name == flat_extension_name(type) && format_of(storage) == format_of(type)) return type;
   }
@@ -158,7 +161,8 @@ std::string format_of(data_type const& type) {
     std::string const format = fmt::format("d:{},{}", type.precision(), type.scale());
     return bit_width(type) == 128 ? format : fmt::format("{},{}", format, bit_width(type));
   }
-  if (!flat_extension_name(type).empty()) return fmt::format("w:{}", bit_width(type) / 8);
+  if (!is_text(type) && !flat_extension_name(type).empty())
+    return fmt::format("w:{}", bit_width(type) / 8);
   if (type.id() == type_id::structure) return "+s";
   if (type.id() == type_id::dictionary) return format_of(type.index_type());
   if (!is_flat(type) && type.detail() != nullptr) return type.detail()->format;

@@ -21,7 +21,7 @@ std::optional<data_type> flat_type_of_format(std::string_view format);
 
 /// The narrow floats that Arrow lacks are extension types, like "jitform.bfloat16". Their storage
 /// is fixed-size binary, which a library that does not know them cannot mistake for numbers.
-/// The name is empty for any other type.
+/// UUIDs and JSON have Arrow's own names. The name is empty for any other type.
 std::string flat_extension_name(data_type const& type);
 std::optional<data_type> flat_type_of_extension(std::string_view name, data_type const& storage);
 /// The layout of a type that has no `type_id` of its own, or of a struct.

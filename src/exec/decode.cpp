@@ -150,11 +150,6 @@ column_view with_decoded_parts(column_view const& given, data_type const& type,
 column_view decode(column_view const& column, run_budget& budget) {
   data_type const type = decoded_type(column.type());
   if (type == column.type()) return column;
-  if (is_json(column.type())) {
-    column_parts parts = column.parts();
-    parts.type = type;
-    return column_view{std::move(parts), column.owner()};
-  }
   if (is_boolean(type)) return to_booleans(column, budget);
   if (is_interval(type)) return to_intervals(column, budget);
   if (is_binary(type)) return to_binary(column, budget);

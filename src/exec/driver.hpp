@@ -50,7 +50,8 @@ class driver {
     std::pmr::vector<output_buffers> buffers(steps_.outputs.size(), &memory);
     run_.budget.take(computed_bytes(run_.program, rows_));
     for (std::size_t i = 0; i < buffers.size(); ++i) {
-      if (!steps_.outputs[i].passed_input) allocate_output(i, buffers[i]);
+      planned_output const& output = steps_.outputs[i];
+      if (!output.passed_input && !output.repeated) allocate_output(i, buffers[i]);
     }
     run_last_stage();
     table result = machine_.make_table(buffers, rows_);
@@ -147,7 +148,7 @@ class driver {
   void run_last_stage() {
     run_stage(steps_.stages.back());
     if (failure_.limit) std::rethrow_exception(failure_.limit);
-    if (failure_) raise_fault(steps_, failure_.fault);
+    if (failure_) raise_fault(run_.program, run_.arguments, failure_.fault);
   }
 
   void run_stage(stage const& work) {

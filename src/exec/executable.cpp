@@ -5,10 +5,14 @@
 
 namespace jitform {
 
-void raise_fault(plan const& steps, rt::fault found) {
-  failure_site const& site = steps.sites.at(found.code / 2 - 1);
+void raise_fault(executable const& program, std::span<column_view const> arguments,
+                 rt::fault found) {
+  failure_site const& site = program.steps.sites.at(found.code / 2 - 1);
   bool const is_invalid = found.code % 2 == 1;
-  std::string const& reason = is_invalid ? site.invalid : site.overflow;
+  std::string reason;
+  if (site.message_graph != nullptr && program.message_in_row != nullptr)
+    reason = program.message_in_row(site, arguments, found.row);
+  if (reason.empty()) reason = is_invalid ? site.invalid : site.overflow;
   fail_at_row(
       is_invalid ? site.invalid_code : error_code::overflow,
       fmt::format("{} in `{}` at row ", is_invalid ? "invalid value" : "overflow", site.expression),

@@ -14,6 +14,7 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace jitform {
@@ -36,6 +37,9 @@ struct executable {
   /// row. Where there is none, such a batch fails as a whole.
   std::function<executable const&()> for_null_elements;
   bool checks_elements = false;  ///< It is such a program.
+  /// On a CPU: the message of a site that has a graph for it, in that row; or else nothing.
+  std::string (*message_in_row)(failure_site const& site, std::span<column_view const> arguments,
+                                std::int64_t row) = nullptr;
 
   /// Borrows the CPU's machine code. Runs may be under way on other threads.
   void use_compiled(std::span<rt::kernel const> compiled) const noexcept {
@@ -45,7 +49,8 @@ struct executable {
 };
 
 /// Throws the error that a kernel's fault stands for.
-[[noreturn]] void raise_fault(plan const& steps, rt::fault found);
+[[noreturn]] void raise_fault(executable const& program, std::span<column_view const> arguments,
+                              rt::fault found);
 
 /// What so many rows of the computed outputs take, but for their bitmaps and the bytes of text.
 std::int64_t computed_bytes(executable const& program, std::int64_t rows);
@@ -82,7 +87,7 @@ inline table run(executable const& program, std::span<column_view const> argumen
   std::vector<column_view> columns;
   if (are_plain(options)) columns = program.shortcut.run(arguments, program.outputs, found);
   if (columns.empty()) return run_in_general(program, arguments, options);
-  if (found.code != 0) raise_fault(program.steps, found);
+  if (found.code != 0) raise_fault(program, arguments, found);
   std::int64_t const rows = columns.front().size();
   return {std::move(columns), rows};
 }
@@ -98,7 +103,7 @@ inline table run(executable const& program, std::span<column_view const> argumen
   if (!are_plain(options) || !program.shortcut.run(arguments, outputs, rows, found)) [[unlikely]] {
     return run_into_in_general(program, arguments, outputs, options);
   }
-  if (found.code != 0) raise_fault(program.steps, found);
+  if (found.code != 0) raise_fault(program, arguments, found);
   return rows;
 }
 

@@ -27,6 +27,7 @@ jitform_module(graph
     ops/interval_arithmetic.cpp
     ops/interval_parts.cpp
     ops/json.cpp
+    ops/json_comparisons.cpp
     ops/json_making.cpp
     ops/json_marks.cpp
     ops/json_reading.cpp

@@ -47,12 +47,12 @@ void count_texts(operand_list operands) {
 }
 
 expr cast_with(expr const& value, data_type const& type, attribute_map attributes) {
+  written_call const written{"CAST", {&value, 1}, &type};
   if (auto const json = ops::json_cast(value, type, attributes)) return *json;
   if (auto const vector = vector_literal(value, type)) {
     count_texts({&value, 1});
     return *vector;
   }
-  written_call const written{"CAST", {&value, 1}, &type};
   if (auto const nested = ops::nested_cast(value, type, attributes)) return *nested;
   if (is_tensor(type) && !std::ranges::equal(type.shape(), value.type().shape())) {
     fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),

@@ -5,6 +5,7 @@
 #include "graph/promotion.hpp"
 #include "graph/signature_text.hpp"
 #include "graph/written_call.hpp"
+#include "types/json_type.hpp"
 #include "types/names.hpp"
 #include "types/type_traits.hpp"
 
@@ -50,7 +51,7 @@ std::vector<scalar> converted(std::vector<scalar> const& values, data_type const
 // Nothing unless each is a constant that becomes one of `type`.
 std::optional<std::vector<scalar>> as_constants(operand_list items, data_type const& type) {
   constexpr std::size_t fewest_worth_converting = 8;
-  if (!is_flat(type)) return std::nullopt;
+  if (!is_flat(type) || is_json(type)) return std::nullopt;
   std::vector<scalar> values;
   std::map<std::string, std::vector<std::size_t>> unconverted;  // Their places, by type.
   for (expr const& item : items) {

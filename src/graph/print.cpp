@@ -13,18 +13,6 @@
 namespace jitform {
 namespace {
 
-std::string printable(std::string_view given) {
-  std::string text;
-  for (char const c : given) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      text += fmt::format("\\x{:02X}", static_cast<int>(c));
-    } else {
-      text += c;
-    }
-  }
-  return text;
-}
-
 std::string identifier(std::string_view name) {
   auto const is_digit = [](char c) { return c >= '0' && c <= '9'; };
   auto const is_plain = [&](char c) {
@@ -93,7 +81,7 @@ bool is_operator(operation const& row) {
 }
 
 bool is_hidden(node const& made) {
-  return has_flag(made.attributes, "implicit") || made.is(operation_kind::annotation);
+  return has_flag(made.attributes, "implicit") || made.op->form == "{}";
 }
 
 class sql_printer {
@@ -232,6 +220,18 @@ std::string node_line(graph const& source, node const& made) {
 }
 
 }  // namespace
+
+std::string printable(std::string_view given) {
+  std::string text;
+  for (char const c : given) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      text += fmt::format("\\x{:02X}", static_cast<int>(c));
+    } else {
+      text += c;
+    }
+  }
+  return text;
+}
 
 std::string as_sql(graph const& source, value_id value) {
   if (node_id const id = source.maker_id(value); id < source.written_as.size())

@@ -3,6 +3,7 @@
 #include "graph/attributes.hpp"
 #include "graph/nested.hpp"
 #include "types/decoded_type.hpp"
+#include "types/json_type.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -137,6 +138,10 @@ data_type logical_part(data_type const& type, bool is_in_list) {
 std::optional<data_type> meet(candidate const& a, candidate const& b, purpose why) {
   if (a.type == b.type || yields(a, b, why)) return b.type;
   if (yields(b, a, why)) return a.type;
+  if (is_json(a.type) || is_json(b.type)) {
+    if (why == purpose::choice) return json_type();
+    return is_text(a.type) && is_text(b.type) ? std::optional{string} : std::nullopt;
+  }
   if (is_nested(a.type)) return mixed_nested(a.type, b.type, why);
   if (is_narrow_float(a.type) || is_narrow_float(b.type)) {
     return meet({widened(a.type), a.literal}, {widened(b.type), b.literal}, why);
@@ -167,6 +172,7 @@ std::optional<data_type> meet_all(operand_list operands, purpose why) {
 }  // namespace
 
 data_type logical_type(data_type const& type) {
+  if (is_json(type)) return type.id() == type_id::string ? type : json_type();
   if (is_text(type)) return string;
   if (is_binary(type)) return binary;
   if (is_decimal(type)) return decimal128(type.precision(), type.scale());
@@ -198,7 +204,7 @@ bool is_untyped(expr const& value) {
 
 bool is_truth(expr const& value) {
   data_type const type = logical_type(value);
-  return is_boolean(type) || is_number(widened(type)) || is_untyped(value);
+  return is_boolean(type) || is_number(widened(type)) || is_text(type) || is_null(type);
 }
 
 std::optional<data_type> arithmetic_type(operand_list operands) {

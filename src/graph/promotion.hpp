@@ -10,7 +10,7 @@
 
 namespace jitform {
 
-/// The type that operations see, whatever the layout: all text is `string`, all binary data
+/// The type that operations see, whatever the layout: all text is `string` or JSON, all binary data
 /// `binary`, every decimal a decimal128, a dictionary is its values, and every list has offsets of
 /// 32 bits.
 data_type logical_type(data_type const& type);
@@ -31,7 +31,7 @@ data_type as_decimal(data_type const& type);
 
 /// NULL or a text literal, which take whatever type their place asks for.
 bool is_untyped(expr const& value);
-/// Whether it can be a condition: a boolean, or a number, which is true unless it is zero.
+/// Whether it can be a condition: a boolean, or a number or a string, which is cast to one.
 bool is_truth(expr const& value);
 
 /// The type in which arithmetic on these numbers is done. Where one is a decimal and none a

@@ -24,6 +24,8 @@ class written_call {
 
   std::string text() const {
     constexpr std::size_t longest = 160;
+    if (operands_.size() == 2 && name_.front() < 'A')
+      return bracketed(operands_[0]) + " " + std::string{name_} + " " + bracketed(operands_[1]);
     std::string written = std::string{name_} + "(";
     for (expr const& operand : operands_) {
       if (&operand != operands_.data()) written += ", ";
@@ -34,6 +36,10 @@ class written_call {
   }
 
  private:
+  static std::string bracketed(expr const& operand) {
+    return operand.operands().empty() ? to_string(operand) : "(" + to_string(operand) + ")";
+  }
+
   graph& graph_ = graph::current();
   std::string_view name_;
   operand_list operands_;

@@ -13,7 +13,7 @@
   JITFORM_BOTH_WIDTHS(X, fma) JITFORM_BOTH_WIDTHS(X, fmod) JITFORM_BOTH_WIDTHS(X, sqrt) \
   JITFORM_BOTH_WIDTHS(X, fmin) JITFORM_BOTH_WIDTHS(X, fmax) JITFORM_BOTH_WIDTHS(X, hypot) \
   JITFORM_BOTH_WIDTHS(X, ldexp) JITFORM_BOTH_WIDTHS(X, frexp) JITFORM_BOTH_WIDTHS(X, erfc) \
-  JITFORM_BOTH_WIDTHS(X, lgamma) JITFORM_BOTH_WIDTHS(X, tgamma) X(lgamma_r)
+  JITFORM_BOTH_WIDTHS(X, lgamma) JITFORM_BOTH_WIDTHS(X, tgamma)
 // clang-format on
 
 // Only their addresses are wanted, so they are declared by their link names and without types.

@@ -13,8 +13,7 @@ namespace {
 class pair_walk {
  public:
   bool contains(json_value const& whole, json_value const& wanted) {
-    return covers(whole, wanted) ||
-           any_part(whole, [&](json_value const& part) { return contains(part, wanted); });
+    return covers(whole, wanted) || has_inside(whole, wanted);
   }
 
   // RFC 7396. As in DuckDB, members that the patch names move to the end.
@@ -57,6 +56,14 @@ class pair_walk {
 
   std::optional<json_value> member(json_value const& object, std::string_view key) {
     return object.first_part([&](std::string_view own) { return !goes_on() || own == key; });
+  }
+
+  // Most parts are of another kind, and have no parts themselves. Those take no call.
+  bool has_inside(json_value const& whole, json_value const& wanted) {
+    return any_part(whole, [&](json_value const& part) {
+      return (part.kind() == wanted.kind() && covers(part, wanted)) ||
+             (part.has_parts() && has_inside(part, wanted));
+    });
   }
 
   // It is equal, but for more members or elements, in any order.

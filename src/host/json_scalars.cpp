@@ -100,8 +100,8 @@ std::optional<double> finite_json_float(std::string_view token) noexcept {
 }
 
 bool is_same_json_number(std::string_view a, std::string_view b) noexcept {
-  std::optional const x = finite_json_float(a);
   std::optional const y = finite_json_float(b);
+  std::optional const x = y ? finite_json_float(a) : std::nullopt;
   if (x && y) return *x == *y && std::signbit(*x) == std::signbit(*y);
   return without_minus_zero(a) == without_minus_zero(b);
 }

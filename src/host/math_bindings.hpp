@@ -64,7 +64,8 @@ static Vector mended(Vector x, More... more) {
   X(cbrt, 1, PLAIN, __VA_ARGS__) X(erf, 1, PLAIN, __VA_ARGS__) X(exp2, 1, PLAIN, __VA_ARGS__) \
   X(exp, 1, GROW, __VA_ARGS__) X(exp10, 1, GROW, __VA_ARGS__) X(expm1, 1, GROW, __VA_ARGS__) \
   X(sinh, 1, GROW, __VA_ARGS__) X(cosh, 1, GROW, __VA_ARGS__) X(asinh, 1, MEND, __VA_ARGS__) \
-  X(acosh, 1, MEND, __VA_ARGS__) X(log1p, 1, MEND, __VA_ARGS__) X(pow, 2, MEND, __VA_ARGS__)
+  X(acosh, 1, MEND, __VA_ARGS__) X(log1p, 1, MEND, __VA_ARGS__) X(pow, 2, MEND, __VA_ARGS__) \
+  X(tgamma, 1, PLAIN, __VA_ARGS__) X(lgamma, 1, MEND, __VA_ARGS__)
 
 // One instruction set: SLEEF's family and its name for the set, and the lanes of f64 and of f32.
 #define JITFORM_SET(X, family, isa, doubles, floats) \

@@ -7,6 +7,7 @@
 #include "host_zones.hpp"
 #include "ops/time_zones.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <functional>
@@ -21,7 +22,8 @@ namespace {
 constexpr std::size_t longest_name = 64;
 
 struct named_zone {
-  named_zone(std::string_view written, zone_key key) : name{written}, fixed{fixed_offset(name)} {
+  named_zone(std::string_view written, zone_key by)
+      : name{written}, key{by}, fixed{fixed_offset(name)} {
     try {
       if (!fixed) table = zone_table(name, key);
     } catch (error const& cause) {
@@ -30,13 +32,19 @@ struct named_zone {
   }
 
   bool read(std::int64_t seconds, std::int64_t& offset) const {
-    if (table.address) offset = rt::times::offset_at(table.address.get(), seconds);
+    if (table.address && key == zone_key::first_local) {
+      rt::result const first = rt::first_from_local(table.address.get(), 1, seconds);
+      offset = first.overflow ? 0 : seconds - first.value;
+    } else if (table.address) {
+      offset = rt::times::offset_at(table.address.get(), seconds);
+    }
     if (fixed) offset = *fixed;
     return exists();
   }
   bool exists() const { return fixed || table.address; }
 
   std::string name;
+  zone_key key;
   std::optional<std::int64_t> fixed;
   prepared_data table;  // Neither is set for a name that is no zone.
 };
@@ -44,17 +52,17 @@ struct named_zone {
 // Several times what the database holds. A name that finds no place is looked up each time.
 constexpr std::size_t places = 4096;
 constexpr std::size_t most_probes = 16;
-constinit std::array<std::array<std::atomic<named_zone const*>, places>, 2> known_zones{};
+constinit std::array<std::array<std::atomic<named_zone const*>, places>, 3> known_zones{};
 // Names that are no zone are kept too, but must not crowd out those that are.
 constexpr int most_unknown = 256;
 constinit std::atomic<int> unknown_names{0};
 
-bool read_offset(std::string_view name, bool is_local, std::int64_t seconds, std::int64_t& offset) {
+bool read_offset(std::string_view name, zone_key key, std::int64_t seconds, std::int64_t& offset) {
   if (name.size() > longest_name) return false;
-  zone_key const key = is_local ? zone_key::local : zone_key::utc;
   std::size_t const hash = std::hash<std::string_view>{}(name);
   for (std::size_t probe = 0; probe < most_probes; ++probe) {
-    std::atomic<named_zone const*>& place = known_zones[is_local ? 1 : 0][(hash + probe) % places];
+    std::atomic<named_zone const*>& place =
+        known_zones[static_cast<std::size_t>(key)][(hash + probe) % places];
     named_zone const* found = place.load(std::memory_order_acquire);
     if (found == nullptr) {
       auto made = std::make_unique<named_zone const>(name, key);
@@ -78,11 +86,12 @@ std::span<symbol const> zone_symbols() {
 
 }  // namespace jitform::host
 
-bool jitform::rt::jitform_zone_offset(scratch& memory, text zone, bool is_local, i64 seconds,
+bool jitform::rt::jitform_zone_offset(scratch& memory, text zone, i64 key, i64 seconds,
                                       i64& offset) noexcept {
   try {
     std::string_view const name{zone.data, static_cast<std::size_t>(zone.size)};
-    return host::read_offset(name, is_local, seconds, offset);
+    return host::read_offset(name, static_cast<host::zone_key>(std::clamp<i64>(key, 0, 2)), seconds,
+                             offset);
   } catch (...) {
     memory.refill(memory, i64{1} << 56);  // A request that cannot be met ends the run.
     return true;

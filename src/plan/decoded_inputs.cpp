@@ -7,6 +7,7 @@
 #include "plan/category_orders.hpp"
 #include "plan/outputs.hpp"
 #include "types/decoded_type.hpp"
+#include "types/json_type.hpp"
 
 #include <map>
 #include <optional>
@@ -75,7 +76,7 @@ std::vector<decoded_input> add_decoded_inputs(std::shared_ptr<graph>& source,
   std::vector<std::optional<std::int64_t>> for_outputs;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     value_id const value = source->outputs[i].value;
-    bool const is_passed = source->type(value) == outputs[i].type;
+    bool const is_passed = source->type(value) == without_json(outputs[i].type);
     for_outputs.push_back(is_passed ? std::nullopt : found.find(value, nullptr));
   }
   auto const for_filter = source->filter ? found.find(*source->filter, nullptr) : std::nullopt;

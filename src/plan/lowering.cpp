@@ -6,6 +6,7 @@
 #include "plan/category_orders.hpp"
 #include "plan/facts.hpp"
 #include "plan/lower_product.hpp"
+#include "plan/plain_strings.hpp"
 #include "types/type_traits.hpp"
 
 #include <fmt/core.h>
@@ -45,9 +46,10 @@ lowered_graph lower(graph const& source, lowering wanted) {
     graph const& last = result.source ? *result.source : source;
     auto next = std::make_shared<graph>(source.inputs(), source.bounds());
     graph_facts facts{*next};
+    json_eraser erased;
     replay(last, *next, [&](node const& made, operand_list operands) {
       if (ops::is_category_rank(made)) return lower_category_rank(made, operands);
-      if (made.op->open == nullptr) return copy_node(made, operands);
+      if (made.op->open == nullptr) return copy_without_json(made, operands, erased);
       bool const is_refused = wanted == lowering::fallback && made.is(operation_kind::scaled_dot);
       auto const native = is_refused ? std::nullopt : as_product(made, operands, facts);
       if (made.is(operation_kind::dot) || made.is(operation_kind::scaled_dot)) {

@@ -40,10 +40,15 @@ void find_null_sources(graph const& source, graph_facts const& facts, slot_table
 
 bool is_passed(graph const& source, value_id value, data_type const& type) {
   node const& made = source.maker(value);
-  if (type != source.type(value)) return false;
   bool const is_column =
       made.is(operation_kind::input) || (made.is(operation_kind::field) && !is_flat(type));
-  return is_column && !source.inputs()[path_of(source, value).input].is_scalar;
+  if (!is_column) return false;
+  // The column's own type says whether it is JSON, which the node's does not.
+  column_path const path = path_of(source, value);
+  transform_input_spec const& input = source.inputs()[path.input];
+  data_type const* own = &input.type;
+  for (std::size_t const field : path.fields) own = &own->fields()[field].type;
+  return !input.is_scalar && type == *own;
 }
 
 std::optional<value_id> mapped_source(graph const& source, value_id value,
@@ -62,7 +67,7 @@ std::optional<value_id> mapped_source(graph const& source, value_id value,
 
 std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
                                  std::span<transform_output_spec const> specs, slot_table& slots,
-                                 plan& steps) {
+                                 plan& steps, bool repeats_text) {
   std::vector<action> stores;
   for (std::size_t i = 0; i < specs.size(); ++i) {
     value_id const value = source.outputs[i].value;
@@ -71,6 +76,11 @@ std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
       column_path path = path_of(source, value);
       output.passed_input = path.input;
       output.passed_fields = std::move(path.fields);
+      continue;
+    }
+    if (scalar const* const constant = constant_of(source.maker(value));
+        repeats_text && constant != nullptr && is_bytes(constant->type()) && !constant->is_null()) {
+      output.repeated = constant->text();
       continue;
     }
     if (node const& made = source.maker(value); made.is(operation_kind::structure)) {
@@ -104,7 +114,8 @@ void finish_outputs(graph const& source, graph_facts const& facts,
     planned_output const& output = steps.outputs[i];
     for (std::size_t const leaf : output.leaves)
       steps.stages.back().buffers.insert(steps.stages.back().buffers.end(), {leaf, leaf + 1});
-    if (output.passed_input || output.offsets || !is_bytes(specs[i].type)) continue;
+    if (output.passed_input || output.repeated || output.offsets || !is_bytes(specs[i].type))
+      continue;
     steps.slots[output.slot].width = bytes_of(machine_type::text);
     steps.slots[output.slot].is_text = true;
     if (!output.mapped) steps.stages.back().buffers.push_back(output.slot);

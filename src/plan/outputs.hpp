@@ -22,7 +22,7 @@ std::optional<value_id> mapped_source(graph const& source, value_id value,
 /// Fills `steps.outputs`, and gives the actions that store those which are computed.
 std::vector<action> plan_outputs(graph const& source, graph_facts const& facts,
                                  std::span<transform_output_spec const> specs, slot_table& slots,
-                                 plan& steps);
+                                 plan& steps, bool repeats_text);
 
 /// Adds what can be known only once the stages are.
 void finish_outputs(graph const& source, graph_facts const& facts,

@@ -13,6 +13,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace jitform {
@@ -161,6 +162,8 @@ struct planned_output {
   std::optional<std::size_t> passed_input;
   /// With that, the way down to a field which is passed in the input's place.
   std::vector<std::size_t> passed_fields;
+  /// On a CPU: the text or binary data that it has in every row. Nothing else applies then.
+  std::optional<std::string_view> repeated;
   std::size_t slot = 0;
   std::optional<std::size_t> offsets;  ///< The slot of its supplied offsets.
   /// Of a nested output, in the place of all else: the slots of the buffers of its leaves, each of
@@ -194,12 +197,17 @@ struct decoded_input {
   form as = form::values;
 };
 
+class graph;
+
 /// What to tell the user when an operation fails.
 struct failure_site {
   std::string expression;
   std::string overflow;
   std::string invalid;
   error_code invalid_code = error_code::invalid_value;
+  /// Of `error()` with a message that is no constant: a lowered graph, and that value in it.
+  std::shared_ptr<graph const> message_graph;
+  std::uint32_t message = 0;
 };
 
 struct plan {

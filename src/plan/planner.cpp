@@ -77,7 +77,8 @@ class planner {
     wanted_of_filter_.resize(masks);
     view.masks_before = masks;
     std::vector<action> stores;
-    for (action const& store : plan_outputs(graph_, facts_, outputs_, slots_, steps_)) {
+    for (action const& store :
+         plan_outputs(graph_, facts_, outputs_, slots_, steps_, maps_columns)) {
       bool const may_be_mapped = maps_columns && store.what == action::verb::output;
       if (auto const column = may_be_mapped
                                   ? mapped_source(graph_, store.value, outputs_[store.output])

@@ -18,7 +18,7 @@ namespace jitform {
 struct machine_abilities {
   bool packs_columns = false;  ///< As `stage::packed`.
   bool has_stages = false;     ///< Masks over a selection, and `stage::hands_on`.
-  bool maps_columns = false;   ///< As `planned_output::mapped`.
+  bool maps_columns = false;   ///< As `planned_output::mapped` and `repeated`.
   bool reads_heads = false;    ///< As `instructions::load::head_bytes`.
 };
 

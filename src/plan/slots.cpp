@@ -2,6 +2,7 @@
 
 #include "graph/attributes.hpp"
 #include "graph/ops/categories.hpp"
+#include "graph/ops/checks.hpp"
 #include "graph/ops/run_values.hpp"
 #include "graph/print.hpp"
 #include "plan/category_orders.hpp"
@@ -28,6 +29,22 @@ std::string overflow_advice(node const& made) {
   return fmt::format("the result does not fit {}. {}", to_string(type),
                      wider.empty() ? "Use TRY(...) for a null there"
                                    : fmt::format("Cast an operand to {}, or use TRY(...)", wider));
+}
+
+// A short constant is the reason as it stands. Any other message is computed when a row has failed.
+void add_message(failure_site& site, graph const& source, node const& raised) {
+  constexpr std::size_t longest = 1000;
+  scalar const* const constant = constant_of(source.maker(raised.operands.front()));
+  if (constant != nullptr && !constant->text().empty() && constant->text().size() <= longest) {
+    site.invalid = printable(constant->text());
+  } else if (node_id const id = source.maker_id(raised.first_result);
+             id < source.written_as.size()) {
+    site.message_graph = source.written;
+    site.message = source.written->maker(source.written_as[id]).operands.front();
+  } else {
+    site.message_graph = source.shared_from_this();
+    site.message = raised.operands.front();
+  }
 }
 
 }  // namespace
@@ -164,6 +181,7 @@ std::uint32_t slot_table::failure_code(node const& made) {
   plan_.sites.push_back({.expression = as_sql(graph_, made.first_result),
                          .overflow = overflow_advice(made),
                          .invalid = std::move(invalid)});
+  if (ops::is_raised_error(made)) add_message(plan_.sites.back(), graph_, made);
   if (ops::is_rank_difference(made)) plan_.sites.back().invalid_code = error_code::type;
   return static_cast<std::uint32_t>(2 * plan_.sites.size());
 }

@@ -17,6 +17,7 @@
 #include "program/gpu_program.hpp"
 #include "program/input_use.hpp"
 #include "program/process_cache.hpp"
+#include "program/raised_messages.hpp"
 #include "program/smaller_constants.hpp"
 #include "threads/fork_guard.hpp"
 #include "threads/workers.hpp"
@@ -150,6 +151,7 @@ void built_program::plan_steps() {
   check_null_tensors(*source);
   check_gpu_can_run(*source, own_outputs, options.target);
   find_encoded_outputs();
+  if (runnable.is_on_host) runnable.message_in_row = raised_message;
 
   if (auto watchers = those_with(&interceptor_traits::needs_values, options.interceptors);
       !watchers.empty()) {

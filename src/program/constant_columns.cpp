@@ -1,5 +1,6 @@
 #include "program/constant_columns.hpp"
 
+#include "plan/lowering.hpp"
 #include "program/built_program.hpp"
 #include "types/type_traits.hpp"
 
@@ -50,7 +51,7 @@ class packed_values {
 
 std::vector<scalar> map_constants(std::shared_ptr<graph> const& function,
                                   std::span<scalar const> values) {
-  typed_graph const whole{.source = function,
+  typed_graph const whole{.source = lower(*function, lowering::fallback).source,
                           .outputs = {{.type = function->type(function->outputs.front().value)}}};
   program_options options;
   options.compile = compile_mode::never;

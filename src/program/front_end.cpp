@@ -10,6 +10,7 @@
 #include "sql/bind_sql.hpp"
 #include "threads/large_stack.hpp"
 #include "types/decoded_type.hpp"
+#include "types/json_type.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -125,10 +126,13 @@ transform_output_spec inferred(graph const& source, graph_output const& output) 
             .nullability = input->nullable ? nullability::preserve : nullability::all_valid};
   }
   data_type const& given = source.type(output.value);
+  data_type const plain = without_json(given);
+  bool const is_field = source.maker(source.unannotated(output.value)).is(operation_kind::field);
   bool const is_carried =
-      is_nested_field(source, output.value) &&
-      (is_nested(given) || given.id() == type_id::other || decoded_type(given) != given);
-  return {.name = output.name, .type = is_carried ? given : as_output(logical_type(given))};
+      (is_field && is_json(given)) ||
+      (is_nested_field(source, output.value) &&
+       (is_nested(given) || given.id() == type_id::other || decoded_type(given) != given));
+  return {.name = output.name, .type = is_carried ? given : as_output(logical_type(plain))};
 }
 
 // Whether the output has to itself a result that a UDF writes in place, in every row.

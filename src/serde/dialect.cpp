@@ -10,6 +10,7 @@
 #include "serde/json.hpp"
 #include "serde/udf_versions.hpp"
 #include "types/fail.hpp"
+#include "types/json_type.hpp"
 #include "types/type_traits.hpp"
 
 #include <algorithm>
@@ -88,7 +89,7 @@ struct version_check {
 void check_computed_types(document const& stored, int version) {
   auto const was_carried = [](data_type const& type) {
     data_type const& values = type.id() == type_id::dictionary ? type.value_type() : type;
-    return is_interval(values) || is_uuid(values) || is_nested(values) ||
+    return is_interval(values) || is_uuid(values) || is_json(values) || is_nested(values) ||
            values.id() == type_id::other;
   };
   std::vector<data_type> types;

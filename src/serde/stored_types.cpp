@@ -5,6 +5,7 @@
 #include "columns/arrow_struct.hpp"
 #include "serde/stored_forms.hpp"
 #include "types/fail.hpp"
+#include "types/json_type.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -90,9 +91,11 @@ json write_carried(type_detail const& detail) {
   return stored;
 }
 
-// As the versions that could only carry them wrote these two.
+// As the versions that could only carry them wrote these three.
 type_detail as_carried(data_type const& type) {
   if (is_interval(type)) return {.format = "tin"};
+  if (is_json(type))
+    return {.fields = {{.type = without_json(type)}}, .extension_name = "arrow.json"};
   return {.fields = {{.type = arrow_type("w:16")}}, .extension_name = "arrow.uuid"};
 }
 
@@ -216,7 +219,7 @@ class type_reader {
 }  // namespace
 
 json write_type(data_type const& type) {
-  if (is_interval(type) || is_uuid(type)) return write_carried(as_carried(type));
+  if (is_interval(type) || is_uuid(type) || is_json(type)) return write_carried(as_carried(type));
   if (is_flat(type)) return write_flat(type);
   if (type.id() == type_id::structure) {
     json::object stored{{"kind", "struct"}};

@@ -1,5 +1,5 @@
 jitform_module(sql
-  SOURCES bind_sql.cpp calls.cpp interval.cpp keywords.cpp lambdas.cpp lexer.cpp literals.cpp named_arguments.cpp
+  SOURCES bind_sql.cpp calls.cpp computed_constants.cpp interval.cpp keywords.cpp lambdas.cpp lexer.cpp literals.cpp named_arguments.cpp
           nested_forms.cpp operands.cpp operators.cpp parse_inputs.cpp read_type.cpp  scope.cpp
           source.cpp stars.cpp token_stream.cpp
   USES graph host)

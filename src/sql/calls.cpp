@@ -1,5 +1,6 @@
 // Function calls, and the four that standard SQL writes with keywords between their arguments.
 #include "graph/unknown_function.hpp"
+#include "sql/computed_constants.hpp"
 #include "sql/expression_parser.hpp"
 #include "types/fail.hpp"
 #include "types/names.hpp"
@@ -45,12 +46,8 @@ void expression_parser::read_argument(argument_list& arguments) {
     tokens_.take();
   } else if (!arguments.names.empty()) {
     tokens_.fail(first, error_code::syntax, "an argument after a named one needs a name too");
-  } else if (tokens_.accept("*")) {
-    if (!at_columns()) {
-      tokens_.fail(first, error_code::unsupported,
-                   "`*` as an argument is not supported. For every column, write `*COLUMNS(*)`");
-    }
-    for (item const& column : read_column_set()) arguments.values.push_back(column.value);
+  } else if (auto const columns = read_unpacked()) {
+    for (item const& column : *columns) arguments.values.push_back(column.value);
     return;
   }
   arguments.values.push_back(read_nested());
@@ -132,7 +129,8 @@ expr expression_parser::apply_function(token const& name, argument_list const& a
   return tokens_.located(name, [&] {
     std::string const written = unquoted(name);
     named_udf const* const function = names_.function(written);
-    if (function == nullptr) return call(folded(written), by_position(folded(written), arguments));
+    if (function == nullptr)
+      return call_with_constants(folded(written), by_position(folded(written), arguments));
     if (!arguments.names.empty())
       fail(error_code::type, "{} is a UDF, whose parameters have no names", shown(written));
     return call(*function, arguments.values);
@@ -141,7 +139,7 @@ expr expression_parser::apply_function(token const& name, argument_list const& a
 
 expr expression_parser::apply(token const& place, std::string_view name,
                               list_view<expr> arguments) const {
-  return tokens_.located(place, [&] { return call(name, arguments); });
+  return tokens_.located(place, [&] { return call_with_constants(name, arguments); });
 }
 
 }  // namespace jitform::parser

@@ -12,6 +12,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -139,7 +140,13 @@ class expression_parser {
   void change_columns(std::vector<named_value>& all);
   bool at_columns() const;
   std::vector<item> read_column_set();
+  /// `*COLUMNS(...)` or `UNPACK(COLUMNS(...))`. Nothing, with no token taken, for anything else.
+  std::optional<std::vector<item>> read_unpacked();
   std::vector<item> columns_matching(std::string const& pattern) const;
+  /// Those of whose names the condition is true.
+  std::vector<named_value> columns_where(
+      token const& place, std::vector<named_value> all,
+      std::function<expr(expr const& name)> const& read_condition);
   /// The column that COLUMNS stands for in this reading of the expression.
   expr read_columns();
 

@@ -47,8 +47,9 @@ std::vector<std::string> expression_parser::read_lambda_head(std::size_t fewest,
   if (has_parentheses) tokens_.expect(")");
   tokens_.expect(has_keyword ? ":" : "->");
   if (names.size() < fewest || names.size() > most)
-    tokens_.fail(first, error_code::type, "this lambda takes {} or {} parameters, got {}", fewest,
-                 most, names.size());
+    tokens_.fail(first, error_code::type, "this lambda takes {}, got {}",
+                 most == 1 ? "1 parameter" : fmt::format("{} or {} parameters", fewest, most),
+                 names.size());
   return names;
 }
 

@@ -9,7 +9,11 @@ namespace jitform::parser {
 
 void expression_parser::read_until(std::string_view close, std::vector<expr>& values) {
   while (!tokens_.accept(close)) {
-    values.push_back(read_nested());
+    if (auto const columns = read_unpacked()) {
+      for (item const& column : *columns) values.push_back(column.value);
+    } else {
+      values.push_back(read_nested());
+    }
     if (!tokens_.accept(",") && !tokens_.at({close}))
       tokens_.unexpected(fmt::format("`,` or `{}`", close));
   }
@@ -93,16 +97,21 @@ expr expression_parser::read_subscript(token const& open, expr const& left) {
 expr expression_parser::read_field_arguments(token const& name, std::vector<expr> values) {
   std::size_t const unnamed = name.is("struct_pack") ? 0 : 1;
   std::vector<scalar> names;
-  while (!tokens_.accept(")")) {
-    token const& first = tokens_.peek();
-    std::string field;
-    if (first.is_name() && (tokens_.peek(1).is(":=") || tokens_.peek(1).is("=>"))) {
-      field = unquoted(tokens_.take());
-      tokens_.take();
-    }
-    values.push_back(read_nested());
-    if (field.empty()) field = last_name_;
+  auto const add = [&](std::string const& field, expr const& value) {
+    values.push_back(value);
     if (values.size() > unnamed && !field.empty()) names.emplace_back(field);
+  };
+  while (!tokens_.accept(")")) {
+    if (auto const columns = read_unpacked()) {
+      for (item const& column : *columns) add(column.name, column.value);
+    } else if (tokens_.peek().is_name() && (tokens_.peek(1).is(":=") || tokens_.peek(1).is("=>"))) {
+      std::string const field = unquoted(tokens_.take());
+      tokens_.take();
+      add(field, read_nested());
+    } else {
+      expr const value = read_nested();
+      add(last_name_, value);
+    }
     if (!tokens_.accept(",") && !tokens_.at({")"})) tokens_.unexpected("`,` or `)`");
   }
   return tokens_.located(name, [&] { return call(unquoted(name), values, {{"names", names}}); });

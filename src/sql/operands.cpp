@@ -21,6 +21,14 @@ expression_parser::term expression_parser::read_operand() {
   }
   last_name_.clear();
   if (first.kind == token_kind::number) return number_literal{&tokens_.take()};
+  // DuckDB writes its schema before a function when it prints a view.
+  if (tokens_.at({"main", "."}) && tokens_.peek(2).is_name() && tokens_.peek(3).is("(") &&
+      !names_.has_value("main")) {
+    tokens_.accept({"main", "."});
+    expr value = read_call(tokens_.take(), {});
+    last_name_.clear();
+    return value;
+  }
   bool const is_keyword = is_reserved(first);
   if (!is_keyword && !(first.is_name() && at_named_form())) {
     skip_qualifiers();

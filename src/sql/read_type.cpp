@@ -4,6 +4,7 @@
 
 #include "sql/literals.hpp"
 #include "types/decoded_type.hpp"
+#include "types/json_type.hpp"
 #include "types/made_once.hpp"
 #include "types/names.hpp"
 #include "types/type_detail.hpp"

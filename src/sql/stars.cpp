@@ -1,6 +1,7 @@
-// What stands for several columns: `*`, `name.*` and COLUMNS(...). An item with COLUMNS in it is
-// read again for each of them.
+// What stands for several columns: `*`, `name.*`, UNNEST of a struct, and COLUMNS(...). An item
+// with COLUMNS in it is read again for each of them.
 #include "graph/graph.hpp"
+#include "graph/unknown_function.hpp"
 #include "host/regex.hpp"
 #include "sql/expression_parser.hpp"
 #include "types/fail.hpp"
@@ -35,6 +36,7 @@ void read_one_or_list(token_stream& tokens, Read const& read_one) {
 }  // namespace
 
 bool expression_parser::at_star() const {
+  if (tokens_.at({"unnest", "("})) return names_.function("unnest") == nullptr;
   std::size_t ahead = 0;
   while (tokens_.peek(ahead).is_name() && tokens_.peek(ahead + 1).is(".")) ahead += 2;
   return tokens_.peek(ahead).is("*");
@@ -43,15 +45,54 @@ bool expression_parser::at_star() const {
 std::vector<named_value> expression_parser::read_star() {
   std::vector<named_value> all = read_bare_star();
   change_columns(all);
-  if (tokens_.at({"like"}) || tokens_.at({"ilike"}) || tokens_.at({"not"}) ||
-      tokens_.at({"similar"}) || tokens_.at({"glob"})) {
-    tokens_.fail(tokens_.peek(), error_code::unsupported,
-                 "patterns after `*` are not supported. Write COLUMNS('regular expression')");
+  token const& place = tokens_.peek();
+  token const& word = tokens_.peek(place.is("not") ? 1 : 0);
+  if (!word.is("like") && !word.is("ilike") && !word.is("similar") && !word.is("glob")) return all;
+  return columns_where(place, std::move(all),
+                       [&](expr const& name) { return read_infix(*peek_infix(), name); });
+}
+
+// The condition is a program of its own, which is run on the names.
+std::vector<named_value> expression_parser::columns_where(
+    token const& place, std::vector<named_value> all,
+    std::function<expr(expr const& name)> const& read_condition) {
+  graph const& outer = graph::current();
+  auto const test = std::make_shared<graph>(
+      std::vector<transform_input_spec>{{.name = "name", .type = large_string}}, outer.bounds());
+  test->map_constants = outer.map_constants;
+  test->read_type = outer.read_type;
+  graph::scope const here{*test};
+  try {
+    expr const holds = read_condition(builder{*test}.input(0));
+    test->outputs.push_back(
+        {.value = tokens_.located(place, [&] { return test->id_of(call("is true", {holds})); })});
+  } catch (error const& why) {
+    if (why.code() != error_code::spec) throw;
+    tokens_.fail(place, error_code::type,
+                 "a condition on the names of columns cannot read an input");
   }
-  return all;
+  if (outer.map_constants == nullptr)
+    tokens_.fail(place, error_code::unsupported, "a condition on names cannot be run here");
+  std::vector<scalar> names;
+  for (named_value const& column : all) names.emplace_back(column.name);
+  std::vector const flags =
+      tokens_.located(place, [&] { return outer.map_constants(test, names); });
+  std::vector<named_value> kept;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (flags[i].count() != 0) kept.push_back(std::move(all[i]));
+  }
+  return kept;
 }
 
 std::vector<named_value> expression_parser::read_bare_star() {
+  if (token const& place = tokens_.peek(); tokens_.accept({"unnest", "("})) {
+    expr const record = read_nested();
+    tokens_.expect(")");
+    return tokens_.located(place, [&] {
+      if (record.type().id() != type_id::structure) fail_unknown_function("unnest");
+      return fields_of(record);
+    });
+  }
   skip_qualifiers();
   if (tokens_.at({"*"})) return tokens_.located(tokens_.take(), [&] { return names_.columns(); });
   expr record = read_token_value();
@@ -111,7 +152,7 @@ bool expression_parser::at_columns() const {
   return tokens_.at({"columns", "("}) && names_.function("columns") == nullptr;
 }
 
-// COLUMNS(*), COLUMNS('regular expression') or COLUMNS(['name', ...])
+// COLUMNS(*), COLUMNS('regular expression'), COLUMNS(['name', ...]) or COLUMNS(lambda name: ...)
 std::vector<item> expression_parser::read_column_set() {
   token const& place = tokens_.take();
   tokens_.expect("(");
@@ -133,8 +174,18 @@ std::vector<item> expression_parser::read_column_set() {
     for (named_value const& column : names_.columns()) {
       if (wanted.contains(column.name)) found.push_back({column, {column.name}});
     }
+  } else if (tokens_.at({"lambda"}) || tokens_.peek(tokens_.peek().group).is("->")) {
+    std::string const parameter = read_lambda_head(1, 1).front();
+    auto const read_condition = [&](expr const& name) {
+      names_.parameters.push_back({parameter, name});
+      expr holds = read_nested();
+      names_.parameters.pop_back();
+      return holds;
+    };
+    for (named_value const& column : columns_where(place, names_.columns(), read_condition))
+      found.push_back({column, {column.name}});
   } else {
-    token const& pattern = take_text("`*`, a regular expression or a list of names");
+    token const& pattern = take_text("`*`, a regular expression, a list of names or a lambda");
     tokens_.located(pattern, [&] { found = columns_matching(unquoted(pattern)); });
   }
   tokens_.expect(")");
@@ -143,6 +194,19 @@ std::vector<item> expression_parser::read_column_set() {
     tokens_.fail(place, error_code::type, "{} stands for no column",
                  shown(tokens_.text_since(place)));
   return found;
+}
+
+std::optional<std::vector<item>> expression_parser::read_unpacked() {
+  token const& first = tokens_.peek();
+  bool const is_call = tokens_.at({"unpack", "(", "columns", "("});
+  if (!tokens_.accept("*") && !(is_call && tokens_.accept({"unpack", "("}))) return std::nullopt;
+  if (!at_columns()) {
+    tokens_.fail(first, error_code::unsupported,
+                 "`*` as an argument is not supported. For every column, write `*COLUMNS(*)`");
+  }
+  std::vector<item> columns = read_column_set();
+  if (is_call) tokens_.expect(")");
+  return columns;
 }
 
 std::vector<item> expression_parser::columns_matching(std::string const& pattern) const {

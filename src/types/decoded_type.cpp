@@ -10,8 +10,6 @@
 namespace jitform {
 namespace {
 
-constexpr std::string_view json_extension = "arrow.json";
-
 data_type decoded_decimal(data_type const& type, arrow_decimal const& given) {
   std::int64_t const digits = given.scale < 0 ? std::int64_t{given.precision} - given.scale
                                               : std::max(given.precision, given.scale);
@@ -21,7 +19,6 @@ data_type decoded_decimal(data_type const& type, arrow_decimal const& given) {
 
 data_type decoded_extension(data_type const& type) {
   data_type const& storage = type.fields().front().type;
-  if (is_json(type)) return storage;
   return type.detail()->extension_name == "arrow.bool8" && storage == int8 ? boolean : type;
 }
 
@@ -67,17 +64,6 @@ std::optional<arrow_decimal> as_arrow_decimal(data_type const& type) {
     if (separator != end) separator = std::from_chars(separator + 1, end, *number).ptr;
   }
   return read;
-}
-
-data_type json_type() {
-  return {{.id = type_id::other},
-          std::make_shared<type_detail>(type_detail{
-              .fields = {{.type = string}}, .extension_name = std::string{json_extension}})};
-}
-
-bool is_json(data_type const& type) noexcept {
-  return type.detail() != nullptr && type.detail()->extension_name == json_extension &&
-         is_text(type.fields().front().type);
 }
 
 }  // namespace jitform

@@ -23,11 +23,6 @@ struct arrow_decimal {
 /// Of a decimal that has no `type_id` of its own.
 std::optional<arrow_decimal> as_arrow_decimal(data_type const& type);
 
-/// The extension type `arrow.json`, over `string`.
-data_type json_type();
-/// That, over any layout of text.
-bool is_json(data_type const& type) noexcept;
-
 inline bool is_tensor_element(data_type const& type) noexcept {
   return is_boolean(type) || is_number(type) || is_temporal(type) || is_narrow_float(type);
 }

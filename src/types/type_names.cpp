@@ -1,6 +1,7 @@
 // How messages spell types. The names follow Arrow's, which is what users see in their schemas.
 #include <jitform/data_type.hpp>
 
+#include "types/json_type.hpp"
 #include "types/type_detail.hpp"
 #include "types/type_traits.hpp"
 
@@ -73,6 +74,7 @@ std::string other_name(type_detail const& detail) {
 
 std::string to_string(data_type const& type) {
   std::string const name{id_names.at(static_cast<std::size_t>(type.id()))};
+  if (is_json(type)) return type.id() == type_id::string ? "json" : "json<" + name + ">";
   if (is_decimal(type)) return fmt::format("{}({}, {})", name, type.precision(), type.scale());
   if (is_temporal(type) && !is_date(type)) {
     return fmt::format("{}[{}{}{}]", name, unit_names.at(static_cast<std::size_t>(type.unit())),

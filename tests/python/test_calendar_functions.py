@@ -72,12 +72,39 @@ def test_ordered_categories_count_by_their_values():
         ("INTERVAL 0 DAY", "above zero"),
         ("INTERVAL '1 month 1 day'", "both months and shorter units"),
         ("INTERVAL '1 day 1 hour'", "both days and shorter units"),
-        ("a - b", "must be an interval literal"),
     ],
 )
 def test_widths_that_make_no_buckets(width, why):
     with pytest.raises(jf.Error, match=why):
         jf.infer_schema(pairs(pa.timestamp("us", ZONE)).schema, f"time_bucket({width}, a)")
+    table = pa.table({"a": pa.array([0], pa.timestamp("us", ZONE))})
+    with pytest.raises(jf.Error, match=f"at row 0: .*{why}"):
+        jf.transform(table, f"time_bucket({width} + to_days(0 * year(a)), a)")
+
+
+def test_a_width_from_a_column():
+    widths = [(0, 0, 420 * 10**9), (0, 7, 0), (5, 0, 0), None]
+    times, lengths = zip(*itertools.product(MOMENTS, widths), strict=True)
+    table = pa.table(
+        {
+            "a": pa.array(times, pa.timestamp("us", "UTC")),
+            "w": pa.array(lengths, pa.month_day_nano_interval()),
+        }
+    )
+    calls = ["time_bucket(w, a::DATE)", "time_bucket(w, a, TIMESTAMPTZ '2020-05-05 00:03:00Z')"]
+    agree(table, [*calls, f"time_bucket(w, a, '{ZONE}')"])
+
+
+def test_a_part_from_a_column():
+    parts = ["YEAR", "quarters", "mon", "week", "d", "dow", "hour", "ms", "decade", None]
+    times, names = zip(*itertools.product(MOMENTS, parts), strict=True)
+    table = pa.table({"a": times, "p": names})
+    select = "date_trunc(p, a), date_part(p, a), date_diff(p, a, {0}), date_sub(p, a, {0})"
+    select = select.format("TIMESTAMP '2024-06-01 10:00:00'")
+    ours = jf.transform(table, select)
+    assert list(map(read, ours.columns)) == list(map(read, duck.query(table, select).columns))
+    with pytest.raises(jf.Error, match="at row 1: the function takes no part of that name"):
+        jf.transform(pa.table({"a": times[:2], "p": ["day", "era"]}), "date_trunc(p, a)")
 
 
 def test_a_zone_from_a_column():
@@ -86,6 +113,8 @@ def test_a_zone_from_a_column():
     instants = pa.array(times, pa.timestamp("us", "UTC"))
     table = pa.table({"local": times, "instant": instants, "z": names})
     calls = ["timezone(z, local)", "instant AT TIME ZONE z"]
+    calls += [f"time_bucket(INTERVAL {x}, instant, z)" for x in ("1 DAY", "2 MONTH", "50 MINUTE")]
+    calls += [f"TIMESTAMPTZ '2024-07-01 10:00:00 {ZONE}'", "date(instant)", "isfinite(local)"]
     calls += [f"make_timestamptz(2024, 3, 9, 26, minute(local), 0.25, {z})" for z in ("z", "'UTC'")]
     agree(table, calls)
 

@@ -71,6 +71,7 @@ def test_pairs_of_documents_give_duckdbs_values():
         for name, depth in {"a": 3, "b": 2, "c": 1}.items()
     }
     calls = ["json_contains(a, b)", "json_contains(a, c)", "json_contains(a, a -> 0)"]
+    calls += [f"json_contains(a, '{number}')" for number in ("1", "0", "-0", "-1", "17", "1.0")]
     assert_same(pa.table(columns), [*calls, "json_merge_patch(a, b)", "json_merge_patch(c, a, b)"])
 
 
@@ -96,6 +97,10 @@ def test_values_are_written_as_duckdb_writes_them():
     calls += [f"row_to_json(struct_pack({', '.join(columns)}))", "array_to_json([[i], NULL, []])"]
     calls += ["to_json(MAP {1.50: [s], 2: NULL})", "to_json((i, s))", "{'a\"': [b]}::JSON"]
     calls += ["json_object('k', if(b, {'j': json('[ 1]'), 's': '[1]'}, NULL))", "day::JSON"]
+    calls += [
+        "to_json([i, 9223372036854775807, -40])",
+        "to_json([(-2147483648)::INT, 7][:len(s) % 3])",
+    ]
     calls += ["to_json([1, 2]::FLOAT[2])", "to_json(['1', '[2]']::JSON[])", "typeof(to_json(s))"]
     calls += ["json_array(to_json(s)::VARCHAR, coalesce(to_json(i), '{}'), [to_json(s)][1])"]
     assert_same(pa.table(columns), calls)
@@ -116,6 +121,104 @@ def test_a_json_column_is_json_until_it_is_cast():
         "e": texts.storage.to_pylist(),
     }
     assert result["e"].type == pa.string()
+
+
+EVENTS = pa.table(
+    {
+        "j": [
+            '{"y": 7.4, "a": "7", "d": "2024-01-02", "b": true, "l": [1, 2]}',
+            '{"y": 12, "b": "false", "l": [3]}',
+            '{"y": null}',
+            None,
+        ],
+        "text": ["[1, 2]", '"x"', "7.4", None],
+        "n": [7, 13, None, 0],
+        "day": [dt.date(2024, 1, 2), None, dt.date(2020, 2, 29), None],
+        "l": [[1, 2], [3, None], None, []],
+    }
+)
+
+
+def test_json_stays_json_through_choices_lists_structs_and_lambdas():
+    values = ["coalesce(j -> 'a', j)", "coalesce(j -> 'z', n)", "if(n > 7, day, j -> 'l')"]
+    values += [
+        "CASE n WHEN 7 THEN text WHEN 13 THEN j -> 'l' ELSE '{ }' END",
+        "nullif(j::JSON, '1')",
+    ]
+    values += ["[j -> 'y', text]", "greatest(j -> 'y', j -> 'a')", "MAP {'k': j -> 'l'}['k']"]
+    values += ["list_concat([j -> 'l'], [text])", "list_sort([j -> 'y', j -> 'a'])"]
+    values += ["list_max([j -> 'y', j -> 'a'])", "struct_insert({'n': n}, l := j -> 'l')"]
+    values += ["[{'item': x} FOR x IN json_extract(j, '$.*') IF json_type(x) <> 'BOOLEAN']"]
+    values += ["list_reduce([json(j), '{\"k\": 1}'], lambda a, b: json_merge_patch(a, b))"]
+    values += ["text::JSON", "NULL::JSON", "['1', '[2 ]']::JSON[]", "cast_to_type(text, json(j))"]
+    # These are strings again.
+    values += ["[j -> 'a']::VARCHAR[]", "{'a': j -> 'a'}::STRUCT(a TEXT)", "upper(j -> 'd')"]
+    values += ["array_to_string([j -> 'a'], ',')", "nullif(text, j -> 'y')", "(j -> 'a') || ''"]
+    forms = ["to_json({})", "json_object('k', {})", "typeof({})", "({})::VARCHAR"]
+    assert_same(EVENTS, [form.format(value) for value in values for form in forms])
+
+
+def test_json_is_compared_as_duckdb_compares_it():
+    others = {"y": ["7", "n", "7.45e0", "12.00", "'7.4'", "text", "NULL", "(j -> 'a')"]}
+    others |= {"a": ["7", "'\"7\"'"], "b": ["true"], "d": ["day"], "l": ["l", "[1, 2]"]}
+    signs = ["=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"]
+    calls = [f"(j -> '{key}') {sign} {x}" for key in others for x in others[key] for sign in signs]
+    calls += ["n BETWEEN (j -> 'a') AND (j -> 'y')", "(j -> 'y') BETWEEN '1' AND 9"]
+    calls += ["(j -> 'y') IN (7, 8)", "(j -> 'y') NOT IN ('7.4', '1')", "nullif(j -> 'y', 12)"]
+    calls += ["CASE j -> 'y' WHEN 12 THEN 'a' END", "if(j -> 'b', 1, 2)", "NOT (j ->> 'b')"]
+    assert_same(EVENTS, calls)
+
+
+@pytest.mark.parametrize(
+    ("call", "row"), [("coalesce(j -> 'a', 'none')", 1), ("(j -> 'y') = 'a'", 0)]
+)
+def test_a_string_that_meets_json_must_be_json(call, row):
+    with pytest.raises(jf.Error, match=r"the text is not JSON.*use `->>`") as caught:
+        jf.transform(EVENTS, call)
+    assert (caught.value.expression, caught.value.row) == (call, row)
+
+
+def test_a_nested_value_stands_for_its_json():
+    calls = ["l -> 0", "{'n': n, 'l': l} ->> '$.l[1]'", "json_array_length(l)", "json_pretty(l)"]
+    assert_same(EVENTS, [*calls, "json_merge_patch({'n': n}, {'day': day})"])
+
+
+def test_paths_and_indices_from_a_column(compile_mode):
+    random = Random(5)
+    paths = [*PATHS, "b", "$.b.a", "/a/b", "/b/0", "a.b", "$.a/b", "$." + "a" * 70, "/a/", "/é"]
+    texts = [document(random) for _ in range(60)]
+    rows = [(text, path, i % 7 - 3) for i, path in enumerate(paths) for text in texts]
+    table = pa.table(dict(zip("jpn", zip(*rows, strict=True), strict=True)))
+    select = "json_extract(j, p), json_extract(j, n)"
+    found = jf.transform(table, select)
+    for i, path in enumerate(paths):
+        wanted = duck.query(table[:60], f"json_extract(j, '{path}'), json_extract(j, {i % 7 - 3})")
+        assert found[60 * i : 60 * i + 60].columns == wanted.columns, path
+
+
+@pytest.mark.parametrize(
+    "type",
+    [pa.json_(), pa.json_(pa.large_string()), pa.json_(pa.string_view())],
+    ids=["string", "large", "view"],
+)
+def test_an_output_can_be_declared_as_json(type):
+    outputs = {"a": type, "text": type, "n": type, "items": pa.list_(pa.json_())}
+    select = "j -> 'a', text, n, json_extract(j, '$.l[*]')"
+    program = jf.load(jf.TransformProgram(EVENTS.schema, select, outputs=outputs).save())
+    result = program.run(EVENTS)
+    assert result.schema.types == list(outputs.values())
+    assert result[:2].to_pydict() == {
+        "a": ['"7"', None],
+        "text": ["[1, 2]", '"x"'],
+        "n": ["7", "13"],
+        "items": [["1", "2"], ["3"]],
+    }
+    again = jf.transform(result, "a, items, {'a': a} AS s, to_json(items), items::TEXT[], a::TEXT")
+    assert again.schema.types[:3] == [type, outputs["items"], pa.struct({"a": pa.string()})]
+    assert again.schema.types[3:] == [pa.string(), pa.list_(pa.string()), pa.string()]
+    assert again[3][0].as_py() == "[1,2]"
+    with pytest.raises(jf.Error, match="at row 0: the text is not JSON"):
+        jf.TransformProgram(EVENTS.schema, "'x' || n", outputs={"y": type}).run(EVENTS)
 
 
 @pytest.mark.parametrize(
@@ -210,7 +313,7 @@ def test_a_bad_path_is_refused_at_the_build_or_in_its_row(path):
     with pytest.raises(jf.Error, match="has a wildcard" if "*" in path else "is no JSON path"):
         jf.infer_schema(table.schema, f"j -> ['{path}']" if "*" in path else f"j -> '{path}'")
     with pytest.raises(jf.Error, match="the path is malformed"):
-        jf.transform(table, "j -> (p)")
+        jf.transform(table, "j -> p")
 
 
 def test_arrows_bind_tighter_than_comparisons():

@@ -45,6 +45,13 @@ def values(result):
         "coalesce(COLUMNS(['a', 'b']), 0)",
         r"""COLUMNS('^(a)(.*)') AS "\2_\1", COLUMNS('^a') + 1 AS '\0_next'""",
         "greatest(*COLUMNS('^a')) AS top, concat('<', *COLUMNS('b'), '>') AS joined",
+        "COLUMNS(lambda name: name LIKE '%b' AND len(name) < 9) * 2",
+        "COLUMNS(c -> c IN ['s', 'a'] OR (to_json(c) ->> '$') = 'b')",
+        "[*COLUMNS('^a')] AS l, struct_pack(*COLUMNS('b')) AS p, least(UNPACK(COLUMNS('b'))) AS x",
+        "* LIKE 'a%'",
+        "* EXCLUDE (a) NOT ILIKE 'R'",
+        "* SIMILAR TO '.b'",
+        "unnest(r), main.abs(a) AS size",
     ],
 )
 def test_several_columns_and_qualified_names(select):
@@ -82,6 +89,12 @@ def test_an_item_that_is_read_again_reads_the_same():
         "(a + 2)::INT!::INT, 2 + 3! = 120",
         "round_even(n := 0, x := a + 0.5), regexp_replace(s, '.', 'x', options => 'g')",
         "CASE WHEN a > 5 THEN error('too large: ' || a) ELSE a END, coalesce(0, error('no'))",
+        "(a % 2)::TEXT AND b > 1, NOT (b > 1)::TEXT, CASE WHEN (a % 2)::TEXT THEN 1 END",
+        "round(a * 1.255, 1 + 1), r[lower('X')], list_sort([a, b], concat('de', 'sc'))",
+        """from_json(to_json([a]), json_structure('[0.5]')), ('[' || a || ', 2]')::FLOAT[2]""",
+        "strftime(DATE '2024-02-03', NULL), strptime(s, NULL), position('b' IN s)",
+        "switch(a, MAP {1: 'x', 2: 'y'}, 'z'), switch(s, MAP {'abc': 1, '': 2})",
+        "concat_ws(s, NULL, a, s), concat_ws('--', '', NULL, ''), concat_ws(',', NULL, NULL)",
     ],
 )
 def test_expressions(select):
@@ -129,6 +142,39 @@ def test_error_fails_in_the_first_row_that_reaches_it(compile_mode):
 
 
 @pytest.mark.parametrize(
+    ("select", "where", "row", "reason"),
+    [
+        ("if(n > 1, error('too large: ' || n), n)", None, 2, "too large: 2"),
+        ("if(n > 1, error(kind || $more), n)", "n <> 2", 3, "y!"),
+        ("n", "n < 3 OR error('line' || chr(10) || n)", 3, r"line\x0A3"),
+        ("[if(x > 3, error(kind || x), x) FOR x IN range(2 * n + 2)]", None, 2, "x4"),
+        ("if(n = 1, error({'l': range(n)}::TEXT), n)", None, 1, "{'l': [0]}"),
+        ("error(repeat('é', 5000 + n))", None, 0, "é" * 1000),
+        ("error(random()::TEXT)", None, 0, "the expression raised this error"),
+    ],
+    ids=range(7),
+)
+def test_error_shows_the_text_of_its_row(select, where, row, reason):
+    table = pa.table({"n": range(5), "kind": pa.array(list("xyxyx")).dictionary_encode()})
+    with pytest.raises(jf.Error) as caught:
+        jf.transform(table, select, where, **({"more": "!"} if "$" in select else {}))
+    assert (caught.value.row, caught.value.reason) == (row, reason)
+    assert str(caught.value).endswith(f"at row {row}: {reason}")
+
+
+@pytest.mark.parametrize("type", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
+def test_a_constant_string_fills_the_rows_that_are_kept(type):
+    texts = ["", "twelve bytes", "thirteen byte", "é" * 5000]
+    select = ", ".join(f"'{text}'" for text in texts)
+    outputs = {f"c{i}": type for i in range(len(texts))}
+    program = jf.TransformProgram({"n": pa.int64()}, select, "n % 2 = 0", outputs=outputs)
+    for rows in 0, 1, 1500:
+        result = program.run(pa.table({"n": pa.array(range(2 * rows), pa.int64())}))
+        result.validate(full=True)
+        assert values(result) == [[text] * rows for text in texts]
+
+
+@pytest.mark.parametrize(
     ("select", "code", "message"),
     [
         ("t.a = u.a", "type", "`u` is no column, and cannot be a second table beside `t`"),
@@ -137,6 +183,11 @@ def test_error_fails_in_the_first_row_that_reaches_it(compile_mode):
         ("* RENAME (nope AS x)", "type", "unknown column `nope`"),
         ("* EXCLUDE a RENAME a AS x", "syntax", "twice"),
         ("COLUMNS('z')", "type", "stands for no column"),
+        ("COLUMNS(c -> a > 1)", "type", "names of columns cannot read an input"),
+        ("COLUMNS(lambda c, i: true)", "type", "takes 1 parameter, got 2"),
+        ("unnest([a])", "unsupported", "one row of each row"),
+        ("round(1.5, 'x'::INTEGER)", "type", "must be an integer literal"),
+        ("round(1.5, random()::INTEGER)", "type", "must be an integer literal"),
         ("COLUMNS('(')", "syntax", "regular expression is not valid"),
         ("COLUMNS('a') + COLUMNS('b')", "syntax", "the same columns"),
         ("* REPLACE (COLUMNS('a') AS b)", "syntax", "COLUMNS cannot stand inside"),

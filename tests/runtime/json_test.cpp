@@ -80,7 +80,14 @@ TEST_F(runtime_json, any_bytes_are_searched_and_written_as_the_host_does_it) {
     std::string const bytes = document();
     text const parsed = put(perhaps_damaged(parsed_by_host(bytes), {"\0\1\2\3\4\5\6\xFF", 8}));
     EXPECT_EQ(value_of(json_at(steps, &path, parsed)), value_of(json_at(&path, parsed))) << bytes;
-    for (json_form const form : {json_form::json, json_form::string, json_form::scalar}) {
+    std::string const keys =
+        perhaps_damaged(one_of({"$.a.b", "$.a", "/a/b", "/0/a", "a", "$"}), "$./[*~\\\"a");
+    text found;
+    json_outcome const by_host = jitform_find_json_by_text(put(keys), parsed, found);
+    EXPECT_EQ(value_of(varying_json_at(parsed, put(keys))), value_of(if_found(by_host, found)))
+        << bytes << keys;
+    for (json_form const form :
+         {json_form::json, json_form::string, json_form::scalar, json_form::pretty}) {
       text written;
       json_outcome const outcome = jitform_write_json(memory, form, parsed, written);
       EXPECT_EQ(value_of(json_write(memory, static_cast<i64>(form), parsed)),

@@ -69,7 +69,6 @@ TEST(Errors, SqlThatWeDoNotDoIsNamed) {
                                            {"a BETWEEN SYMMETRIC 1 AND 2", "SYMMETRIC"},
                                            {"E'\\u00e9'", "Unicode escapes"},
                                            {"1 + point.*", "`*` after a dot"},
-                                           {"* LIKE 'a%'", "patterns"},
                                            {"INTERVAL '1' YEAR TO MONTH", "ranges"},
                                            {"a::BIGNUM", "BIGNUM"}}) {
     EXPECT_THAT(select_error(text), StartsWith("unsupported: select, column ")) << text;

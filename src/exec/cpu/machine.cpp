@@ -6,6 +6,7 @@
 #include "columns/long_passes.hpp"
 #include "columns/struct_field.hpp"
 #include "exec/cpu/mapped_text.hpp"
+#include "exec/cpu/repeated_text.hpp"
 #include "exec/driver.hpp"
 
 namespace jitform {
@@ -84,6 +85,8 @@ table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) 
     }
     if (output.mapped) {
       make_mapped_text(run_, i, rows, buffers[i]);
+    } else if (output.repeated) {
+      buffers[i] = repeated_text(i, spec, *output.repeated, rows, run_.budget);
     } else if (is_bytes(spec.type) && !output.offsets) {
       (text++)->finish(buffers[i], workers_for(run_.program, run_.steps.stages.back(), rows));
     }

@@ -228,7 +228,7 @@ std::vector<std::int64_t> machine::complete_outputs(std::span<output_buffers> bu
   };
   stage_outcome const found = gpu::run_stage(
       context_, last, deferred_rows_, {counts ? counters_per_output * planned.size() : 0, count});
-  if (found.failure.code != 0) raise_fault(run_.steps, found.failure);
+  if (found.failure.code != 0) raise_fault(run_.program, run_.arguments, found.failure);
 
   if (has_text && has_only_owned_memory(run_)) work_.forget_waits();
   for (std::size_t i = 0; counts && i < planned.size(); ++i) {

@@ -1,8 +1,9 @@
 // What an expression can say of itself: its type, and that a row is wrong.
+#include "graph/ops/checks.hpp"
+
 #include "graph/ops/groups.hpp"
-#include "graph/ops/json.hpp"
 #include "graph/ops/rules.hpp"
-#include "types/decoded_type.hpp"
+#include "types/json_type.hpp"
 #include "types/names.hpp"
 #include "types/type_detail.hpp"
 
@@ -46,8 +47,8 @@ std::string field_name(std::string_view name) {
 
 // DuckDB's name for the type that it reads this one as; Arrow's where it has none.
 std::string sql_name(data_type const& given) {
-  if (is_json(given)) return "JSON";
   data_type const type = logical_type(given);
+  if (is_json(type)) return "JSON";
   auto const* const plain =
       std::ranges::find_if(plain_names, [&](auto const& each) { return each.first == type.id(); });
   if (plain != plain_names.end()) return std::string{plain->second};
@@ -72,10 +73,6 @@ std::string sql_name(data_type const& given) {
   return fmt::format("MAP({}, {})", sql_name(entry[0].type), sql_name(entry[1].type));
 }
 
-std::string type_name(expr const& value) {
-  return holds_json(value) ? "JSON" : sql_name(value.type());
-}
-
 std::optional<expr> cast_to_type(operand_list operands, attribute_map const&) {
   if (is_null(logical_type(operands[1])))
     fail(error_code::type, "`cast_to_type` needs a type, and a bare NULL has none. Cast it");
@@ -88,14 +85,20 @@ constexpr operation rows[] = {
      .signature = "(message: string) -> null or null or error",
      .since = 4,
      .invalid = "the expression raised this error",
-     .doc = "Fails with `invalid_value` in each row that reaches it with a message. The error "
-            "shows this call as it is written, and the row.",
+     .doc =
+         "Fails with `invalid_value` in each row that reaches it with a message. The error "
+         "shows this call and the row, and its `reason` is the message's first 1,000 characters. "
+         "A message that is no constant is computed again for that row. That is not done on a "
+         "GPU, under `on_error = report`, in `list_reduce` or an inner lambda, or for a message "
+         "that depends on a UDF, the clock or random values.",
      .example = "CASE WHEN 1 > 2 THEN error('too large') ELSE 1 END = 1"},
     {.name = "typeof",
      .spellings = "typeof",
      .signature = "(x: any) -> string",
-     .expand = [](operand_list x,
-                  attribute_map const&) { return std::optional<expr>{scalar{type_name(x[0])}}; },
+     .expand =
+         [](operand_list x, attribute_map const&) {
+           return std::optional<expr>{scalar{sql_name(x[0].type())}};
+         },
      .doc = "The name of its type in SQL. It is not computed, so it cannot fail.",
      .example = "typeof(1.5) = 'DECIMAL(2,1)'"},
     {.name = "pg_typeof",
@@ -103,7 +106,7 @@ constexpr operation rows[] = {
      .signature = "(x: any) -> string",
      .expand =
          [](operand_list x, attribute_map const&) {
-           return std::optional<expr>{scalar{folded(type_name(x[0]))}};
+           return std::optional<expr>{scalar{folded(sql_name(x[0].type()))}};
          },
      .doc = "`typeof`, in lower case.",
      .example = "pg_typeof(1) = 'integer'"},
@@ -116,6 +119,8 @@ constexpr operation rows[] = {
 };
 
 }  // namespace
+
+bool is_raised_error(node const& made) noexcept { return made.op == &rows[0]; }
 
 constinit operation_group const checks{
     .title = "Checks", .runtime_file = "ops/errors.hpp", .rows = rows};

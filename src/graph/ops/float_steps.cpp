@@ -10,7 +10,8 @@ std::optional<expr> round_even(operand_list operands, attribute_map const&) {
   expr const& places = operands[1];
   expr const size = call("abs", {x});
   expr const scaled = size * jitform::bind("ten_to_the", {convert(places + 1, int32)})[0];
-  expr const is_tie = scaled % 10 == 5;
+  // As `scaled % 10 == 5`, but it vectorises. Where the quotient is rounded, neither gives 5.
+  expr const is_tie = scaled - 10 * call("floor", {scaled / 10}) == 5;
   expr const of_half = call("round", {x / 2, places}) * 2;
   return call("if", {is_tie, of_half, call("round", {x, places})});
 }

@@ -52,6 +52,7 @@ extern operation_group const json_queries;
 extern operation_group const json_reading;
 extern operation_group const json_making;
 extern operation_group const json_marks;
+extern operation_group const json_comparisons;
 extern operation_group const time_parsing;
 extern operation_group const time_printing;
 extern operation_group const time_casts;
@@ -97,6 +98,7 @@ inline constexpr std::array groups{
     &sources,
     &arithmetic,
     &bits,
+    &json_comparisons,
     &nested_comparison,
     &comparison,
     &membership,

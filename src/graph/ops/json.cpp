@@ -70,8 +70,7 @@ prepared_data prepare_path(attribute_map const& attributes) {
 
 // The parsed value that this JSON was written from.
 std::optional<expr> source_of(expr const& json) {
-  if (json.primitive() != "json_marked") return std::nullopt;
-  expr const text = json.operands().front();
+  expr const text = under_mark(json).value_or(json);
   if (text.primitive() != "json_write" ||
       get_attribute<std::string>(text.attributes(), "as") != "json")
     return std::nullopt;
@@ -98,10 +97,9 @@ std::optional<expr> source_of_item(expr const& json) {
 
 // The same for `text::JSON`.
 std::optional<expr> source_of_cast(expr const& json) {
-  if (json.primitive() != "json_marked") return std::nullopt;
-  expr const choice = json.operands().front();
-  if (choice.primitive() != "if_else") return std::nullopt;
-  std::vector const parts = choice.operands();
+  std::optional const choice = under_mark(json);
+  if (!choice || choice->primitive() != "if_else") return std::nullopt;
+  std::vector const parts = choice->operands();
   scalar const* const otherwise = constant_of(parts[2]);
   if (otherwise == nullptr || !otherwise->is_null()) return std::nullopt;
   return call("if", {parts[0], primitive("json_parse", {parts[1]}), std::nullopt});
@@ -118,8 +116,7 @@ expr value_at(expr const& json, expr const& path) {
     return primitive("varying_json_at", {parsed_json(json), convert(path, string)});
   if (scalar const* const index = constant_of(path); index != nullptr && !index->is_null())
     return value_at(json, std::string_view{fmt::format("$[{}]", index->count())});
-  return primitive("varying_json_at",
-                   {parsed_json(json), call("||", {call("||", {"$[", path}), "]"})});
+  return primitive("json_element", {parsed_json(json), path});
 }
 
 expr for_each_path(expr const& json, expr const& given, of_one const& answer) {
@@ -185,15 +182,15 @@ std::optional<expr> merge_patch(operand_list x, attribute_map const&) {
 
 // `json.key`, `json['key']` and `json[0]`.
 std::optional<expr> subscript(operand_list x, attribute_map const&) {
-  if (!holds_json(x[0])) return std::nullopt;
+  if (!is_json(x[0])) return std::nullopt;
   return written_json(value_at(x[0], x[1]), json_form::json);
 }
 
 constexpr std::string_view not_json = "the text is not JSON, or nests more than 256 deep";
 constexpr signature at_path =
-    "(json: string, path: string) -> string|list or null or error; "
-    "(json: string, index: int64) -> string or null or error; "
-    "(json: string, paths: list) -> list or error";
+    "(json: string|nested, path: string) -> string|list or null or error; "
+    "(json: string|nested, index: int64) -> string or null or error; "
+    "(json: string|nested, paths: list) -> list or error";
 
 constexpr operation rows[] = {
     json_primitive({.name = "json_parse",
@@ -215,6 +212,12 @@ constexpr operation rows[] = {
                     .cost = 30,
                     .invalid = "the text is not JSON or nests more than 256 deep, or the path is "
                                "malformed or has a wildcard, which only a constant can"}),
+    json_primitive(
+        {.name = "json_element",
+         .form = "{} -> {}",
+         .signature = "(parsed: binary, index: integer as int64) -> binary or null or error",
+         .cost = 10,
+         .invalid = not_json}),
     json_primitive({.name = "json_all_at",
                     .form = "{} -> {path}",
                     .signature = "(parsed: binary) -> list or error",
@@ -271,59 +274,62 @@ constexpr operation rows[] = {
                   R"(json_value('{"a": 1.50}', 'a') = '1.5')"),
     json_function(
         "json_keys",
-        "(json: string, path: string?) -> list or null or error; "
-        "(json: string, paths: list) -> list or error",
+        "(json: string|nested, path: string?) -> list or null or error; "
+        "(json: string|nested, paths: list) -> list or error",
         query<keys>,
         "The keys of the document or of the value at the path. The list is empty if that is "
         "no object, and null if there is none.",
         R"(json_keys('{"a": 1, "b": 2}') = ['a', 'b'])"),
     json_function(
         "json_type",
-        "(json: string, path: string?) -> string|list or null or error; "
-        "(json: string, paths: list) -> list or error",
+        "(json: string|nested, path: string?) -> string|list or null or error; "
+        "(json: string|nested, paths: list) -> list or error",
         query<written<json_form::type>>,
         "OBJECT, ARRAY, VARCHAR, BOOLEAN, NULL, UBIGINT, BIGINT (if negative) or DOUBLE, for "
         "the document or the value at the path; null if there is none.",
         "json_type('[-1]', '$[0]') = 'BIGINT'"),
     json_function(
         "json_array_length",
-        "(json: string, path: string?) -> uint64|list or null or error; "
-        "(json: string, paths: list) -> list or error",
+        "(json: string|nested, path: string?) -> uint64|list or null or error; "
+        "(json: string|nested, paths: list) -> list or error",
         query<array_length>,
         "The elements of the document or of the value at the path; 0 if that is no array, and "
         "null if there is none.",
         "json_array_length('[1, [2, 3]]') = 2"),
     json_function("json_exists",
-                  "(json: string, path: string) -> boolean|list or error; "
-                  "(json: string, paths: list) -> list or error",
+                  "(json: string|nested, path: string) -> boolean|list or error; "
+                  "(json: string|nested, paths: list) -> list or error",
                   exists, "Whether there is a value at the path, even JSON's null.",
                   R"(json_exists('{"a": null}', '/a'))"),
     json_function(
-        "json_valid", "(json: string) -> boolean",
+        "json_valid", "(json: string|nested) -> boolean",
         [](operand_list x, attribute_map const&) {
           return std::optional{call(">", {call("octet_length", {parsed_json(x[0])}), 0})};
         },
         "Whether it is JSON by RFC 8259, nested at most 256 deep. Unlike in DuckDB, a trailing "
         "comma, NaN and Infinity are not.",
         "NOT json_valid('{a: 1}')"),
-    json_function("json", "(json: string) -> string or error", query<written<json_form::json>>,
-                  "The document without blanks.", "json('[1, 2]') = '[1,2]'"),
-    json_function("json_pretty", "(json: string) -> string or error",
+    json_function("json", "(json: string|nested) -> string or error",
+                  query<written<json_form::json>>, "The document without blanks.",
+                  "json('[1, 2]') = '[1,2]'"),
+    json_function("json_pretty", "(json: string|nested) -> string or error",
                   query<written<json_form::pretty>>,
                   "The document with a line for each member and element, indented by four spaces.",
                   "json_pretty('[1]') = '[' || chr(10) || '    1' || chr(10) || ']'"),
     json_function(
-        "json_structure", "(json: string) -> string or error", query<written<json_form::structure>>,
+        "json_structure", "(json: string|nested) -> string or error",
+        query<written<json_form::structure>>,
         "The document with a type in the place of each value, and one for all elements of an "
         "array. It is JSON where they have no common type.",
         R"(json_structure('{"a": [1, 2.5]}') = '{"a":["DOUBLE"]}')"),
     json_function(
-        "json_contains", "(json: string, part: string) -> boolean or error", contains,
+        "json_contains", "(json: string|nested, part: string|nested) -> boolean or error", contains,
         "Whether some value at any depth equals `part`, apart from having more members or "
         "elements, or another order.",
         R"(json_contains('{"a": [1, 2, 3]}', '[3, 1]'))"),
     json_function(
-        "json_merge_patch", "(json: string, patch: string...) -> string or error", merge_patch,
+        "json_merge_patch", "(json: string|nested, patch: string|nested...) -> string or error",
+        merge_patch,
         "The document with each patch applied in turn, by RFC 7396: a member replaces that of "
         "the same key, or removes it if it is JSON's null. A patch of a null gives the patch.",
         R"(json_merge_patch('{"a": 1, "b": 2}', '{"a": null}') = '{"b":2}')"),
@@ -332,7 +338,8 @@ constexpr operation rows[] = {
 }  // namespace
 
 // In `j -> 'a' -> 'b'`, the inner value is not written and parsed again.
-expr parsed_json(expr const& text) {
+expr parsed_json(expr const& json) {
+  expr const text = is_nested(logical_type(json)) ? to_json(json) : json;
   for (auto const find : {source_of, source_of_item, source_of_cast}) {
     if (std::optional const source = find(text)) return *source;
   }

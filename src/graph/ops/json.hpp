@@ -1,11 +1,11 @@
-// What the groups on JSON share, and what casts need of them. JSON is held in strings. No type
-// marks it, so its expression does.
+// What the groups on JSON share, and what casts need of them. types/json_type.hpp has the type.
 #pragma once
 
 #include <jitform/expr.hpp>
 
 #include "graph/operation.hpp"
 #include "host_json.hpp"
+#include "types/json_type.hpp"
 
 #include <optional>
 #include <string_view>
@@ -34,20 +34,26 @@ constexpr operation json_function(std::string_view spellings, signature types, e
 
 // json.cpp
 
-/// As src/host/json_value.hpp has it. It is empty, and does not fail, if the text is not JSON.
-expr parsed_json(expr const& text);
+/// As src/host/json_value.hpp has it. It is empty, and does not fail, if the text is not JSON. A
+/// nested value stands for its `to_json`.
+expr parsed_json(expr const& json);
 /// The same, but it fails then.
 expr checked_json(expr const& text);
 expr written_json(expr const& parsed, rt::json_form form);
 
 // json_marks.cpp
 
+using jitform::is_json;
+bool is_json(expr const& value);
+/// A string that is JSON as `json_write` writes it.
 expr marked_as_json(expr const& text);
-/// Whether it is a string that a JSON function or a JSON column gave, also by way of choices,
-/// lists, structs and maps.
-bool holds_json(expr const& value);
-/// Whether it is JSON, or has that somewhere inside.
-bool has_json(data_type const& type);
+/// One that has only been checked, and may have blanks.
+expr marked_as_given(expr const& text);
+/// The operand of either, if that is what it is.
+std::optional<expr> under_mark(expr const& json);
+bool is_written_json(expr const& json);
+/// The same value, with plain strings for all the JSON in it.
+expr unmarked(expr const& value);
 
 // json_making.cpp
 

@@ -2,6 +2,7 @@
 #include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/json.hpp"
+#include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "host/json_constants.hpp"
 
@@ -11,7 +12,7 @@
 namespace jitform::ops {
 namespace {
 
-expr as_part(expr const& value) { return call("coalesce", {to_json(value), "null"}); }
+expr as_part(expr const& value) { return call("coalesce", {unmarked(to_json(value)), "null"}); }
 
 expr quoted(expr const& text) {
   if (auto const known = constant_text(text)) return scalar{host::as_json_string(*known)};
@@ -43,7 +44,14 @@ expr of_struct(expr const& record) {
   return call("concat", parts);
 }
 
+std::optional<typed_call> integers_rule(operand_list operands, attribute_map const&) {
+  std::optional const item = items_of(operands[0]);
+  if (item != int32 && item != int64) return std::nullopt;
+  return typed_call{.operands = {list_of(*item)}, .results = {string}, .type_arguments = {*item}};
+}
+
 expr of_items(expr const& value) {
+  if (integers_rule({&value, 1}, {})) return primitive("json_of_integers", {value});
   bool const is_object = is_map(logical_type(value));
   expr const parts = mapped(as_list(value), [&](expr const& item) {
     return is_object ? as_member(cast(field_at(item, 0), string), field_at(item, 1))
@@ -67,6 +75,12 @@ expr of_flat(expr const& value) {
     return call("replace", {text, ".", "0."});
   bool const is_bare = is_boolean(type) || is_integer(type) || is_decimal(type);
   return is_bare ? text : quoted(text);
+}
+
+// What is not valid stays as it is, as the NaN does that `to_json` writes.
+expr without_blanks(expr const& json) {
+  expr const written = unmarked(written_json(parsed_json(json), rt::json_form::json));
+  return marked_as_json(call("if", {call("json_valid", {json}), written, unmarked(json)}));
 }
 
 std::optional<expr> of_value(operand_list x, attribute_map const&) { return to_json(x[0]); }
@@ -96,6 +110,12 @@ constexpr operation rows[] = {
                     .signature = "(value: string) -> string",
                     .uses_scratch = true,
                     .cost = 20}),
+    json_primitive({.name = "json_of_integers",
+                    .form = "to_json({})",
+                    .signature = "(list: list) -> string",
+                    .rule = integers_rule,
+                    .uses_scratch = true,
+                    .cost = 30}),
     json_primitive({.name = "json_of_float",
                     .form = "to_json({})",
                     .signature = "(value: float64) -> string",
@@ -104,7 +124,7 @@ constexpr operation rows[] = {
     json_function("to_json,json_quote", "(value: any) -> string", of_value,
                   "The value as JSON. A list becomes an array, and a struct or a map an object. A "
                   "time or binary data becomes a string, as by a cast in UTC. What is JSON already "
-                  "stays as it is, so write `json(text)` for JSON in a column of strings.",
+                  "only loses its blanks, so write `json(text)` for JSON in a column of strings.",
                   R"(to_json({'a': ['b "c"']}) = '{"a":["b \"c\""]}')"),
     json_function("array_to_json", "(list: list) -> string", of_value, "`to_json` of a list.",
                   "array_to_json([1, NULL]) = '[1,null]'"),
@@ -122,7 +142,7 @@ constexpr operation rows[] = {
 }  // namespace
 
 expr to_json(expr const& value) {
-  if (holds_json(value)) return value;
+  if (is_json(value)) return is_written_json(value) ? value : without_blanks(value);
   data_type const type = logical_type(value.type());
   if (is_flat(type)) return marked_as_json(of_flat(value));
   if (!is_nested(type) && !is_tensor(type))

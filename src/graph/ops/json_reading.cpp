@@ -7,7 +7,6 @@
 #include "host/json_constants.hpp"
 #include "host/json_keys.hpp"
 #include "host/json_value.hpp"
-#include "types/decoded_type.hpp"
 
 #include <algorithm>
 #include <array>
@@ -177,12 +176,21 @@ expr is_sound(expr const& text) { return call("json_valid", {text}); }
 
 // A string is only checked.
 expr cast_to_json(expr const& value, bool tries) {
-  if (!is_text(logical_type(value)) || holds_json(value)) return to_json(value);
-  expr const is_valid = tries ? is_sound(value) : presence(checked_json(value));
-  return marked_as_json(call("if", {is_valid, value, std::nullopt}));
+  if (!is_text(logical_type(value))) return to_json(value);
+  if (auto const known = constant_text(value)) {
+    graph::current().count_constant_bytes(std::ssize(*known));
+    if (!host::parsed_json(*known).empty()) return marked_as_given(scalar{*known});
+  }
+  constexpr std::string_view reason =
+      "the text is not JSON, or nests more than 256 deep. Beside a plain string, use `->>` for "
+      "`->`";
+  expr const is_valid = is_sound(value);
+  return marked_as_given(
+      call("if", {tries ? is_valid : provided(is_valid, reason, is_valid), value, std::nullopt}));
 }
 
-constexpr signature with_structure = "(json: string, structure: constant string) -> any or error";
+constexpr signature with_structure =
+    "(json: string|nested, structure: constant string) -> any or error";
 
 constexpr operation rows[] = {
     json_primitive({.name = "json_parts",
@@ -233,10 +241,10 @@ expr json_parts(expr const& parsed, json_part part, bool is_strict) {
 std::optional<expr> json_cast(expr const& value, data_type const& type,
                               attribute_map const& attributes) {
   bool const tries = has_flag(attributes, "try");
-  if (is_json(type)) return cast_to_json(value, tries);
-  bool const stays_text = is_text(logical_type(type));
-  if ((stays_text && has_flag(attributes, "implicit")) || !holds_json(value)) return std::nullopt;
-  if (stays_text) return primitive("json_unmarked", {value});
+  bool const gives_json = !is_nested(type) && is_json(logical_type(type));
+  if (is_json(value) == gives_json || is_null(value.type())) return std::nullopt;
+  if (gives_json) return cast_to_json(value, tries);
+  if (is_text(logical_type(type))) return unmarked(value);
   if (!tries) return typed_reader{json_strictness::exact}.read_document(checked_json(value), type);
   return typed_reader{json_strictness::lenient}.read_document(
       call("if", {is_sound(value), parsed_json(value), std::nullopt}), type);

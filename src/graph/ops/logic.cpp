@@ -48,13 +48,14 @@ std::optional<expr> null_if(operand_list operands, attribute_map const&) {
   return call("if", {operands[0] == operands[1], std::nullopt, operands[0]});
 }
 
-constexpr signature one_condition = "(x: boolean|number as boolean) -> boolean";
+constexpr signature one_condition = "(x: boolean|number|string as boolean) -> boolean";
 
 constexpr operation rows[] = {
     {.name = "logical_and",
      .spellings = "and",
      .form = "{} AND {}",
-     .signature = "(x: boolean|number as boolean, y: boolean|number as boolean) -> boolean",
+     .signature =
+         "(x: boolean|number|string as boolean, y: boolean|number|string as boolean) -> boolean",
      .nulls = null_rule::some_operand,
      .second = reach::unless_false,
      .doc = "False if either is, else null if either is. A false left side hides a failure on the "
@@ -63,7 +64,8 @@ constexpr operation rows[] = {
     {.name = "logical_or",
      .spellings = "or",
      .form = "{} OR {}",
-     .signature = "(x: boolean|number as boolean, y: boolean|number as boolean) -> boolean",
+     .signature =
+         "(x: boolean|number|string as boolean, y: boolean|number|string as boolean) -> boolean",
      .nulls = null_rule::some_operand,
      .second = reach::unless_true,
      .doc = "True if either is, else null if either is. A true left side hides a failure on the "
@@ -123,21 +125,23 @@ constexpr operation rows[] = {
     {.name = "case",
      .spellings = "case",
      .form = "CASE WHEN {} THEN {} ELSE {} END",
-     .signature = "(condition: boolean|number, value: T, otherwise: any{0,}) -> T for T: any where "
-                  "conditions and values alternate, and the values have a common type",
+     .signature =
+         "(condition: boolean|number|string, value: T, otherwise: any{0,}) -> T for T: any where "
+         "conditions and values alternate, and the values have a common type",
      .expand = case_when,
      .doc = "The value of the first true condition, else that of ELSE, else null. Also `CASE x "
             "WHEN y THEN ...`.",
      .example = "CASE WHEN 1 > 2 THEN 10 WHEN 2 > 1 THEN 20 END = 20"},
     {.name = "if",
      .spellings = "if",
-     .signature = "(condition: boolean|number, then: T, otherwise: T) -> T for T: any",
+     .signature = "(condition: boolean|number|string, then: T, otherwise: T) -> T for T: any",
      .expand = case_when,
      .doc = "The second operand where the first is true, else the third.",
      .example = "if(NULL, 1, 2) = 2"},
     {.name = "if_else",
      .form = "CASE WHEN {} THEN {} ELSE {} END",
-     .signature = "(condition: boolean|number as boolean, then: T, otherwise: T) -> T for T: any",
+     .signature =
+         "(condition: boolean|number|string as boolean, then: T, otherwise: T) -> T for T: any",
      .nulls = null_rule::some_branch,
      .second = reach::if_true,
      .third = reach::unless_true},

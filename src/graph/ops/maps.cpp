@@ -1,4 +1,6 @@
 // A map is a list of structs of a key and a value, whose keys are distinct and not null.
+#include "graph/ops/maps.hpp"
+
 #include "graph/attributes.hpp"
 #include "graph/bind.hpp"
 #include "graph/nested.hpp"
@@ -6,7 +8,9 @@
 #include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/promotion.hpp"
+#include "types/value_set.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -47,15 +51,28 @@ expr from_entries(operand_list x) {
       provided(call("list_unique", {keys}) == size, "a map's keys must be distinct", map));
 }
 
+// Whether they are known to make a map, so that no row need be checked.
+bool are_sound_constants(expr const& keys, expr const& values) {
+  std::vector<scalar> const* const known = constant_items(keys);
+  if (known == nullptr || constant_items(values) == nullptr) return false;
+  data_type const type = item_type(keys.type());
+  return (is_integer(type) || is_text(type)) && known->size() == constant_items(values)->size() &&
+         std::ranges::none_of(*known, &scalar::is_null) &&
+         value_set{*known}.values().size() == known->size();
+}
+
 expr make_map(operand_list x) {
   expr const keys = x.empty() ? empty_list(null) : as_list(x[0]);
   expr const values = x.empty() ? keys : as_list(x[1]);
+  auto const entry = [&](expr const& i) {
+    return make_struct({"key", "value"}, std::array{item_at(keys, i), item_at(values, i)});
+  };
+  if (are_sound_constants(keys, values))
+    return primitive("entries_as_map", {tabulate(size_of_list(keys), entry)});
   expr const size = only_with(presence(values), size_of_list(keys));
   expr const pairs = tabulate(
       provided(size == size_of_list(values), "the keys and the values differ in number", size),
-      [&](expr const& i) {
-        return make_struct({"key", "value"}, std::array{item_at(keys, i), item_at(values, i)});
-      });
+      entry);
   return from_entries({&pairs, 1});
 }
 
@@ -150,6 +167,27 @@ constexpr operation rows[] = {
 };
 
 }  // namespace
+
+// It finds what `make_map` makes of sound constants.
+std::optional<constant_entries> entries_if_constant(expr const& map) {
+  if (map.primitive() != "entries_as_map") return std::nullopt;
+  expr const pairs = map.operands().front();
+  if (pairs.primitive() != "tabulate") return std::nullopt;
+  expr const index = pairs.operands().front();
+  expr const entry = pairs.operands().back();
+  if (entry.primitive() != "make_struct") return std::nullopt;
+  std::vector<expr> lists;
+  for (expr const& part : entry.operands()) {
+    if (part.primitive() != "list_item" ||
+        maker_of(part).operands.back() != graph::id_in_owner(index))
+      return std::nullopt;
+    lists.push_back(part.operands().front());
+  }
+  if (!are_sound_constants(lists[0], lists[1]) ||
+      maker_of(index).operands.front() != graph::id_in_owner(size_of_list(lists[0])))
+    return std::nullopt;
+  return constant_entries{*constant_items(lists[0]), *constant_items(lists[1])};
+}
 
 constinit operation_group const maps{.title = "Maps", .rows = rows};
 

@@ -25,7 +25,7 @@ expr as_text(expr const& given);
 // How a value is written inside another.
 expr item_text(expr const& value) {
   data_type const type = logical_type(value.type());
-  bool const is_plain = !is_flat(type) || is_number(type) || is_boolean(type) || holds_json(value);
+  bool const is_plain = !is_flat(type) || is_number(type) || is_boolean(type);
   expr const text = is_flat(type) ? cast(value, string) : as_text(value);
   return call("coalesce", {is_plain ? text : primitive("quoted_item", {text}), "NULL"});
 }
@@ -53,6 +53,8 @@ expr as_text(expr const& given) {
     return only_with(presence(value), joined_text(parts));
   }
   expr const items = mapped(as_list(value), [&](expr const& item) {
+    // As in DuckDB, JSON is quoted everywhere but in a list.
+    if (is_json(item)) return call("coalesce", {unmarked(item), "NULL"});
     if (is_list(type)) return item_text(item);
     return joined_text({item_text(field_at(item, 0)), "=", item_text(field_at(item, 1))});
   });
@@ -68,7 +70,8 @@ class caster {
 
   std::optional<expr> operator()(expr const& value, data_type const& to) const {
     data_type const from = logical_type(value.type());
-    if (is_tensor(to)) return is_list(from) ? std::optional{to_tensor(value, to)} : std::nullopt;
+    if (is_tensor(to))
+      return is_list(from) || is_text(from) ? std::optional{to_tensor(value, to)} : std::nullopt;
     if (is_text(to)) return as_text(value);
     if (is_null(from))
       return primitive("null_cast", {value}, {{"to", logical_type(to)}, {"implicit", true}});
@@ -222,10 +225,12 @@ std::optional<expr> nested_cast(expr const& value, data_type const& type,
   if (is_flat(value.type()) && is_flat(type)) return std::nullopt;
   if (value.type() == type && is_nested(type)) return value;
   data_type const from = logical_type(value.type());
-  data_type const to = has_json(type) ? type : logical_type(type);
+  data_type const to = logical_type(type);
   bool const prints_vector = from.shape().size() == 1 && is_text(to);
-  if (!is_nested(from) && !is_nested(to) && !prints_vector) return std::nullopt;
+  bool const reads_tensor = is_text(from) && is_tensor(to);
+  if (!is_nested(from) && !is_nested(to) && !prints_vector && !reads_tensor) return std::nullopt;
   if (from == to) return value;
+  if (without_json(from) == to) return unmarked(value);
   if (auto made = caster{attributes}(value, to)) return made;
   fail(error_code::type, "there is no cast from {} to {}", to_string(value.type()),
        to_string(type));

@@ -2,6 +2,7 @@
 #include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/list_rules.hpp"
+#include "graph/ops/maps.hpp"
 #include "graph/ops/rules.hpp"
 
 #include <array>
@@ -60,8 +61,24 @@ expr remapped(expr const& value, data_type const& to, expr const& mapping,
 
 expr remap_struct(operand_list x) { return remapped(x[0], logical_type(x[1].type()), x[2], x[3]); }
 
+// A short map of constants is a CASE, which needs no list.
+std::optional<expr> as_case(operand_list x) {
+  constexpr std::size_t most_arms = 256;
+  std::optional const entries = entries_if_constant(x[1]);
+  if (!entries || entries->keys.empty() || entries->keys.size() > most_arms) return std::nullopt;
+  data_type const type = common_or_fail("switch", std::array<expr, 2>{entries->keys[0], x[0]});
+  std::vector<expr> arms;
+  for (std::size_t i = 0; i < entries->keys.size(); ++i) {
+    arms.push_back(convert(x[0], type) == convert(entries->keys[i], type));
+    arms.emplace_back(entries->values[i]);
+  }
+  if (x.size() == 3) arms.push_back(x[2]);
+  return call("case", arms);
+}
+
 expr switch_on(operand_list x) {
   bool const has_key = x.size() > 1 && is_map(logical_type(x[1]));
+  if (auto const chosen = has_key ? as_case(x) : std::nullopt) return *chosen;
   expr const& map = x[has_key ? 1 : 0];
   expr const keys = call("map_keys", {map});
   expr const place = has_key ? place_of(keys, x[0]) : first_true(with_items(keys, boolean));

@@ -41,8 +41,10 @@ std::optional<expr> date_trunc(operand_list operands, attribute_map const&) {
   expr const value = null_as_timestamp(operands[1]);
   bool const of_time = is_dated(logical_type(value));
   if (!of_time && !is_interval(logical_type(value))) return std::nullopt;
-  times::part const part = span_named(literal_text(operands[0], "the part"), "date_trunc");
-  return of_time ? truncated(value, part) : truncated_interval(value, part);
+  return by_part(operands[0], "date_trunc", [&](times::part named) {
+    times::part const part = span_of(named, "date_trunc");
+    return of_time ? truncated(value, part) : truncated_interval(value, part);
+  });
 }
 
 int steps_in(times::part part) {
@@ -82,24 +84,28 @@ expr as_timestamp_in(expr const& value, data_type const& common) {
   return convert(value, timestamp(is_date(own) ? time_unit::second : own.unit(), common.zone()));
 }
 
-std::optional<expr> date_diff(operand_list operands, attribute_map const&) {
-  auto const type = ordering_type(operands.subspan(1));
-  if (!type || !(is_dated(*type) || is_time_of_day(*type))) return std::nullopt;
-  std::string const name{literal_text(operands[0], "the part")};
-  times::part const part = span_named(name, "date_diff");
-  if (is_time_of_day(*type) && part <= times::day) {
+expr boundaries(operand_list ends, data_type const& type, times::part named) {
+  times::part const part = span_of(named, "date_diff");
+  if (is_time_of_day(type) && part <= times::day) {
     fail(error_code::type, "times of day cannot differ by a '{}'", name_of(part));
   }
-  bool const counts_mondays = is_zoned(*type) && part_named(name, "date_diff") == times::year_week;
+  bool const counts_mondays = is_zoned(type) && named == times::year_week;
   auto const number = [&](expr const& operand) {
     // In its own unit, since the other's might not hold it.
     expr const value =
-        is_dated(logical_type(operand)) ? as_timestamp_in(operand, *type) : convert(operand, *type);
+        is_dated(logical_type(operand)) ? as_timestamp_in(operand, type) : convert(operand, type);
     return period_number(counts_mondays ? truncated(value, part) : value, part);
   };
-  expr const start = number(operands[1]);
-  expr const steps = number(operands[2]) - start;
+  expr const start = number(ends[0]);
+  expr const steps = number(ends[1]) - start;
   return steps_in(part) == 1 ? steps : call("//", {steps, steps_in(part)});
+}
+
+std::optional<expr> date_diff(operand_list operands, attribute_map const&) {
+  auto const type = ordering_type(operands.subspan(1));
+  if (!type || !(is_dated(*type) || is_time_of_day(*type))) return std::nullopt;
+  return by_part(operands[0], "date_diff",
+                 [&](times::part part) { return boundaries(operands.subspan(1), *type, part); });
 }
 
 std::optional<typed_call> months_rule(operand_list operands, attribute_map const& attributes) {
@@ -153,8 +159,8 @@ std::optional<expr> date_of_struct(operand_list operands, attribute_map const&) 
 constexpr operation rows[] = {
     {.name = "date_trunc",
      .spellings = "date_trunc,datetrunc",
-     .signature = "(part: constant string, x: date|timestamp) -> timestamp; "
-                  "(part: constant string, x: interval) -> interval",
+     .signature = "(part: string, x: date|timestamp) -> timestamp; "
+                  "(part: string, x: interval) -> interval",
      .expand = date_trunc,
      .doc =
          "The timestamp at which that year, month, week, hour or other part began. It is never "
@@ -169,7 +175,7 @@ constexpr operation rows[] = {
      .cost = 0.5},
     {.name = "date_diff",
      .spellings = "date_diff,datediff",
-     .signature = "(part: constant string, start: T, end: T) -> int64 for T: date|timestamp|time",
+     .signature = "(part: string, start: T, end: T) -> int64 for T: date|timestamp|time",
      .expand = date_diff,
      .doc = "The boundaries of that part that lie between the first time and the second. Weeks are "
             "whole sevens of days, except that 'yearweek' of zoned times counts Mondays.",
@@ -201,6 +207,25 @@ constexpr operation rows[] = {
      .expand = date_of_struct,
      .doc = "The date in the fields `year`, `month` and `day`.",
      .example = "make_date({'year': 2024, 'month': 2, 'day': 3}) = DATE '2024-02-03'"},
+    {.name = "date",
+     .spellings = "date",
+     .signature = "(x: date|timestamp|string) -> date32",
+     .expand = [](operand_list x,
+                  attribute_map const&) { return std::optional{cast(x[0], date32)}; },
+     .doc = "`CAST(x AS DATE)`.",
+     .example = "date('2024-02-03 04:05:06') = DATE '2024-02-03'"},
+    {.name = "is_finite_time",
+     .spellings = "isfinite",
+     .signature = "(x: date|timestamp) -> boolean",
+     .expand = [](operand_list x, attribute_map const&) { return std::optional{presence(x[0])}; },
+     .doc = "True, since no date or timestamp stands for infinity.",
+     .example = "isfinite(DATE '2024-02-03')"},
+    {.name = "is_infinite_time",
+     .spellings = "isinf",
+     .signature = "(x: date|timestamp) -> boolean",
+     .expand = [](operand_list x, attribute_map const&) { return std::optional{!presence(x[0])}; },
+     .doc = "False, since no date or timestamp stands for infinity.",
+     .example = "NOT isinf(DATE '2024-02-03')"},
     {.name = "make_time",
      .spellings = "make_time",
      .signature = "(hour: integer, minute: integer, seconds: number) -> time",

@@ -1,5 +1,6 @@
 // strftime and strptime. A format is checked and turned into steps when the program is built. The
 // steps are data for the interpreter, and specifics for a compiled kernel.
+#include "graph/nested.hpp"
 #include "graph/ops/constant_texts.hpp"
 #include "graph/ops/groups.hpp"
 #include "graph/ops/time_rules.hpp"
@@ -127,6 +128,7 @@ std::optional<expr> write_time(operand_list operands, attribute_map const&) {
   // Either may come first.
   std::size_t const at = is_text(logical_type(operands[0])) || is_dated(logical_type(operands[1]));
   if (!is_dated(logical_type(null_as_timestamp(operands[at])))) return std::nullopt;
+  if (is_null(logical_type(operands[1 - at]))) return null_of(string);
   return formatted(operands[at], literal_text(operands[1 - at], "the format"));
 }
 
@@ -194,6 +196,7 @@ template <bool Tries>
 std::optional<expr> read_time(operand_list operands, attribute_map const&) {
   data_type const from = logical_type(operands[0]);
   if (!is_text(from) && !is_null(from)) return std::nullopt;
+  if (is_null(logical_type(operands[1]))) return null_of(timestamp(time_unit::microsecond));
   if (is_list(operands[1].type()))
     return scanned_by_any(operands[0], constant_texts(operands[1], "the formats"), Tries);
   return scanned(operands[0], literal_text(operands[1], "the format"), Tries);

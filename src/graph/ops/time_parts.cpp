@@ -45,8 +45,12 @@ std::optional<expr> part_of(expr const& given, times::part part) {
 }
 
 std::optional<expr> date_part(operand_list operands, attribute_map const&) {
-  if (!is_list(operands[0].type()))
-    return part_of(operands[1], part_named(literal_text(operands[0], "the part"), "date_part"));
+  if (is_text(logical_type(operands[0])) || is_null(logical_type(operands[0]))) {
+    return by_part(operands[0], "date_part", [&](times::part part) {
+      bool const is_float = part == times::epoch || part == times::julian;
+      return is_float && !constant_text(operands[0]) ? std::nullopt : part_of(operands[1], part);
+    });
+  }
   std::vector const names = constant_texts(operands[0], "the parts");
   std::vector<expr> parts;
   for (std::string const& name : names) {
@@ -84,14 +88,15 @@ using namespace times;
 constexpr operation rows[] = {
     {.name = "date_part",
      .spellings = "date_part,datepart",
-     .signature = "(part: constant string, x: temporal|interval) -> int64|float64; "
+     .signature = "(part: string, x: temporal|interval) -> int64|float64; "
                   "(parts: constant list, x: temporal|interval) -> struct",
      .expand = date_part,
      .doc = "Also `EXTRACT(part FROM x)`. The parts are named like `year` and the other functions "
             "for one part, with plurals and "
             "short forms like 'mon', 'dow' and 'ms'. A zoned time is read by its zone's clocks. "
             "An interval's years and months come from its months, and its hours from its time, "
-            "which may be over 23. A list of parts gives a struct with a field for each.",
+            "which may be over 23. A list of parts gives a struct with a field for each. Only a "
+            "literal can be 'epoch' or 'julian'.",
      .example = "date_part('month', DATE '2024-02-03') = 2"},
     {.name = "time_part",
      .form = "date_part({part}, {})",

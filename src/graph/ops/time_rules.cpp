@@ -1,5 +1,6 @@
 #include "graph/ops/time_rules.hpp"
 
+#include "graph/nested.hpp"
 #include "types/names.hpp"
 
 #include <algorithm>
@@ -100,7 +101,11 @@ times::part part_named(std::string_view name, std::string_view function) {
 }
 
 times::part span_named(std::string_view name, std::string_view function) {
-  switch (times::part const part = part_named(name, function)) {
+  return span_of(part_named(name, function), function);
+}
+
+times::part span_of(times::part part, std::string_view function) {
+  switch (part) {
     case times::year_week: return times::week;
     case times::epoch: return times::second;
     case times::day_of_year:
@@ -112,6 +117,36 @@ times::part span_named(std::string_view name, std::string_view function) {
       fail(error_code::type, "`{}` cannot go by '{}', which is no length of time", function,
            name_of(part));
   }
+}
+
+std::optional<expr> by_part(expr const& name, std::string_view function,
+                            std::function<std::optional<expr>(times::part)> const& of_part) {
+  if (auto const known = constant_text(name)) return of_part(part_named(*known, function));
+  expr const lower = call("lower", {name});
+  std::vector<expr> numbering;  // A CASE over constants, which becomes one look-up.
+  std::vector<expr> values;
+  for (part_names const& entry : parts) {
+    std::optional<expr> value;
+    try {
+      value = of_part(entry.part);
+    } catch (error const& why) {
+      if (why.code() != error_code::type) throw;
+    }
+    if (!value) continue;
+    std::vector among{lower};
+    for (std::string_view const each : entry.names) {
+      if (!each.empty()) among.emplace_back(each);
+    }
+    numbering.insert(numbering.end(), {call("in", among), std::ssize(values)});
+    values.push_back(*value);
+  }
+  if (values.empty()) return std::nullopt;
+  expr const number = call("case", numbering);
+  std::vector<expr> arms;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    arms.insert(arms.end(), {number == static_cast<std::int64_t>(i), values[i]});
+  return provided(!is_absent(number) || is_absent(name), "the function takes no part of that name",
+                  call("case", arms));
 }
 
 std::string name_of(times::part part) {

@@ -5,6 +5,7 @@
 #include "graph/ops/rules.hpp"
 #include "time/names.hpp"
 
+#include <functional>
 #include <string>
 
 namespace jitform::ops {
@@ -39,6 +40,11 @@ std::optional<times::part> find_part(std::string_view name);
 times::part part_named(std::string_view name, std::string_view function);
 /// The span that such a part stands for where one is wanted: a day of the week is a day long.
 times::part span_named(std::string_view name, std::string_view function);
+times::part span_of(times::part part, std::string_view function);
+/// `of_part` for the part that `name` gives. If that is no literal, it is a choice among all the
+/// parts for which `of_part` gives a value and no `type` error.
+std::optional<expr> by_part(expr const& name, std::string_view function,
+                            std::function<std::optional<expr>(times::part)> const& of_part);
 std::string name_of(times::part part);
 
 /// What the clocks of `zone` show at a zoned time. `conversion` holds the flags of a cast.

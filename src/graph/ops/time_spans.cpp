@@ -57,23 +57,20 @@ expr whole_days_in_zone(expr const& start, expr const& end) {
   return completed(steps, plus_whole_days(start, length), end);
 }
 
-std::optional<expr> date_sub(operand_list operands, attribute_map const&) {
-  auto const common = ordering_type(operands.subspan(1));
-  if (!common || !(is_dated(*common) || is_time_of_day(*common))) return std::nullopt;
-  times::part const part = span_named(literal_text(operands[0], "the part"), "date_sub");
-  if (is_time_of_day(*common) && part <= times::day)
+expr whole_parts(operand_list ends, data_type const& common, times::part part) {
+  if (is_time_of_day(common) && part <= times::day)
     fail(error_code::type, "times of day cannot differ by a '{}'", name_of(part));
-  if (is_zoned(*common) && part == times::iso_year)
+  if (is_zoned(common) && part == times::iso_year)
     fail(error_code::type, "`date_sub` cannot count ISO years in a time zone. Use 'year'");
 
-  time_unit const unit = part == times::nanosecond ? time_unit::nanosecond : working_unit(*common);
-  data_type const type = is_dated(*common) ? timestamp(unit, common->zone()) : time_of_day(unit);
+  time_unit const unit = part == times::nanosecond ? time_unit::nanosecond : working_unit(common);
+  data_type const type = is_dated(common) ? timestamp(unit, common.zone()) : time_of_day(unit);
   // A cast, unlike a conversion, drops the order of categories.
   auto const in_type = [&](expr const& time) {
-    return cast(is_untyped(time) ? convert(time, *common) : time, type);
+    return cast(is_untyped(time) ? convert(time, common) : time, type);
   };
-  expr const start = in_type(operands[1]);
-  expr const end = in_type(operands[2]);
+  expr const start = in_type(ends[0]);
+  expr const end = in_type(ends[1]);
   auto const in_units = [](expr const& count, std::int64_t size) {
     return size == 1 ? count : call("//", {count, size});
   };
@@ -82,6 +79,14 @@ std::optional<expr> date_sub(operand_list operands, attribute_map const&) {
     return in_units(whole_days_in_zone(start, end), part == times::week ? 7 : 1);
   expr const first = epoch_count(start, unit);
   return in_units(epoch_count(end, unit) - first, ticks_in(part, type));
+}
+
+std::optional<expr> date_sub(operand_list operands, attribute_map const&) {
+  auto const common = ordering_type(operands.subspan(1));
+  if (!common || !(is_dated(*common) || is_time_of_day(*common))) return std::nullopt;
+  return by_part(operands[0], "date_sub", [&](times::part part) {
+    return whole_parts(operands.subspan(1), *common, span_of(part, "date_sub"));
+  });
 }
 
 std::optional<typed_call> shift_rule(operand_list operands, attribute_map const&) {
@@ -133,7 +138,7 @@ constexpr operation rows[] = {
      .example = "date_add(DATE '2024-01-31', INTERVAL 1 MONTH) = DATE '2024-02-29'"},
     {.name = "date_sub",
      .spellings = "date_sub,datesub",
-     .signature = "(part: constant string, start: T, end: T) -> int64 for T: date|timestamp|time",
+     .signature = "(part: string, start: T, end: T) -> int64 for T: date|timestamp|time",
      .expand = date_sub,
      .doc = "How many whole years, months, days, hours or other parts lie between the first time "
             "and the second.",

@@ -3,6 +3,7 @@
 #include "graph/ops/groups.hpp"
 #include "graph/ops/interval.hpp"
 #include "graph/ops/time_rules.hpp"
+#include "host/zones.hpp"
 #include "ops/time_parse.hpp"
 
 namespace jitform::ops {
@@ -14,6 +15,27 @@ data_type const& target_of(attribute_map const& attributes) {
 
 bool reads_time(operand_list operands, attribute_map const& attributes) {
   return is_text(logical_type(operands[0])) && is_temporal(target_of(attributes));
+}
+
+bool is_zone(std::string_view name) try {
+  host::check_zone(name);
+  return true;
+} catch (error const& why) {
+  if (why.code() != error_code::invalid_value) throw;
+  return false;
+}
+
+// A local time, a blank and the name of a zone.
+std::optional<expr> literal_in_zone(std::string_view text, data_type const& to) {
+  std::size_t const blank = text.rfind(' ');
+  if (!is_zoned(to) || blank == std::string_view::npos) return std::nullopt;
+  std::string_view const local = text.substr(0, blank);
+  std::string_view const zone = text.substr(blank + 1);
+  auto const read = times::read_iso({local.data(), std::ssize(local)}, false);
+  if (read.day.invalid || read.has_offset || local.find(':') == std::string_view::npos ||
+      !is_zone(zone))
+    return std::nullopt;
+  return cast(zoned_time(cast(local, timestamp(to.unit())), zone), to);
 }
 
 std::optional<expr> literal_time(operand_list operands, attribute_map const& attributes) {
@@ -31,7 +53,8 @@ std::optional<expr> literal_time(operand_list operands, attribute_map const& att
     auto const read =
         times::read_iso({literal->text().data(), std::ssize(literal->text())}, is_time_of_day(to));
     bool const needs_clocks = is_zoned(to) && !read.has_offset && to.zone() != "UTC";
-    if (read.day.invalid || read.day.overflow || needs_clocks) return std::nullopt;
+    if (read.day.invalid) return literal_in_zone(literal->text(), to);
+    if (read.day.overflow || needs_clocks) return std::nullopt;
     if (!is_date(to)) ticks = int128{read.nanos} * day / (int128{1000} * micros_per_day);
     if (is_dated(to)) ticks += int128{read.day.value} * day;
     if (is_zoned(to)) ticks -= int128{read.offset} * ticks_per_second(to.unit());

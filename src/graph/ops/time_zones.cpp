@@ -59,12 +59,15 @@ std::optional<expr> at_time_zone(operand_list operands, attribute_map const&) {
   return cast(zoned_time(value, zone), timestamp(working_unit(type), "UTC"));
 }
 
-std::optional<typed_call> varying_rule(operand_list operands, attribute_map const&) {
+std::optional<typed_call> varying_rule(operand_list operands, attribute_map const& attributes) {
   data_type const from = logical_type(operands[0]);
   if (!is_timestamp(from)) return std::nullopt;
+  using enum host::zone_key;
+  host::zone_key const by_local = has_flag(attributes, "first") ? first_local : local;
   return typed_call{.operands = {from, string},
                     .results = {timestamp(from.unit(), is_zoned(from) ? "" : "UTC")},
-                    .numbers = {is_zoned(from) ? 0 : 1, ticks_per_second(from.unit())},
+                    .numbers = {static_cast<std::int64_t>(is_zoned(from) ? utc : by_local),
+                                ticks_per_second(from.unit())},
                     .fails = failure::raised};
 }
 
@@ -119,6 +122,7 @@ constexpr operation varying_rows[] = {
     {.name = "varying_time_zone",
      .form = "{} AT TIME ZONE {}",
      .signature = "(x: timestamp, zone: string) -> timestamp",
+     .attributes = "first:flag",
      .rule = varying_rule,
      .is_costly = true,
      .uses_scratch = true,

@@ -7,15 +7,12 @@ import random
 from fractions import Fraction
 
 import jitform as jf
-import mpmath
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from oracle.departures.gamma import mp, true_gamma
 from oracle.values import nearest_float
-
-mp = mpmath.mp.clone()
-mp.prec = 160
 
 
 def _pow(x, y):
@@ -42,9 +39,9 @@ TRUE_VALUES = {
 }
 # These round twice, as DuckDB's do.
 COMPOUND_ULPS = {"cot": 2, "log_base": 3}
-# These are the C library's, as DuckDB's are. test_random.py holds them to that.
-BORROWED = ("gamma", "lgamma")
-INEXACT = [row for row in jf.operations() if not row.is_exact and row.name not in BORROWED]
+# These give a float64 for any operand, and have a test of their own.
+GAMMAS = ("gamma", "lgamma")
+INEXACT = [row for row in jf.operations() if not row.is_exact and row.name not in GAMMAS]
 
 
 def arguments(kind):
@@ -130,3 +127,16 @@ def test_within_one_ulp_of_the_true_value(row, type):
     # The bits are the same whatever the neighbours, and whichever loop a row falls in.
     for start in (1, len(operands) - 3):
         assert repr(program(type).run(batch[start:])[row.name].to_pylist()) == repr(results[start:])
+
+
+@pytest.mark.parametrize("name", GAMMAS)
+def test_the_gamma_functions_are_within_one_ulp_of_the_true_value(name):
+    points = [*arguments(np.float64), 171.6, 171.7, -170.5, -178.5, -201.5, 2.5e305, 2.6e305]
+    points += [*map(float, range(-3, 173)), -2.457, -2.7476]
+    points = [x for x in points if x != 0]
+    results = jf.transform(pa.table({"x": points}), f"{name}(x)")[0].to_pylist()
+    for x, ours in zip(points, results, strict=True):
+        true = true_gamma(name, x)
+        is_near_a_zero = name == "lgamma" and x < -2 and abs(ours - true) < 1e-16
+        assert is_near_a_zero or error_in_ulps(ours, true, pa.float64()) <= 1, (x, ours)
+        assert name == "lgamma" or x % 1 or not 0 < x < 24 or ours == math.factorial(int(x) - 1)

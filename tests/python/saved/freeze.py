@@ -96,6 +96,8 @@ WRITTEN = {
         "json_contains(json_object('a', small), '{}')",
         "json_merge_patch(json_object('a', small), '{\"b\": 1}')",
         "json_array_length(json_array(small), '$' || '')",
+        "(json_array(small, text) -> (small % 2)) = to_json(text)",
+        "to_json([int64, NULL])",
         "printf('%5d %.2f', small, float64)",
         "to_months(small) + to_hours(int64) - INTERVAL '1 month 2 days'",
         "zoned + age(local, date) * real / 2 * small",
