@@ -154,6 +154,7 @@ void copy_one_by_one(selection rows, std::byte const* values, std::int64_t width
     case 4: copy_kept(rows, values, constant<4>, out); break;
     case 8: copy_kept(rows, values, constant<8>, out); break;
     case 16: copy_kept(rows, values, constant<16>, out); break;
+    case 24: copy_kept(rows, values, constant<24>, out); break;
     case 32: copy_kept(rows, values, constant<32>, out); break;
     default: copy_kept(rows, values, width, out);
   }

@@ -97,11 +97,11 @@ node_facts graph_facts::of_nested(node const& made) const {
 
 node_facts graph_facts::of_loop(node const& made) const {
   loop_shape const shape = shape_of_loop(*graph_, *this, made);
-  bool const folds = made.operands.size() > 1 + shape.results.size();
+  bool const folds = is_fold(made);
   node_facts facts{.nullable = folds,
                    .makes_nulls = folds,
                    .by_words = !folds,
-                   .uniform = !shape.needs_guard,
+                   .uniform = !shape.needs_guard && !made.attributes.contains("output"),
                    .constant = false,
                    .from_lists = true};
   for (std::vector<value_id> const* const read : {&shape.captures, &shape.sources}) {

@@ -23,17 +23,30 @@ struct array_row {
   bool is_packed = false;
 };
 
+bool is_text(array_access const& array) {
+  return array.as == encoding::offsets || array.as == encoding::views;
+}
+
 // Where the loop's row is in one of a column's arrays. Packed, those that a filter kept lie side by
 // side, and are read in vectors.
 array_row row_in(kernel_context& context, value_id column, array_access const& array) {
   if (context.facts(column).uniform) return {array, no_register};
   stage& work = context.stage.work;
-  bool const is_text = array.as == encoding::offsets || array.as == encoding::views;
   if (work.over != domain::selection || !context.stage.view.packs_columns || context.elements > 0 ||
-      is_text) {
+      is_text(array)) {
     return {array, context.input_row()};
   }
   return {context.stage.slots.packed(work, array), context.row(), true};
+}
+
+// The same for a position in a part of a column. A loop packs the items of its own list.
+array_row item_in(kernel_context& context, value_id position, array_access const& array) {
+  stage_view const& view = context.stage.view;
+  if (view.packs_columns && !is_text(array) && !view.is_foreign(position) &&
+      context.source().maker(position).is(operation_kind::lambda_counter)) {
+    return {context.stage.slots.packed(context.stage.work, array), context.row(), true};
+  }
+  return {array, fetch(context, position).value};
 }
 
 register_id read_validity(kernel_context& context, value_id column, std::size_t slot) {
@@ -278,24 +291,26 @@ value_registers load_nested(kernel_context& context, node const& made) {
     array = {array.slot, encoding::child, held_type(stored)};
     return {read(context, machine_type::list, array, no_register)};
   }
-  register_id const position = fetch(context, made.operands.front()).value;
-  bool const is_uniform = code.is_uniform(position);
+  value_id const position = made.operands.front();
   value_registers loaded;
   if (made.operands.size() > 1) {
     value_registers const witness = fetch(context, made.operands.back());
     loaded.failure = witness.failure;
     if (context.validity_wanted.contains(made.first_result) || is_view(stored)) {
-      instructions::load const bit{.from = {array.slot, encoding::validity_bits},
-                                   .index = position};
-      loaded.valid =
-          code.all_of({{witness.valid}, {code.define(machine_type::i1, is_uniform, bit)}});
+      array_row const bit = item_in(context, position, {array.slot, encoding::validity_bits});
+      instructions::load const own{.from = bit.array, .index = bit.row};
+      loaded.valid = code.all_of(
+          {{witness.valid}, {code.define(machine_type::i1, code.is_uniform(bit.row), own)}});
     }
   }
-  instructions::load const value{
-      .from = array, .index = position, .valid = is_view(stored) ? loaded.valid : no_register};
-  loaded.value = is_flat(stored) ? code.define(held_type(made.typed.results.front()),
-                                               is_uniform && code.is_uniform(value.valid), value)
-                                 : code.constant(machine_type::i1, 1);
+  if (!is_flat(stored)) return {code.constant(machine_type::i1, 1), loaded.valid, loaded.failure};
+  array_row const item = item_in(context, position, array);
+  instructions::load const value{.from = item.array,
+                                 .index = item.row,
+                                 .valid = is_view(stored) ? loaded.valid : no_register,
+                                 .is_from_input = item.is_packed};
+  loaded.value = code.define(held_type(made.typed.results.front()),
+                             code.is_uniform(item.row) && code.is_uniform(value.valid), value);
   return loaded;
 }
 

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -98,18 +99,25 @@ struct planned_loop {
     kind is = kind::counter;
     std::size_t slot = 0;  ///< One of the body's buffers. All but a counter have a bitmap too.
     std::optional<buffered_value> source;
+    bool is_read = true;  ///< A counter may serve only to place the body's packed columns.
   };
   struct result {
     std::size_t items = 0;  ///< The slot to which the body stores.
     bool has_bitmap = false;
     std::optional<std::size_t> failures;  ///< One of the body's buffers.
     /// The owner's. It takes a list of the items, or the last state, and the row's first failure.
+    /// For an output it takes the number of items in the chunk's rows up to that one.
     buffered_value to;
   };
 
   std::size_t before_kernel = 0;  ///< Counted among the owner's.
   std::shared_ptr<stage const> body;
   bool folds = false;  ///< The body then takes one turn of each row at a time.
+  /// On a CPU: the last result makes no list, and the turns in which it is null are dropped.
+  bool filters = false;
+  /// On a CPU: an output takes the whole chunk's items from the results' slots, and no list is
+  /// made.
+  bool fills_output = false;
   buffered_value size;
   std::optional<std::size_t> guard;  ///< The owner's buffer that says which rows need the loop.
   std::optional<std::size_t> rows;   ///< The body's buffer that has the owner's row for each turn.
@@ -118,6 +126,11 @@ struct planned_loop {
   std::vector<parameter> parameters;
   std::vector<result> results;
 };
+
+/// Its results but for a filter's condition.
+inline std::span<planned_loop::result const> lists_made_by(planned_loop const& loop) noexcept {
+  return {loop.results.data(), loop.results.size() - (loop.filters ? 1 : 0)};
+}
 
 /// Kernels that go over the same rows, one after another. When one fails, the later ones see only
 /// the rows before that, so the failure that is left is the lowest row's first.
@@ -135,8 +148,9 @@ struct stage {
   /// The slot that it writes, with a bit for each of its rows, which narrows those of later stages.
   std::optional<std::size_t> mask;
   std::vector<handed_buffer> hands_on;  ///< With a mask: what later stages need not compute again.
-  std::vector<packed_column> packed;    ///< Over a selection.
-  bool reads_row_numbers = true;        ///< Over a selection: it needs them listed.
+  /// Over a selection; or in a loop's body, where the rows are the counter that has a source.
+  std::vector<packed_column> packed;
+  bool reads_row_numbers = true;  ///< Over a selection: it needs them listed.
   /// Under `on_error::report`: the buffers, over its whole domain, in which kernels store the code
   /// of each row's or element's failure, in place of raising it.
   std::vector<std::size_t> failures;
@@ -169,6 +183,10 @@ struct planned_output {
   /// Of a nested output, in the place of all else: the slots of the buffers of its leaves, each of
   /// which is followed by one with a byte of validity a row. See nested/split.hpp.
   std::vector<std::size_t> leaves;
+  /// Of a list that a loop fills, whose only leaf then says which rows are null: the slot that
+  /// counts the items, and those of the items' leaves.
+  std::size_t item_ends = 0;
+  std::vector<std::size_t> items;
   /// Of a struct, on a CPU: the fields that are input columns as they are, and have no leaves.
   std::map<std::size_t, column_path> shared_fields;
   std::optional<mapped_column> mapped;  ///< On a CPU. The last stage then leaves it out.

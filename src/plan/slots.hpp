@@ -32,7 +32,7 @@ class slot_table {
   std::size_t buffer(stage& owner, value_id value, buffer_part part);
   std::optional<std::size_t> find_buffer(stage const& owner, value_id value,
                                          buffer_part part) const;
-  /// The same array of a column, for a stage over a selection to read by its own rows.
+  /// The same array of a column, for a selection or a loop's body to read by its own rows.
   array_access packed(stage& owner, array_access column);
   std::size_t add(slot made);
   /// Holds the caches of all prepared data together to a quarter of `limits::run_bytes`.

@@ -23,8 +23,11 @@ void write_failure(kernel_context& context, value_id value) {
       held.failure != no_register ? held.failure : context.code.constant(machine_type::failure));
 }
 
+// A loop's parameter is in its buffer already, which may be the memory of an input.
 void write_buffers(kernel_context& context, value_id value) {
-  write_buffer(context, value, buffer_part::value, fetch(context, value).value);
+  register_id const held = fetch(context, value).value;
+  if (!is_parameter(context.source().maker(value)) || context.stage.view.is_foreign(value))
+    write_buffer(context, value, buffer_part::value, held);
   write_failure(context, value);
 }
 

@@ -82,7 +82,7 @@ chunk_runner::chunk_runner(stage_job const& job, std::vector<buffer>& kept)
       size_{size_for(job)},
       inputs_{job.run, adapts(job) ? &job.work : nullptr},
       scratch_{job.run.budget},
-      loops_{job.run, slots_, scratch_} {}
+      loops_{job.run, slots_, scratch_, job.nested} {}
 
 void chunk_runner::allocate_buffers() {
   std::ranges::copy(job_.run.slots.first(own_slots_.size()), own_slots_.begin());

@@ -13,6 +13,7 @@
 namespace jitform::cpu {
 
 inline constexpr std::int64_t longest_chunk = 1024;
+static_assert(longest_chunk <= slice_turns, "an output takes a chunk's items from one pass");
 /// A matrix kernel packs its right factor once for each call.
 inline constexpr std::int64_t shortest_product_chunk = 512;
 

@@ -12,18 +12,6 @@
 namespace jitform::cpu {
 namespace {
 
-// Calls `copy(width)`, with a constant for the usual widths, of which a copy is a single move.
-template <class Copy>
-void with_width(std::int64_t width, Copy const& copy) {
-  switch (width) {
-    case 1: return copy(std::integral_constant<std::int64_t, 1>{});
-    case 4: return copy(std::integral_constant<std::int64_t, 4>{});
-    case 8: return copy(std::integral_constant<std::int64_t, 8>{});
-    case 16: return copy(std::integral_constant<std::int64_t, 16>{});
-    default: return copy(width);
-  }
-}
-
 void pack_bits(void* to, void const* from, std::int64_t offset, jitform::selection rows,
                std::span<std::int64_t const> scattered) {
   auto const* const bits = static_cast<std::uint8_t const*>(from);
@@ -68,20 +56,15 @@ void copy_text(rt::text* texts, std::span<std::int64_t const> rows, run_budget& 
   }
 }
 
-}  // namespace
-
-void pack_columns(stage_job const& job, std::span<rt::argument> slots, jitform::selection rows,
-                  std::int64_t const* listed) {
-  std::span<std::int64_t const> scattered;
-  if (listed != nullptr && is_scattered(rows))
-    scattered = {listed, static_cast<std::size_t>(rows.kept)};
-  for (auto const& [column, to, as] : job.work.packed) {
+void pack(plan const& steps, stage const& work, std::span<rt::argument> slots,
+          jitform::selection rows, std::span<std::int64_t const> scattered) {
+  for (auto const& [column, to, as] : work.packed) {
     rt::argument const& source = slots[column];
     rt::argument& packed = slots[to];
     if (as == encoding::value_bits) {
       pack_bits(packed.values, source.values, source.offset, rows, scattered);
     } else if (as != encoding::validity_bits) {
-      std::int64_t const width = job.run.steps.slots[to].width;
+      std::int64_t const width = steps.slots[to].width;
       pack_values(static_cast<std::byte*>(packed.values),
                   element(source.values, source.offset, width), width, rows, scattered);
     } else if (source.validity != nullptr) {
@@ -89,6 +72,21 @@ void pack_columns(stage_job const& job, std::span<rt::argument> slots, jitform::
       pack_bits(packed.values, source.validity, source.offset, rows, scattered);
     }
   }
+}
+
+}  // namespace
+
+void pack_columns(stage_job const& job, std::span<rt::argument> slots, jitform::selection rows,
+                  std::int64_t const* listed) {
+  std::span<std::int64_t const> scattered;
+  if (listed != nullptr && is_scattered(rows))
+    scattered = {listed, static_cast<std::size_t>(rows.kept)};
+  pack(job.run.steps, job.work, slots, rows, scattered);
+}
+
+void pack_listed_rows(plan const& steps, stage const& work, std::span<rt::argument> slots,
+                      std::span<std::int64_t const> listed) {
+  pack(steps, work, slots, {}, listed);
 }
 
 void hand_on(stage_job const& job, std::span<rt::argument const> slots, std::int64_t begin,

@@ -80,7 +80,8 @@ table machine::make_table(std::span<output_buffers> buffers, std::int64_t rows) 
         shared.push_back(
             passed_output({.passed_input = path.input, .passed_fields = path.fields}, rows, {}));
       }
-      columns.push_back((nested++)->finish(shared));
+      columns.push_back(
+          (nested++)->finish(shared, workers_for(run_.program, run_.steps.stages.back(), rows)));
       continue;
     }
     if (output.mapped) {

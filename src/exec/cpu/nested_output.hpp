@@ -20,13 +20,19 @@ class nested_output {
 
   /// Says that the rows will come in pieces of this many. Call it before `append`.
   void cut(std::int64_t piece_rows);
+  /// Where these rows' `count` items will lie, if `slot` is one of its `items` and has their
+  /// layout.
+  char* room_for(std::size_t slot, std::int64_t begin, std::int64_t end, std::int64_t count);
   /// Within a piece the rows come in order, from one thread.
   void append(std::span<rt::argument const> slots, std::int64_t begin, std::int64_t end);
   /// `shared` has a column for each of the plan's `shared_fields`.
-  column_view finish(std::span<column_view const> shared);
+  column_view finish(std::span<column_view const> shared, int workers);
 
  private:
   class piece;
+
+  piece& piece_for(std::int64_t begin, std::int64_t end);
+  column_view joined(int workers);
 
   run_state& run_;
   std::size_t index_;

@@ -146,6 +146,11 @@ std::optional<expr> find_in_place(input_part const& list, expr const& key) {
                     whole(below(items_path(list), column_path::bytes), uint8), key});
 }
 
+item_loop loop_over(input_part const& list) {
+  expr const index = new_index(size_of(list));
+  return {index, leaves_of(item_in_loop(list, index))};
+}
+
 std::vector<expr> leaves_of(input_part const& part) {
   data_type const type = type_as_item(part.stored);
   if (is_null(type)) return {std::nullopt};
@@ -164,9 +169,9 @@ std::vector<expr> leaves_of(input_part const& part) {
                       {whole(items_path(part), type_as_item(stored_item(part))), start, size})};
 
   // A loop for each, so that those which nothing reads cost nothing.
-  expr const index = new_index(size);
-  std::vector<expr> leaves = leaves_of(item_in_loop(part, index));
-  for (expr& leaf : leaves) leaf = tabulated(index, {&leaf, 1}).front();
+  item_loop const all = loop_over(part);
+  std::vector<expr> leaves;
+  for (expr const& item : all.items) leaves.push_back(lists_of({all.index, {item}}).front());
   return leaves;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/graph.hpp"
+#include "plan/nested/item_loop.hpp"
 #include "plan/plan.hpp"
 
 #include <cstddef>
@@ -39,6 +40,8 @@ bool is_held_in_place(input_part const& list);
 /// unless the items are strings with offsets. Only a CPU can.
 std::optional<expr> find_in_place(input_part const& list, expr const& key);
 
+/// The loop that reads all of a list's items.
+item_loop loop_over(input_part const& list);
 /// As split.hpp describes them. A list that is not held in place takes a loop.
 std::vector<expr> leaves_of(input_part const& part);
 

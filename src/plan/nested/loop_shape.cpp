@@ -1,5 +1,6 @@
 #include "plan/nested/loop_shape.hpp"
 
+#include "graph/attributes.hpp"
 #include "plan/facts.hpp"
 #include "types/fail.hpp"
 #include "types/stop.hpp"
@@ -8,17 +9,21 @@
 
 namespace jitform {
 
+bool is_fold(node const& loop) {
+  return loop.op == find_primitive("fold") || has_flag(loop.attributes, "folds");
+}
+
 loop_shape shape_of_loop(graph const& source, graph_facts const& facts, node const& loop) {
   check_stop();
   node_id const index = source.maker_id(loop.operands.front());
-  std::size_t const count = loop.typed.results.size();
+  std::size_t const states = is_fold(loop) ? loop.typed.results.size() : 0;
   std::span const operands{loop.operands};
-  loop_shape shape{.size = source.nodes()[index].operands.front(), .results = operands.last(count)};
+  loop_shape shape{.size = source.nodes()[index].operands.front(),
+                   .results = operands.subspan(1 + states)};
   shape.sources.push_back(shape.size);
 
   // The states, if there are any, and then the results.
   std::vector<value_id> found(operands.begin() + 1, operands.end());
-  std::size_t const states = found.size() - count;
   std::unordered_set<value_id> seen;
   for (std::size_t next = 0; next < found.size(); ++next) {
     value_id const value = found[next];

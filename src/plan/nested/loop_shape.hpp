@@ -22,6 +22,8 @@ struct loop_shape {
   bool needs_guard = false;
 };
 
+/// Both take a loop of a graph that has been split, or of one that has not.
+bool is_fold(node const& loop);
 loop_shape shape_of_loop(graph const& source, graph_facts const& facts, node const& loop);
 
 }  // namespace jitform

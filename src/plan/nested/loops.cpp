@@ -41,30 +41,16 @@ class loop_planner {
   planned_loop plan(std::size_t before_kernel) && {
     planned_loop made{.before_kernel = before_kernel,
                       .body = body_,
-                      .folds = has_flag(loop_.attributes, "folds"),
+                      .folds = is_fold(loop_),
+                      .filters = has_flag(loop_.attributes, "filters"),
+                      .fills_output = loop_.attributes.contains("output"),
                       .size = buffers_of(outer_, shape_.size)};
     if (auto const guard = outer_.view.guards.find(loop_.first_result);
         guard != outer_.view.guards.end())
       made.guard = buffers_of(outer_, guard->second).values;
-    for (value_id const value : shape_.parameters) {
-      node const& parameter = source_.maker(value);
-      auto& added = made.parameters.emplace_back(
-          kind_of(parameter), outer_.slots.buffer(*body_, value, buffer_part::value));
-      if (parameter.operands.size() > 1)
-        added.source = buffers_of(outer_, parameter.operands.back());
-    }
-    std::vector<action> stores;
-    for (value_id result = loop_.first_result; value_id const item : shape_.results) {
-      machine_type const held = held_type(source_.type(item));
-      std::size_t const items =
-          outer_.slots.add({.is = slot::role::buffer, .width = bytes_of(held)});
-      stores.push_back({.what = action::verb::item, .value = item, .output = items});
-      auto& added = made.results.emplace_back(items, outer_.view.facts[item].nullable);
-      if (outer_.view.facts[item].fallible)
-        added.failures = outer_.slots.buffer(*body_, item, buffer_part::failure);
-      added.to = buffers_of(outer_, result++);
-    }
-    plan_body(stores);
+    plan_body(add_results(made));
+    for (value_id const value : shape_.parameters) add_parameter(made, value);
+    if (made.fills_output) link_to_output(made);
     made.rows = outer_.slots.find_buffer(*body_, loop_.operands.front(), buffer_part::outer_row);
     for (value_id const value : shape_.captures) add_repeated(made, value);
     outer_.work.cost += loop_.op->cost + usual_items_in_a_row * (0.5 + body_->cost);
@@ -73,6 +59,41 @@ class loop_planner {
   }
 
  private:
+  // Gives the body's stores.
+  std::vector<action> add_results(planned_loop& made) const {
+    std::vector<action> stores;
+    for (value_id const item : shape_.results) {
+      machine_type const held = held_type(source_.type(item));
+      std::size_t const items =
+          outer_.slots.add({.is = slot::role::buffer, .width = bytes_of(held)});
+      auto& added = made.results.emplace_back(items, outer_.view.facts[item].nullable);
+      if (outer_.view.facts[item].fallible)
+        added.failures = outer_.slots.buffer(*body_, item, buffer_part::failure);
+      std::size_t const own = std::min(stores.size(), loop_.typed.results.size() - 1);
+      added.to = buffers_of(outer_, loop_.first_result + static_cast<value_id>(own));
+      stores.push_back({.what = action::verb::item, .value = item, .output = items});
+    }
+    return stores;
+  }
+
+  void add_parameter(planned_loop& made, value_id value) const {
+    node const& parameter = source_.maker(value);
+    bool const is_read = outer_.slots.find_buffer(*body_, value, buffer_part::value).has_value();
+    made.parameters.push_back({.is = kind_of(parameter),
+                               .slot = outer_.slots.buffer(*body_, value, buffer_part::value),
+                               .is_read = is_read});
+    if (parameter.operands.size() > 1)
+      made.parameters.back().source = buffers_of(outer_, parameter.operands.back());
+  }
+
+  void link_to_output(planned_loop const& made) const {
+    auto const index = get_attribute<std::int64_t>(loop_.attributes, "output");
+    planned_output& output = outer_.steps.outputs[static_cast<std::size_t>(index)];
+    output.item_ends = made.results.front().to.values;
+    for (planned_loop::result const& result : lists_made_by(made))
+      output.items.push_back(result.items);
+  }
+
   // Numbers that are repeated can be read in vectors.
   home home_of_capture(value_id value) const {
     if (is_computed_once(outer_.view.facts[value]) && !outer_.view.is_once) return home::once;

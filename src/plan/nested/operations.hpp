@@ -25,6 +25,9 @@ inline constexpr operation lambda_counter{.name = "lambda_counter",
 
 /// `(index, item...)`: a list for each item. `(index, state..., next...)` with the flag `folds`:
 /// the last value of each state. A null size counts as 0, and makes no result null.
+///
+/// With the flag `filters`, one more operand is null in the turns to drop. With the number of an
+/// `output`, the items go there, and the one result only carries the row's failure.
 inline constexpr operation loop{.name = "loop",
                                 .kind = operation_kind::loop,
                                 .nulls = null_rule::never,
@@ -33,6 +36,7 @@ inline constexpr operation loop{.name = "loop",
                                 .cost = 3};
 
 /// `(leaf..., column...)`: a nested output. The columns are the fields at the places `shared`.
+/// Of a list that a loop fills, the one leaf is a boolean.
 inline constexpr operation gather_leaves{
     .name = "gather_leaves", .kind = operation_kind::structure, .nulls = null_rule::never};
 

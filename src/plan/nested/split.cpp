@@ -68,7 +68,8 @@ class splitter {
       : source_{*source},
         target_{target},
         is_for_host_{is_for_host},
-        values_(source_.value_count()) {
+        values_(source_.value_count()),
+        uses_(source_.value_count()) {
     target_.written = std::move(source);
   }
 
@@ -77,8 +78,10 @@ class splitter {
     for (node const& made : source_.nodes()) {
       if (!live[source_.maker_id(made.first_result)]) continue;
       visit(made);
+      for (value_id const operand : made.operands) ++uses_[operand];
       target_.written_as.resize(target_.nodes().size(), made.first_result);
     }
+    for (graph_output const& each : source_.outputs) ++uses_[each.value];
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       auto const& [name, value] = source_.outputs[i];
       target_.outputs.push_back({name, target_.id_of(output(value, outputs[i].type))});
@@ -92,6 +95,9 @@ class splitter {
     leaf_list leaves;
     std::optional<input_part> part;
     std::optional<expr> column;  // An input or a field of one.
+    // Beside the leaves, if a loop makes them: that, and the failure of the list that it reads.
+    std::optional<item_loop> turns;
+    std::optional<expr> failure;
   };
 
   input_part const* part_of(value_id id) {
@@ -198,8 +204,8 @@ class splitter {
       case operation_kind::lambda_index: return {.leaves = {new_index(leaves(first).front())}};
       case operation_kind::lambda_state: return {.leaves = states(made)};
       case operation_kind::loop: {
-        auto column = keys_or_values(made);
-        return column ? split_value{.part = std::move(column)} : split_value{loop_results(made)};
+        if (auto column = keys_or_values(made)) return {.part = std::move(column)};
+        return made.operands.size() == 2 ? tabulated(made) : split_value{folded(made)};
       }
       case operation_kind::cast: return {.leaves = nulls(made)};
       default: break;
@@ -210,7 +216,21 @@ class splitter {
       if (auto const place = find_in_place(*part_of(first), leaves(made.operands.back()).front()))
         return {.leaves = {*place}};
     }
+    if (is_for_host_ && made.op == find_primitive("list_keep")) {
+      node const& mask = source_.maker(made.operands.back());
+      if (mask.is(operation_kind::loop) && mask.operands.size() == 2 &&
+          goes_over(mask.operands.front(), first))
+        return filtered(first, mask);
+    }
     return {.leaves = leaf_by_leaf(made)};
+  }
+
+  // Whether `index` is that of a loop with a turn for each of the list's items.
+  bool goes_over(value_id index, value_id list) const {
+    node const& place = source_.maker(index);
+    if (!place.is(operation_kind::lambda_index)) return false;
+    node const& size = source_.maker(place.operands.front());
+    return size.is(operation_kind::list_size) && size.operands.front() == list;
   }
 
   // A loop that takes one field of each entry of an input's map, as `map_keys` does, is no work.
@@ -218,9 +238,8 @@ class splitter {
     node const& field = source_.maker(loop.operands.back());
     if (loop.operands.size() != 2 || !field.is(operation_kind::member)) return std::nullopt;
     node const& entry = source_.maker(field.operands.front());
-    node const& size = source_.maker(source_.maker(loop.operands.front()).operands.front());
     if (!entry.is(operation_kind::list_item) || entry.operands.back() != loop.operands.front() ||
-        !size.is(operation_kind::list_size) || size.operands.front() != entry.operands.front())
+        !goes_over(loop.operands.front(), entry.operands.front()))
       return std::nullopt;
     std::optional<input_part> map = copy_of(part_of(entry.operands.front()));
     if (!map || !is_map(map->stored) || map->entry_field) return std::nullopt;
@@ -271,30 +290,37 @@ class splitter {
   // An item at a loop's own index comes from the loop, which has laid all such items end to end.
   split_value item(node const& made) {
     value_id const list = made.operands.front();
-    node const& place = source_.maker(made.operands.back());
-    expr const index = leaves(made.operands.back()).front();
+    value_id const place = made.operands.back();
+    if (goes_over(place, list)) return own_item(list, place);
+    expr const index = leaves(place).front();
     std::vector<node_id> const& open = source_.maker(list).open_loops;
-    bool const is_index = place.is(operation_kind::lambda_index) &&
-                          (open.empty() || open.back() < place.open_loops.back());
-    node const* const size = is_index ? &source_.maker(place.operands.front()) : nullptr;
-    bool const is_own =
-        is_index && size->is(operation_kind::list_size) && size->operands.front() == list;
-
+    bool const is_index = source_.maker(place).is(operation_kind::lambda_index) &&
+                          (open.empty() || open.back() < source_.maker_id(place));
     if (input_part const* const part = part_of(list);
         part != nullptr && !is_tensor(index.type()) && !(is_index && is_held_in_place(*part)))
-      return of_part(is_own ? item_in_loop(*part, index) : item_of(*part, index));
+      return of_part(item_of(*part, index));
+    // A list's failure counts where an item is read.
+    if (!is_index || failure_of(leaves(list))) return {.leaves = leaf_by_leaf(made)};
+    return {.leaves = laid_out(list, index)};
+  }
 
-    // A list's failure counts where an item is read, and of the loop's own list, everywhere.
-    std::optional<expr> const failure = is_index ? failure_of(leaves(list)) : std::nullopt;
-    if (!is_index || (failure && !is_own)) return {.leaves = leaf_by_leaf(made)};
-    if (failure) failures_of_loops_.insert_or_assign(place.first_result, *failure);
+  // The failure of a loop's own list counts everywhere.
+  split_value own_item(value_id list, value_id place) {
+    expr const index = leaves(place).front();
+    if (input_part const* const part = part_of(list)) return of_part(item_in_loop(*part, index));
+    if (auto const failure = failure_of(leaves(list)))
+      failures_of_loops_.insert_or_assign(place, *failure);
+    return {.leaves = laid_out(list, index)};
+  }
+
+  leaf_list laid_out(value_id list, expr const& index) {
     leaf_list items;
     for (expr const& leaf : leaves(list)) {
       typed_call typed{.results = {item_type(leaf.type())}};
       items.push_back(
           target_.add(lambda_item, std::array{index, leaf}, {}, std::move(typed)).front());
     }
-    return {.leaves = std::move(items)};
+    return items;
   }
 
   leaf_list states(node const& made) {
@@ -311,15 +337,30 @@ class splitter {
     return all;
   }
 
-  leaf_list loop_results(node const& made) {
-    expr const index = leaves(made.operands.front()).front();
-    std::optional<expr> failure;
-    if (auto const found = failures_of_loops_.find(made.operands.front());
-        found != failures_of_loops_.end())
-      failure = found->second;
-    leaf_list const& next = leaves(made.operands.back());
-    if (made.operands.size() == 2) return each_with(failure, tabulated(index, next));
+  std::optional<expr> failure_of_loop(node const& made) const {
+    auto const found = failures_of_loops_.find(made.operands.front());
+    return found != failures_of_loops_.end() ? std::optional{found->second} : std::nullopt;
+  }
 
+  split_value list_from(node const& made, leaf_list items, std::optional<expr> condition = {}) {
+    item_loop turns{leaves(made.operands.front()).front(), std::move(items), std::move(condition)};
+    std::optional<expr> failure = failure_of_loop(made);
+    leaf_list lists = each_with(failure, lists_of(turns));
+    return {.leaves = std::move(lists), .turns = std::move(turns), .failure = std::move(failure)};
+  }
+
+  split_value tabulated(node const& made) { return list_from(made, leaves(made.operands.back())); }
+
+  // The loop that would make the mask takes the items too, and keeps those that pass.
+  split_value filtered(value_id list, node const& mask) {
+    split_value const each = own_item(list, mask.operands.front());
+    return list_from(mask, each.part ? leaves_of(*each.part) : each.leaves,
+                     leaves(mask.operands.back()).front());
+  }
+
+  leaf_list folded(node const& made) {
+    expr const index = leaves(made.operands.front()).front();
+    leaf_list const& next = leaves(made.operands.back());
     std::vector operands{index};
     typed_call typed;
     for (expr const& state : leaves(made.operands[1])) {
@@ -328,7 +369,8 @@ class splitter {
     }
     operands.insert(operands.end(), next.begin(), next.end());
     leaf_list const last = target_.add(loop, operands, {{"folds", true}}, std::move(typed));
-    failure = failure_of(leaves(source_.maker(made.operands[1]).operands.back()), failure);
+    std::optional<expr> const failure =
+        failure_of(leaves(source_.maker(made.operands[1]).operands.back()), failure_of_loop(made));
     return each_with(presence(index.operands().front()), each_with(failure, last));
   }
 
@@ -373,6 +415,25 @@ class splitter {
     return all;
   }
 
+  // If a loop makes the list for the next output alone, it can put the items there itself. Gives
+  // the output's one leaf.
+  std::optional<expr> filled_by_loop(value_id list) {
+    std::size_t const index = target_.outputs.size();
+    if (input_part const* const part = part_of(list)) {
+      if (is_held_in_place(*part)) return std::nullopt;
+      return fill_output(loop_over(*part), index);
+    }
+    if (uses_[list] > 1) return std::nullopt;
+    if (split_value const& value = values_[list]; value.turns)
+      return each_with(value.failure, {fill_output(*value.turns, index)}).front();
+    node const& made = source_.maker(list);
+    bool const adds_nulls = made.op == find_primitive("only_with");
+    if (!adds_nulls && !made.op->catches && !made.is(operation_kind::relabel)) return std::nullopt;
+    std::optional<expr> leaf = filled_by_loop(made.operands.back());
+    if (leaf && adds_nulls) return only_with(leaves(made.operands.front()).front(), *leaf);
+    return leaf && made.op->catches ? call("try", {*leaf}) : leaf;
+  }
+
   expr output(value_id value, data_type const& type) {
     if (!source_.maker(value).open_loops.empty())
       fail(error_code::spec, "a lambda's parameter is used outside that lambda");
@@ -395,6 +456,9 @@ class splitter {
           all.insert(all.end(), leaves(id).begin(), leaves(id).end());
         }
       }
+    } else if (auto const leaf =
+                   is_for_host_ && has_items(logical) ? filled_by_loop(value) : std::nullopt) {
+      all = {*leaf};
     } else {
       all = leaves(value);
     }
@@ -417,6 +481,7 @@ class splitter {
   bool is_for_host_;
   graph_facts facts_{target_};
   std::vector<split_value> values_;
+  std::vector<int> uses_;
   std::unordered_map<value_id, expr> failures_of_loops_;  // By the index in the source.
 };
 
@@ -449,22 +514,6 @@ void refuse_leaf(data_type const& type) {
   fail(error_code::unsupported,
        "a list, a struct or a map with {} in it can be passed on, but not made or changed{}",
        to_string(type), is_tensor(type) ? ". Cast the tensor to a list" : "");
-}
-
-expr new_index(expr const& size) {
-  return primitive("lambda_index", {size}, {{"loop", graph::current().unused_loop_number()}});
-}
-
-std::vector<expr> tabulated(expr const& index, operand_list items) {
-  std::vector operands{index};
-  typed_call typed;
-  for (expr const& item : items) {
-    operands.push_back(item);
-    typed.results.push_back(list_of(logical_type(item.type())));
-  }
-  std::vector<expr> lists = graph::current().add(loop, operands, {}, std::move(typed));
-  for (expr& list : lists) list = only_with(presence(index.operands().front()), list);
-  return lists;
 }
 
 }  // namespace jitform::nested

@@ -24,8 +24,4 @@ std::shared_ptr<graph> split(std::shared_ptr<graph const> source,
 /// An `unsupported` error for a part of a nested value that kernels cannot hold.
 [[noreturn]] void refuse_leaf(data_type const& type);
 
-/// The index of a new loop, and that loop.
-expr new_index(expr const& size);
-std::vector<expr> tabulated(expr const& index, operand_list items);
-
 }  // namespace jitform::nested
