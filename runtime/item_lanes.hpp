@@ -7,8 +7,6 @@ namespace jitform::rt {
 
 template <class T>
 inline constexpr bool fits_lanes = false;
-template <class T>
-inline constexpr bool can_pack_lanes = false;
 
 template <class T>
 class item_lanes;

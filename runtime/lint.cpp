@@ -27,6 +27,7 @@
 #include "ops/json.hpp"
 #include "ops/like.hpp"
 #include "ops/list_aggregates.hpp"
+#include "ops/list_measures.hpp"
 #include "ops/list_search.hpp"
 #include "ops/list_text.hpp"
 #include "ops/lists.hpp"

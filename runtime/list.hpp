@@ -158,8 +158,9 @@ class list_writer {
     return {item(0), size, bitmap_bytes_ == 0 ? 0 : reinterpret_cast<u64>(start_) * 8};
   }
 
- private:
   JITFORM_INLINE char* item(i64 i) const { return start_ + bitmap_bytes_ + i * width_; }
+
+ private:
   JITFORM_INLINE void mark_null(i64 i) const {
     start_[i >> 3] = char(start_[i >> 3] & ~(1 << (i & 7)));
   }

@@ -20,6 +20,8 @@ from compare.workloads import Workload
 
 TOLERANCE = 1e-4
 """Some of DuckDB's functions are less exact than jitform's, and some sum float32 in their order."""
+UNORDERED = ("list_distinct(", "list_intersect(")
+"""DuckDB promises no order for these lists."""
 TRIAL_ROWS = 2048
 MOST_TRIALS = 150
 SAME_IN_EVERY_ROW = "the result is the same in every row"
@@ -128,12 +130,10 @@ def _first_usable(
         used = choices[: template.count("{")]
         for selection in itertools.islice(_selections(used), MOST_TRIALS):
             select = template.format(*selection)
+            if select.startswith(UNORDERED):
+                select = f"list_sort({select})"
             if (reason := _refusal(select)) is None:
                 yield select
-                return
-            # DuckDB promises no order for some lists.
-            if reason == OTHER_VALUES and _refusal(f"list_sort({select})") is None:
-                yield f"list_sort({select})"
                 return
             if reason == OTHER_VALUES and reason not in reasons:
                 yield Wrong(select)

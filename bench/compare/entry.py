@@ -59,9 +59,24 @@ def _equal(got: pa.ChunkedArray, wanted: pa.ChunkedArray, tolerance: float) -> b
             return bool(got.to_pylist() == [_duration(x) for x in wanted.to_pylist()])
         if got.type == pa.uuid() and wanted.type == pa.string():
             return bool([x and str(x) for x in got.to_pylist()] == wanted.to_pylist())
+        named = _with_field_names(wanted.type)
+        if named != wanted.type:
+            wanted = pa.chunked_array([chunk.view(named) for chunk in wanted.chunks], named)
         return bool(got.cast(wanted.type).equals(wanted))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # A value does not fit the other's type.
         return False
+
+
+def _with_field_names(type: pa.DataType) -> pa.DataType:
+    """Arrow matches fields by name, so those that DuckDB leaves without one get jitform's."""
+    if pa.types.is_list(type):
+        return pa.list_(type.value_field.with_type(_with_field_names(type.value_type)))
+    if not pa.types.is_struct(type):
+        return type
+    return pa.struct(
+        field.with_name(field.name or f"v{place}").with_type(_with_field_names(field.type))
+        for place, field in enumerate(type, 1)
+    )
 
 
 def _duration(interval: pa.MonthDayNano | None) -> timedelta | None:

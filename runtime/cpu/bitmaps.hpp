@@ -123,6 +123,11 @@ class read_ahead : public follower {
       __builtin_prefetch(start_ + first * Width + at + 2048);
   }
 
+  /// For a position that is computed. Those of a column's items rise with the rows.
+  JITFORM_INLINE void ask_beyond(i64 position) const {
+    __builtin_prefetch(start_ + position * Width + 2048);
+  }
+
  private:
   char const* start_;
 };

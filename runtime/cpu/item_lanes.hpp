@@ -12,17 +12,10 @@ template <class T>
 inline constexpr bool fits_lanes = !__is_class(T) && (sizeof(T) == 4 || sizeof(T) == 8);
 #else
 template <class T>
-inline constexpr bool fits_lanes = false;  // There is no masked load.
+inline constexpr bool fits_lanes = false;  // They would take too many vectors.
 #endif
 template <>
 inline constexpr bool fits_lanes<bool> = true;
-
-template <class T>
-#ifdef __AVX512F__
-inline constexpr bool can_pack_lanes = fits_lanes<T>;
-#else
-inline constexpr bool can_pack_lanes = false;
-#endif
 
 JITFORM_INLINE i64 ones_among(u32 mask) { return __builtin_popcountg(mask); }
 JITFORM_INLINE i64 lowest_among(u32 mask) { return __builtin_ctzg(mask, 32); }
@@ -34,17 +27,24 @@ class item_lanes {
  public:
   JITFORM_INLINE item_lanes(list l, u32 present) : present_{present} {
     ask_ahead(l.items);
-    if constexpr (is_same<T, bool>) {
-      // Bytes have no masked load. Those that share a page with an item can be read, though.
-      constexpr u64 page = 4096;
-      if (reinterpret_cast<u64>(l.items) % page <= page - few_items && l.size > 0) [[likely]] {
-        __builtin_memcpy(&values_, l.items, few_items);
-      } else {
-        values_ = copied(l);
-      }
+#ifdef __AVX512F__
+    if constexpr (sizeof(T) > 1) {
+      values_ = __builtin_masked_load(__builtin_bit_cast(lanes<bool>, u16(present)),
+                                      reinterpret_cast<T const*>(l.items), lanes<T>{});
+      return;
+    }
+#endif
+    // Other masked loads are slow, or missing. What shares a page with an item can be read, though.
+    constexpr u64 page = 4096;
+    alignas(lanes<lane>) static constexpr char nothing[sizeof values_]{};
+    char const* from = present != 0 ? l.items : nothing;
+    asm("" : "+r"(from));  // Or the compiler reads it in two branches.
+    if (reinterpret_cast<u64>(from) % page <= page - sizeof values_) [[likely]] {
+      __builtin_memcpy(&values_, from, sizeof values_);
     } else {
-      values_ =
-          __builtin_masked_load(flags_of(present), reinterpret_cast<T const*>(l.items), lanes<T>{});
+      lane some[few_items]{};
+      copy_present(some, from, present);
+      __builtin_memcpy(&values_, some, sizeof values_);
     }
   }
 
@@ -62,42 +62,71 @@ class item_lanes {
                    modular<T>(gap));
   }
 
+  /// Where the item, less `first`, is the place of a set bit among these 128.
+  JITFORM_INLINE u32 places_in(u64 low, u64 high, T first) const {
+    auto const places = __builtin_convertvector(
+        __builtin_bit_cast(lanes<modular<T>>, values_) - modular<T>(first), lanes<u32>);
+    lanes<u32> const lower = (places & 32) != 0 ? lanes<u32>(u32(low >> 32)) : u32(low);
+    lanes<u32> const upper = (places & 32) != 0 ? lanes<u32>(u32(high >> 32)) : u32(high);
+    return mask_of((((places & 64) != 0 ? upper : lower) >> (places & 31) & 1) != 0);
+  }
+
+  /// Writes `few_items` of `from`, first those at these places, which count from 1.
+  template <class Item>
+  JITFORM_INLINE void take(list from, char* to) const {
+    lanes<T> const places = filled(1);
+#pragma clang loop unroll(full)
+    for (int i = 0; i < few_items; ++i)
+      reinterpret_cast<cell<Item>*>(to)[i].value = value_at<Item>(from, places[i] - 1);
+  }
+
   /// Floats are added from the left.
   template <class Sum>
   JITFORM_INLINE Sum total() const {
+    lanes<lane> const all = filled(0);
     if constexpr (floating<T>) {
       Sum sum = 0;
 #pragma clang loop unroll(full)
-      for (int i = 0; i < few_items; ++i) sum += values_[i];
+      for (int i = 0; i < few_items; ++i) sum += all[i];
       return sum;
     } else if constexpr (is_same<T, bool>) {
       return __builtin_popcountg(equal_to(true));
     } else if constexpr (sizeof(T) == 4) {
-      return __builtin_reduce_add(__builtin_convertvector(values_, lanes<i64>));
+      return __builtin_reduce_add(__builtin_convertvector(all, lanes<i64>));
     } else {
-      return Sum(__builtin_reduce_add(values_ >> 32)) * (Sum{1} << 32) +
-             __builtin_reduce_add(values_ & 0xFFFF'FFFF);
+      return Sum(__builtin_reduce_add(all >> 32)) * (Sum{1} << 32) +
+             __builtin_reduce_add(all & 0xFFFF'FFFF);
     }
   }
 
-  /// Among floats it takes -0 to be below 0, and puts a NaN at either end.
+  /// Of two zeros it gives either, and with a NaN anything.
   JITFORM_INLINE T extreme(bool is_greatest) const {
-    using key = either<floating<T>, either<sizeof(T) == 4, i32, i64>, lane>;
-    auto const ordered = [](auto bits) JITFORM_LAMBDA {
-      return floating<T> ? bits ^ (bits >> (8 * sizeof(T) - 1) & max_of<key>) : bits;
-    };
-    lanes<key> const keys = ordered(__builtin_bit_cast(lanes<key>, values_));
-    auto const filled = [&](key filler) JITFORM_LAMBDA {
-      return __builtin_convertvector(flags_of(present_), lanes<key>) != 0 ? keys : filler;
-    };
-    key const best = is_greatest ? __builtin_reduce_max(filled(key(~max_of<key>)))
-                                 : __builtin_reduce_min(filled(max_of<key>));
-    return __builtin_bit_cast(T, key(ordered(best)));
+    if constexpr (floating<T>) {
+      return is_greatest
+                 ? folded(-infinity<T>, [](auto a, auto b) JITFORM_LAMBDA { return a > b ? a : b; })
+                 : folded(infinity<T>, [](auto a, auto b) JITFORM_LAMBDA { return a < b ? a : b; });
+    } else {
+      return T(is_greatest ? __builtin_reduce_max(filled(min_of<lane>))
+                           : __builtin_reduce_min(filled(max_of<lane>)));
+    }
   }
 
-#ifdef __AVX512F__
-  /// Writes the items that are present end to end, and anything into the rest of `few_items`.
+  /// Combines vectors in any order, with `neutral` for each item that is not present.
+  template <class Combine>
+  JITFORM_INLINE T folded(T neutral, Combine const& combine) const {
+    lanes<T> const all = filled(neutral);
+    auto const eight = combine(all.lo, all.hi);
+    auto const four = combine(eight.lo, eight.hi);
+    auto const two = combine(four.lo, four.hi);
+    return combine(two.x, two.y);
+  }
+
+  /// Writes `few_items`.
+  JITFORM_INLINE void store(char* to) const { __builtin_memcpy(to, &values_, sizeof values_); }
+
+  /// The same, but first those that are present, end to end.
   JITFORM_INLINE void pack(char* to) const {
+#ifdef __AVX512F__
     using part = either<sizeof(T) == 4, int __attribute__((vector_size(64))),
                         long long __attribute__((vector_size(64)))>;
     part parts[sizeof values_ / sizeof(part)];
@@ -113,28 +142,58 @@ class item_lanes {
         to += sizeof(T) * __builtin_popcountg(kept);
       }
     }
-  }
+#else
+#pragma clang loop unroll(full)
+    for (int i = 0; i < few_items; ++i) {
+      reinterpret_cast<cell<T>*>(to)->value = values_[i];
+      to += sizeof(T) * (present_ >> i & 1);
+    }
 #endif
+  }
 
  private:
   template <class Lane>
   using lanes = Lane __attribute__((ext_vector_type(few_items)));
   using lane = either<is_same<T, bool>, u8, T>;
 
-  JITFORM_INLINE static lanes<bool> flags_of(u32 mask) {
-    return __builtin_bit_cast(lanes<bool>, u16(mask));
+  using flag = either<sizeof(T) == 1, char, either<sizeof(T) == 4, int, long long>>;
+
+  // With `filler` for each item that is not present.
+  JITFORM_INLINE lanes<lane> filled(lane filler) const {
+#ifndef __AVX512F__
+    // Clang would take a mask of 16 booleans apart bit by bit, so it must not see one.
+    if constexpr (sizeof(T) > 1) {
+      using part = flag __attribute__((vector_size(32)));
+      constexpr int each = sizeof(part) / sizeof(T);
+      struct parts {
+        part all[few_items / each];
+      };
+      auto made = __builtin_bit_cast(parts, values_);
+#pragma clang loop unroll(full)
+      for (int i = 0; i < few_items / each; ++i) {
+        part bits{};
+        for (int k = 0; k < each; ++k) bits[k] = 1 << (i * each + k);
+        part keeps = (bits & flag(present_)) == bits;
+        asm("" : "+x"(keeps));
+        made.all[i] = (made.all[i] & keeps) | (__builtin_bit_cast(flag, filler) & ~keeps);
+      }
+      return __builtin_bit_cast(lanes<lane>, made);
+    }
+#endif
+    auto const flags = __builtin_bit_cast(lanes<bool>, u16(present_));
+    return __builtin_convertvector(flags, lanes<flag>) != 0 ? values_ : filler;
   }
+
   template <class Tests>
   JITFORM_INLINE u32 mask_of(Tests const& tests) const {
     return __builtin_bit_cast(u16, __builtin_convertvector(tests, lanes<bool>)) & present_;
   }
-  JITFORM_OUTLINE static lanes<u8> copied(list l) {
-    lanes<u8> bytes{};
-    for (i64 i = 0; i < l.size; ++i) bytes[i] = u8(l.items[i]);
-    return bytes;
+  JITFORM_OUTLINE static void copy_present(lane* to, char const* from, u32 present) {
+    for (; present != 0; present &= present - 1)
+      to[lowest_among(present)] = value_at<lane>({from}, lowest_among(present));
   }
 
-  lanes<lane> values_;
+  lanes<lane> values_;  // Anything where an item is not present.
   u32 present_;
 };
 

@@ -47,6 +47,13 @@ JITFORM_INLINE result<T> shift_left(T x, T places) {
   return {.value = shifted, .overflow = lost, .invalid = (x | places) < 0};
 }
 
+/// By `form`: and, or, xor, and the shifts to the left and the right. It leaves as a decimal.
+JITFORM_INLINE result<i128> wide_bits(i64 form, i128 a, i128 b) {
+  if (form > 2) return form == 3 ? shift_left(a, b) : shift_right(a, b);
+  i128 const made = (form == 1 || form == 2 ? a ^ b : 0) | (form != 2 ? a & b : 0);
+  return {.value = made, .overflow = magnitude(made) >= ten_to<u128, 38>};
+}
+
 template <class T>
 JITFORM_INLINE i8 bit_count(T x) {
   return i8(native::count_ones(modular<T>(x) & (~modular<T>(0) >> (width<modular<T>> - width<T>))));

@@ -66,6 +66,36 @@ JITFORM_INLINE result<T> list_extreme(i64 is_greatest, list l) {
   return {.value = best};
 }
 
+/// From the left.
+JITFORM_INLINE result<f64> list_multiplied(list l) {
+  f64 product = 1;
+  bool has_any = false;
+  for_each_valid<f64>(l, [&](i64, f64 x) JITFORM_LAMBDA {
+    product *= x;
+    has_any = true;
+  });
+  return {.value = product, .valid = has_any};
+}
+
+/// The bits that `all` items have, or an `odd` number of them, or else any.
+template <class T>
+JITFORM_INLINE result<T> list_bits(i64 all, i64 odd, list l) {
+  T const neutral = all != 0 ? T(~T{0}) : T{0};
+  auto const combine = [=](auto a, auto b) JITFORM_LAMBDA {
+    if (all != 0) return a & b;
+    return odd != 0 ? a ^ b : a | b;
+  };
+  if constexpr (fits_lanes<T>) {
+    if (l.size <= few_items) {
+      u32 const valid = valid_among(l);
+      return {.value = item_lanes<T>{l, valid}.folded(neutral, combine), .valid = valid != 0};
+    }
+  }
+  result<T> made{.value = neutral, .valid = false};
+  for_each_valid<T>(l, [&](i64, T x) JITFORM_LAMBDA { made = {.value = combine(made.value, x)}; });
+  return made;
+}
+
 /// The sum of the squares of the distances from the mean, by Welford's method.
 JITFORM_INLINE result<f64> list_spread(list l) {
   f64 count = 0;

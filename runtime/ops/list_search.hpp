@@ -28,36 +28,65 @@ JITFORM_INLINE result<i64> list_find(list l, T wanted) {
   }
 }
 
-/// A bit for each of the strings between these few `bounds` that is valid and has that size.
+/// A bit for each of the strings from these few `starts` that may be the one wanted: it is valid,
+/// and as far as lanes can tell it has that size and those first and last bytes.
 template <class Offset>
-JITFORM_INLINE u32 sized_among(list bounds, i64 size) {
-  u32 const valid = valid_among(bounds);
+JITFORM_INLINE u32 likely_among(list starts, list bytes, text wanted) {
+  u32 const valid = valid_among(starts);
   if constexpr (fits_lanes<Offset>) {
-    item_lanes<Offset> const ends{{bounds.items + sizeof(Offset)}, valid};
-    return size <= max_of<Offset> ? ends.beyond({bounds, valid}, Offset(size)) : 0;
+    if (wanted.size > max_of<Offset>) return 0;
+    item_lanes<Offset> const firsts{starts, valid};
+    item_lanes<Offset> const ends{{starts.items + sizeof(Offset)}, valid};
+    u32 const sized = ends.beyond(firsts, Offset(wanted.size));
+
+    constexpr i64 reach = 2 * wide_chunk::width;
+    i64 const first = value_at<Offset>(starts, 0);
+    bool const is_near = u64(value_at<Offset>(starts, starts.size)) - u64(first) <= reach;
+    if (!is_near || wanted.size == 0 || first < 0 || first > bytes.size - wanted.size - reach)
+        [[unlikely]]
+      return sized;
+    ask_ahead(bytes.items + first);
+    auto const alike = [&](char const* at) JITFORM_LAMBDA {
+      return wide_chunk{at}.equal_to(wanted.data[0]) &
+             wide_chunk{at + wanted.size - 1}.equal_to(wanted.data[wanted.size - 1]);
+    };
+    char const* const near = bytes.items + first;
+    return sized & firsts.places_in(alike(near), alike(near + wide_chunk::width), Offset(first));
   }
   return valid;
 }
 
-/// `list_find` among strings where they lie in their column. `bounds` has one offset into `bytes`
-/// more than there are strings, and their validity. Only those of the right size are read.
 template <class Offset>
-JITFORM_INLINE result<i64> list_find_between(list bounds, list bytes, text wanted) {
-  list const starts{bounds.items, bounds.size > 0 ? bounds.size - 1 : 0, bounds.validity};
-  if (bounds.size > 0) ask_ahead(bytes.items + value_at<Offset>(bounds, 0));
+JITFORM_INLINE i64 find_among(list starts, list bytes, text wanted) {
+  for (u32 left = likely_among<Offset>(starts, bytes, wanted); left != 0; left &= left - 1) {
+    i64 const i = lowest_among(left);
+    u64 const start = u64(value_at<Offset>(starts, i));
+    u64 const end = u64(value_at<Offset>(starts, i + 1));
+    if (start > end || end > u64(bytes.size)) continue;
+    if (text{bytes.items + start, i64(end - start), bytes.items + bytes.size} == wanted)
+      return i + 1;
+  }
+  return 0;
+}
+
+template <class Offset>
+JITFORM_OUTLINE i64 find_among_many(list starts, list bytes, text wanted) {
   step_poll poll;
   for (i64 first = 0; first < starts.size && poll.goes_on(first); first += few_items) {
-    for (u32 left = sized_among<Offset>(few_from(starts, sizeof(Offset), first), wanted.size);
-         left != 0; left &= left - 1) {
-      i64 const i = first + lowest_among(left);
-      i64 const start = value_at<Offset>(bounds, i);
-      i64 const end = value_at<Offset>(bounds, i + 1);
-      if (start < 0 || start > end || end > bytes.size) continue;
-      text const item{bytes.items + start, end - start, bytes.items + bytes.size};
-      if (item == wanted) return {.value = i + 1};
-    }
+    i64 const place = find_among<Offset>(few_from(starts, sizeof(Offset), first), bytes, wanted);
+    if (place != 0) return first + place;
   }
-  return {.valid = false};
+  return 0;
+}
+
+/// `list_find` among strings where they lie in their column. `bounds` has one offset into `bytes`
+/// more than there are strings, and their validity.
+template <class Offset>
+JITFORM_INLINE result<i64> list_find_between(list bounds, list bytes, text wanted) {
+  list const starts{bounds.items, bounds.size - 1, bounds.validity};
+  i64 const place = u64(starts.size) <= few_items ? find_among<Offset>(starts, bytes, wanted)
+                                                  : find_among_many<Offset>(starts, bytes, wanted);
+  return {.value = place, .valid = place != 0};
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 #include "text/search.hpp"
 #include "text/utf8.hpp"
 #include "text/writing.hpp"
+#include "text_parts.hpp"
 #include "wide_bytes.hpp"
 
 namespace jitform::rt {
@@ -36,22 +37,24 @@ JITFORM_INLINE list string_split(scratch& memory, text s, text separator) {
   constexpr i64 longest_guessed = 1024;  // It needs no count of its parts to reserve room.
   if (separator.size != 1 || s.size > longest_guessed)
     return split_in_general(memory, s, separator);
-  list_writer const out{memory, sizeof(text), s.size + 1};
+  list_writer const out{memory, sizeof(text), s.size + 1 + parts_at_once};
   if (!out) return {};
-  i64 size = 0;
-  i64 start = 0;
-  auto const end_part = [&](i64 end) JITFORM_LAMBDA {
-    out.put(size++, between(s, start, end));
-    start = end + 1;
-  };
   ask_ahead(s.data);
-  for (i64 at = 0; at < s.size; at += wide_chunk::width) {
-    for (u64 found = wide_chunk{from(s, at)}.equal_to(separator.data[0]); found != 0;
-         found &= found - 1)
-      end_part(at + lowest_in(found));
+  i64 size = 0;
+  // The string's end counts as a separator.
+  for (i64 start = 0;; s = from(s, wide_chunk::width)) {
+    bool const is_last = s.size < wide_chunk::width;
+    u64 ends = wide_chunk{s}.equal_to(separator.data[0]) | u64{is_last} << (s.size & 63);
+    if (put_parts_at_once(out.item(size), s, start, ends)) {
+      size += ones_in(ends);
+      if (ends != 0) start = 64 - native::leading_zeros(ends);
+    } else {
+      for (; ends != 0; start = lowest_in(ends) + 1, ends &= ends - 1)
+        out.put(size++, between(s, start, lowest_in(ends)));
+    }
+    if (is_last) return out.finish(size);
+    start -= wide_chunk::width;
   }
-  out.put(size++, between(s, start, s.size));
-  return out.finish(size);
 }
 
 /// A separator at the start is a part itself, and other empty parts are left out.

@@ -68,7 +68,7 @@ JITFORM_INLINE list short_list(scratch& memory, maybe<T> const& first, More cons
   return out.finish(size);
 }
 
-/// The data is a bitmap, then the items, and then the bytes of any strings. So that it can be
+/// The data is a bitmap, the items, the bytes of any strings, and some slack. So that it can be
 /// copied to a device, a string's item has its offset in the place of its address.
 JITFORM_INLINE list constant_list(scratch& memory, void const* data, i64 size, i64 width,
                                   i64 has_nulls, bool /*unused*/) {
@@ -78,13 +78,40 @@ JITFORM_INLINE list constant_list(scratch& memory, void const* data, i64 size, i
   if (width != sizeof(text)) return stored;
   list_writer const out{memory, width, size};
   if (!out) return {};
-  for (i64 i = 0; i < size; ++i)
-    out.put(i, text{start + value_at<i64>(stored, 3 * i), value_at<i64>(stored, 3 * i + 1)});
+  for (i64 i = 0; i < size; ++i) {
+    char const* const bytes = start + value_at<i64>(stored, 3 * i);
+    i64 const count = value_at<i64>(stored, 3 * i + 1);
+    out.put(i, text{bytes, count, bytes + count + scratch_slack});
+  }
   list const made = out.finish(size);
   return {made.items, made.size, stored.validity};
 }
 
+/// Calls `use` with a value of the type whose lanes move items of that width, if there is one.
+template <class Use>
+JITFORM_INLINE bool with_lanes_for(i64 width, Use const& use) {
+  if constexpr (fits_lanes<u64>) {
+    if (width == 4) return use(u32{});
+    if (width == 8) return use(u64{});
+  }
+  return false;
+}
+
 JITFORM_INLINE list list_take(scratch& memory, i64 width, list l, list places) {
+  list few;
+  if (places.size <= few_items && l.size > 0 && (l.validity | places.validity) == 0 &&
+      with_lanes_for(width, [&]<class T>(T) JITFORM_LAMBDA {
+        u32 const all = valid_among(places);
+        item_lanes<either<true, i64, T>> const sources{places, all};
+        if ((sources.less_than(l.size + 1) & ~sources.less_than(1)) != all) return false;
+        list_writer const out{memory, sizeof(T), few_items};
+        if (!out) return true;
+        sources.template take<T>(l, out.item(0));
+        few = out.finish(places.size);
+        return true;
+      })) {
+    return few;
+  }
   bool has_nulls = (l.validity | places.validity) != 0;
   for_each_valid<i64>(
       places, [&](i64, i64 place) JITFORM_LAMBDA { has_nulls |= u64(place) - 1 >= u64(l.size); });
@@ -102,27 +129,19 @@ JITFORM_INLINE list list_take(scratch& memory, i64 width, list l, list places) {
   return out.finish(places.size);
 }
 
-/// Of a few items, none of which is null. Gives nothing if the machine has no short cut.
-template <class T>
-JITFORM_INLINE result<list> keep_in_lanes(scratch& memory, list l, list mask) {
-  if constexpr (can_pack_lanes<T>) {
-    char* const out = reserve(memory, few_items * sizeof(T));
-    if (out == nullptr) return {};
-    u32 const kept = item_lanes<either<true, bool, T>>{mask, valid_among(mask)}.equal_to(true);
-    item_lanes<T>{l, kept}.pack(out);
-    memory.next += sizeof(T) * ones_among(kept);
-    return {.value = {out, ones_among(kept)}};
-  }
-  return {.valid = false};
-}
-
 /// Each item is copied, and is then kept or overwritten, so that no branch depends on the mask.
 JITFORM_INLINE list list_keep(scratch& memory, i64 width, list l, list mask) {
   i64 const size = mask.size = l.size < mask.size ? l.size : mask.size;
-  if (size <= few_items && l.validity == 0 && (width == 4 || width == 8)) {
-    result<list> const few =
-        width == 4 ? keep_in_lanes<u32>(memory, l, mask) : keep_in_lanes<u64>(memory, l, mask);
-    if (few.valid) return few.value;
+  list few;
+  if (size <= few_items && l.validity == 0 && with_lanes_for(width, [&]<class T>(T) JITFORM_LAMBDA {
+        list_writer const out{memory, sizeof(T), few_items};
+        if (!out) return true;
+        u32 const kept = item_lanes<either<true, bool, T>>{mask, valid_among(mask)}.equal_to(true);
+        item_lanes<T>{l, kept}.pack(out.item(0));
+        few = out.finish(ones_among(kept));
+        return true;
+      })) {
+    return few;
   }
   list_writer const out{memory, width, size, l.validity != 0};
   if (!out) return {};
@@ -136,31 +155,53 @@ JITFORM_INLINE list list_keep(scratch& memory, i64 width, list l, list mask) {
   return size >= step_poll::interval && native::is_stopped(size) ? list{} : out.finish(kept);
 }
 
+inline constexpr i64 loose_room = fits_lanes<u64> ? few_items : 0;
+
+/// As `copy_all`, but it may write `loose_room` more items.
+JITFORM_INLINE void copy_loosely(list_writer const& out, i64 width, i64 first, list from) {
+  if (from.size <= few_items && from.validity == 0 &&
+      with_lanes_for(width, [&]<class T>(T) JITFORM_LAMBDA {
+        item_lanes<T>{from, valid_among(from)}.store(out.item(first));
+        return true;
+      })) {
+    return;
+  }
+  out.copy_all(first, from);
+}
+
 JITFORM_INLINE list list_join(scratch& memory, i64 width, list a, list b) {
-  if (a.size == 0 || b.size == 0) return a.size == 0 ? b : a;
-  list_writer const out{memory, width, a.size + b.size, (a.validity | b.validity) != 0};
+  if (a.size + b.size > few_items && (a.size == 0 || b.size == 0)) return a.size == 0 ? b : a;
+  list_writer const out{memory, width, a.size + b.size + loose_room,
+                        (a.validity | b.validity) != 0};
   if (!out) return {};
-  out.copy_all(0, a);
-  out.copy_all(a.size, b);
+  copy_loosely(out, width, 0, a);
+  copy_loosely(out, width, a.size, b);
   return out.finish(a.size + b.size);
 }
 
+/// Parts that lie end to end, as those of a column do, are not copied.
 JITFORM_INLINE list list_flatten(scratch& memory, i64 width, list lists) {
   // The same long list may be there very many times.
-  constexpr i64 too_many = i64{1} << 60;
+  constexpr i64 too_many = i64{1} << 56;
+  list const first = lists.size > 0 ? value_at<list>(lists, 0) : list{};
   i64 size = 0;
   u64 validity = 0;
+  u64 apart = 0;
   for_each_valid<list>(lists, [&](i64, list part) JITFORM_LAMBDA {
+    apart |= (reinterpret_cast<u64>(part.items) - reinterpret_cast<u64>(first.items) -
+              u64(size * width)) |
+             (part.validity - (first.validity != 0 ? first.validity + size : 0));
     size = size < too_many ? size + part.size : size;
     validity |= part.validity;
   });
   if (lists.size >= scan_interval && native::is_stopped(size)) return {};
-  list_writer const out{memory, width, size, validity != 0};
+  if (apart == 0) return {first.items, size, first.validity};
+  list_writer const out{memory, width, size + loose_room, validity != 0};
   if (!out) return {};
   i64 done = 0;
   scan_poll poll;
   for_each_valid<list>(lists, [&](i64, list part) JITFORM_LAMBDA {
-    if (poll.goes_on(done)) out.copy_all(done, part);
+    if (poll.goes_on(done)) copy_loosely(out, width, done, part);
     done += part.size;
   });
   return out.finish(size);

@@ -108,8 +108,13 @@ std::string kernel_printer::view_reader(instructions::load const& next) {
 
 void kernel_printer::read_ahead(instructions::load const& next) {
   array_access const& from = next.from;
-  if (next.index == row_ && std::get<loops::rows>(kernel_.loop).prefetches) {
-    text_.follower(fmt::format("read_ahead<{}>", bytes_of(from.stored)), from.slot);
+  std::string const asker = fmt::format("read_ahead<{}>", bytes_of(from.stored));
+  if (next.index == row_) {
+    if (std::get<loops::rows>(kernel_.loop).prefetches) text_.follower(asker, from.slot);
+  } else if (next.index != selected_row_ && !is_uniform(next.result)) {
+    unit_.include("bitmaps.hpp");
+    text_.statement(false, fmt::format("{}.ask_beyond({});", text_.accessor(asker, from.slot),
+                                       value(next.index)));
   } else if (next.index == selected_row_ && type(next.result) == machine_type::text) {
     unit_.include("text_ahead.hpp");
     std::string_view const place = from.as == encoding::views ? "i128" : element_name(from);

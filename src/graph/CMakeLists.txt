@@ -34,6 +34,7 @@ jitform_module(graph
     ops/lambdas.cpp
     ops/like.cpp
     ops/list_aggregates.cpp
+    ops/list_measures.cpp
     ops/list_primitives.cpp
     ops/list_search.cpp
     ops/list_shapes.cpp
@@ -74,6 +75,7 @@ jitform_module(graph
     ops/unicode.cpp
     ops/uuids.cpp
     ops/vector_measures.cpp
+    ops/wide_integers.cpp
   USES host types)
 # Literals are read with the code that kernels use, which includes as the JIT does.
 target_include_directories(jitform_graph SYSTEM PRIVATE ../../runtime ../../runtime/cpu)

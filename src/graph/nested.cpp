@@ -74,11 +74,12 @@ std::optional<std::vector<scalar>> as_constants(operand_list items, data_type co
   return values;
 }
 
-expr joined_pairs(operand_list items) {
-  if (items.size() <= 2) return primitive("short_list", items);
-  std::size_t const half = (items.size() + 2) / 4 * 2;
-  expr const first = joined_pairs(items.first(half));
-  return primitive("list_join", {first, joined_pairs(items.subspan(half))});
+expr joined_short_lists(operand_list items) {
+  constexpr std::size_t longest = 4;
+  if (items.size() <= longest) return primitive("short_list", items);
+  std::size_t const half = (items.size() + longest) / (2 * longest) * longest;
+  expr const first = joined_short_lists(items.first(half));
+  return primitive("list_join", {first, joined_short_lists(items.subspan(half))});
 }
 
 // While it lives, what is bound belongs to a lambda's body.
@@ -199,7 +200,7 @@ expr make_list(operand_list items) {
   if (auto values = as_constants(plain, *type))
     return primitive("constant_list", {true}, {{"type", *type}, {"items", *std::move(values)}});
   for (expr& item : plain) item = convert(item, *type);
-  return joined_pairs(plain);
+  return joined_short_lists(plain);
 }
 
 expr empty_list(data_type const& item) {

@@ -308,7 +308,7 @@ value_registers load_nested(kernel_context& context, node const& made) {
   instructions::load const value{.from = item.array,
                                  .index = item.row,
                                  .valid = is_view(stored) ? loaded.valid : no_register,
-                                 .is_from_input = item.is_packed};
+                                 .is_from_input = item.is_packed || !is_text(array)};
   loaded.value = code.define(held_type(made.typed.results.front()),
                              code.is_uniform(item.row) && code.is_uniform(value.valid), value);
   return loaded;

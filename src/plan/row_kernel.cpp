@@ -42,6 +42,13 @@ bool reads_no_bytes(stage_view const& view, action const& step) {
                         made.op->cost <= cost_of_an_instruction);
 }
 
+// Whether it is read at a computed position. A CPU does that quicker row by row, asking ahead.
+bool is_gathered(stage_view const& view, value_id value) {
+  node const& made = view.source.maker(value);
+  return view.packs_columns && made.is(operation_kind::column_item) && !view.is_foreign(value) &&
+         !view.is_leaf(made.operands.front());
+}
+
 // Several vectors at a time fill those of flags and of narrow values too, but make more code.
 pace pace_of(stage_view const& view, std::span<action const> actions, head_map const& heads) {
   constexpr std::size_t most_values_in_wide_steps = 40;
@@ -64,7 +71,7 @@ pace pace_of(stage_view const& view, std::span<action const> actions, head_map c
     // Bytes and integers of 128 bits do not vectorise; and a block that fails would be done twice.
     bool const has_vectors = bytes_of(held) <= 8 || held == machine_type::interval ||
                              (held == machine_type::text && text_is_sizes);
-    if (!has_vectors || !is_deterministic(made)) return pace::by_row;
+    if (!has_vectors || !is_deterministic(made) || is_gathered(view, value)) return pace::by_row;
     is_wide &= bytes_of(held) <= 8;  // For the others, the compiler judges whether vectors pay.
     // These are calls, with a form for each width of the machine and no other.
     bool const calls = !made.op->is_exact || made.op->is_costly;

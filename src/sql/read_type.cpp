@@ -245,13 +245,16 @@ class type_reader {
     return map_of(first.type, value);
   }
 
-  // `[]` or `ARRAY` makes a list, and `[3]` a tensor, or one more axis of it at the front.
+  // `[]` or `ARRAY` makes a list, and `[3]` a tensor, or one more axis of it at the front. What
+  // no tensor can hold goes into a list of that fixed size.
   data_type read_suffix(token const& name, data_type const& item) {
     if ((tokens_.accept("array") && !tokens_.at({"["})) || tokens_.accept({"[", "]"}))
       return list_of(item);
     tokens_.expect("[");
     std::vector<std::int64_t> shape{read_count("a size", 1, std::numeric_limits<int>::max())};
     tokens_.expect("]");
+    if (!is_tensor_element(item.element_type()) && !is_null(item))
+      return arrow_type(fmt::format("+w:{}", shape.front()), {{"item", item}});
     shape.insert(shape.end(), item.shape().begin(), item.shape().end());
     return tokens_.located(name, [&] { return tensor(item.element_type(), shape); });
   }

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from datetime import datetime
 from random import Random
 
 import jitform as jf
@@ -103,6 +104,64 @@ def test_a_sum_of_the_largest_integers_is_exact(both_tiers):
     assert column("list_sum(a)", a=pa.array([[2**64 - 1] * 9], pa.list_(pa.uint64()))) == [
         9 * 2**64 - 9
     ]
+
+
+def test_a_sum_of_integers_takes_what_integers_do(both_tiers):
+    rows = [[7, 0], [-7], [2**63 - 1] * 5]
+    select = "[s // 2, s & 5, s | 8, xor(s, -1), ~s, s >> 1, abs(s) << 3, s // 0]"
+    assert column(f"[{select} FOR s IN [list_sum(a)]][1]", a=rows) == [
+        [abs(s) // 2 * (s // abs(s)), s & 5, s | 8, ~s, ~s, s >> 1, abs(s) << 3, None]
+        for s in map(sum, rows)
+    ]
+    shown = column("printf('%d ', list_sum(a)) || format('{}', list_sum(a) + 1)", a=rows)
+    assert shown == [f"{s} {s + 1}" for s in map(sum, rows)]
+    assert (
+        failure("(list_sum(a) << 126) | (1::UBIGINT + 0::BIGINT << 125)", a=[[1]]).code
+        == "overflow"
+    )
+    for decimal in "list_sum(a::DECIMAL(9, 0)[])", "list_sum(a) + a[1]::DECIMAL(9, 0)":
+        assert failure(f"({decimal}) // 2", a=[[1]]).code == "type"
+
+
+def test_a_cast_to_a_fixed_size_checks_the_length_of_any_list(both_tiers):
+    rows = [["a", None], None, ["b"]]
+    assert column("TRY_CAST(a AS VARCHAR[2])", a=rows) == [["a", None], None, None]
+    assert "at row 2: the length of the list is not 2" in str(failure("a::VARCHAR[2]", a=rows))
+    assert column("TRY([a]::VARCHAR[1][])", a=rows) == [None, [None], [["b"]]]
+    assert column("s::VARCHAR[2]", s=["[a, b]"]) == [["a", "b"]]
+
+
+def test_times_and_intervals_have_a_mean():
+    def shown(items):
+        return column(f"list_avg([{items}, NULL])::VARCHAR", n=[1])[0]
+
+    assert shown("DATE '2020-01-01', DATE '2020-01-02'") == "2020-01-01 12:00:00"
+    assert shown("TIME '01:00:00.000002', TIME '02:00', TIME '02:00'") == "01:40:00.000001"
+    assert shown("TIME '01:00', TIME '02:00:00.000001'") == "01:30:00"
+    assert shown("TIMESTAMPTZ '1959-01-01', TIMESTAMPTZ '1959-01-02'") == "1959-01-01 12:00:00+00"
+    assert shown("to_months(5), to_days(-n), to_days(0)") == "1 month 20 days -08:00:00"
+    assert shown("to_hours(47), to_hours(n)") == "24:00:00"
+    late = datetime(9999, 1, 1)
+    assert column("list_avg(a)", a=[[late] * 99, [], None]) == [late, None, None]
+
+
+def test_equal_items_have_no_skewness():
+    assert repr(column("list_skewness(a)", a=[[5, 5, 5], [5, 5]])) == "[nan, None]"
+
+
+def test_a_dict_is_a_map_where_a_struct_will_not_do():
+    table = pa.table({"k": ["b", "z"], "n": [2, 3]})
+
+    def found(select, value):
+        return jf.transform(table, select, d=value)[0].to_pylist()
+
+    assert found("$d[k]", {"a": 1, "b": 2.5}) == [2.5, None]
+    assert found("k IN $d", {}) == [False, False]
+    assert found("$d[k]", {f"k{n}": n for n in range(20_000)} | {"z": -1}) == [None, -1]
+    assert found("$d[n]", {2: "two"}) == ["two", None]
+    assert found("$d.a + n", {"a": 1, "b": "x"}) == [3, 4]
+    with pytest.raises(jf.Error, match="id you mean"):
+        found("$d.limt", {"limit": 1})
 
 
 def test_a_fixed_size_list_of_anything_is_a_list(both_tiers):

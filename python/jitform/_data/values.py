@@ -1,7 +1,7 @@
 """Python's values as Arrow arrays of one row, for literals and scalars. No value is altered."""
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -35,6 +35,8 @@ def natural_type(value: object) -> pa.DataType:
     if _is_tensor(value):
         elements, shape = flattened(value)
         return tensor(elements.type, shape)
+    if isinstance(value, Mapping) and not all(isinstance(key, str) for key in value):
+        return map_type(value)
     try:
         if not isinstance(value, Decimal):
             return from_objects([value]).type
@@ -46,6 +48,14 @@ def natural_type(value: object) -> pa.DataType:
     except _REFUSALS:
         pass
     raise Error(f"jitform has no type for the {type(value).__name__} {_shown(value)}", "type")
+
+
+def map_type(value: Mapping[Any, Any]) -> pa.DataType:
+    """The type of a dict that stands for a map. An empty one has strings for keys."""
+    try:
+        return pa.map_(*(from_objects(x).type for x in (list(value) or [""], list(value.values()))))
+    except _REFUSALS:
+        raise Error(f"the keys or the values of {_shown(value)} have no one type", "type") from None
 
 
 def one_row(value: object, arrow_type: pa.DataType, role: str, **rules: bool) -> pa.Array:

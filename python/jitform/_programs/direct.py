@@ -3,14 +3,14 @@
 import inspect
 import os
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pyarrow as pa
 
 from jitform._data.arrow import Data
 from jitform._data.frames import Opened, open_data
-from jitform._data.values import natural_type
+from jitform._data.values import map_type, natural_type
 from jitform._errors import Error
 from jitform._expressions.computation import Select, Where
 from jitform._interception.interceptor_class import cached_outside_scopes, in_scope
@@ -39,6 +39,8 @@ def transform(
 ) -> Any:
     """Builds a program for `data` and runs it. Each scalar has the type of its value.
 
+    A dict is a struct if the program takes that, and otherwise a map.
+
     `limits`, `compile` and `on_error` are those of `TransformProgram`, but the mode is by default
     JITFORM_COMPILE, or "adaptive". `timeout` is for the build and the run together. Repeating a
     call builds nothing, but holding a `TransformProgram` is quicker still.
@@ -46,19 +48,41 @@ def transform(
     deadline = None if timeout is None else Deadline(timeout)
     opened: Any = Opened(*open_data(data))
     source = opened.source
-    types = tuple((name, natural_type(value)) for name, value in scalars.items())
     bounds = None if limits is None else to_limits(limits)
     key = _Key(source.schema, deadline)
-    if isinstance(select, str) and isinstance(where, str | None):
-        program = _recent(key, select, where, types, bounds, compile, on_error)
-    else:
-        program = _build(key, select, where, types, bounds, compile, on_error)
+
+    def built(type_of: Callable[[Any], pa.DataType]) -> TransformProgram:
+        types = tuple((name, type_of(value)) for name, value in scalars.items())
+        if isinstance(select, str) and isinstance(where, str | None):
+            return _recent(key, select, where, types, bounds, compile, on_error)
+        traced = _build(key, select, where, types, bounds, compile, on_error)
         if not in_scope.get():
-            _traced.append(program)
+            _traced.append(traced)
+        return traced
+
+    try:
+        program = built(natural_type)
+    except Error as as_structs:
+        if not (_is_refusal_of_struct(as_structs) and any(map(_is_dict, scalars.values()))):
+            raise
+        try:
+            program = built(lambda x: map_type(x) if _is_dict(x) else natural_type(x))
+        except Error as as_maps:
+            raise (as_structs if as_maps.code == "type" else as_maps) from None
     if deadline is None:
         return program.run(opened, **scalars)
     left = timeout if isinstance(source, pa.RecordBatchReader) else deadline.seconds_left()
     return program.run(opened, RunOptions(timeout=left), **scalars)
+
+
+def _is_dict(value: object) -> bool:
+    return isinstance(value, Mapping)
+
+
+def _is_refusal_of_struct(error: Error) -> bool:
+    """Whether a map may do instead. It would give null for a misspelt field, so that stands."""
+    is_too_wide = error.code == "limit" and error.limit == "columns"
+    return is_too_wide or (error.code == "type" and "has no field named" not in str(error))
 
 
 def direct_mode() -> Compile | None:

@@ -1,6 +1,7 @@
 // Operations on the bits of integers.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
+#include "graph/ops/wide_integers.hpp"
 
 namespace jitform::ops {
 namespace {
@@ -32,6 +33,30 @@ std::optional<expr> bitcast_like(operand_list operands, attribute_map const&) {
   data_type const to = logical_type(operands[1]);
   if (!have_one_width(logical_type(operands[0]), to)) return std::nullopt;
   return jitform::bind("reinterpret", {operands[0]}, {{"as", to}})[0];
+}
+
+// In the order of `rt::wide_bits`.
+enum class wide_form : std::uint8_t { both, either, one, left, right };
+
+std::optional<typed_call> wide_rule(operand_list operands, attribute_map const& attributes) {
+  typed_call typed = all_of_type(operands, wide_integer(), failure::raised);
+  typed.numbers = {get_attribute<std::int64_t>(attributes, "form")};
+  return typed;
+}
+
+template <wide_form Form>
+constexpr operation on_wide_integers(std::string_view name, std::string_view spelling) {
+  return {.name = name,
+          .spellings = spelling,
+          .signature = "(x: decimal|integer, y: decimal|integer) -> decimal",
+          .expand = [](operand_list x, attribute_map const&) -> std::optional<expr> {
+            if (!meet_as_wide_integers(x)) return std::nullopt;
+            return jitform::bind("wide_bits", x, {{"form", static_cast<std::int64_t>(Form)}})[0];
+          }};
+}
+
+std::optional<expr> wide_not(operand_list x, attribute_map const&) {
+  return meet_as_wide_integers(x) ? std::optional{-1 - x[0]} : std::nullopt;
 }
 
 constexpr std::string_view negative_count = "the shift is negative";
@@ -100,6 +125,22 @@ constexpr operation rows[] = {
      .attributes = "as:type",
      .rule = reinterpret_rule,
      .keeps_bits = true},
+    on_wide_integers<wide_form::both>("wide_and", "&"),
+    on_wide_integers<wide_form::either>("wide_or", "|"),
+    on_wide_integers<wide_form::one>("wide_xor", "xor"),
+    on_wide_integers<wide_form::left>("wide_shift_left", "<<"),
+    on_wide_integers<wide_form::right>("wide_shift_right", ">>"),
+    {.name = "wide_not",
+     .spellings = "~",
+     .signature = "(x: decimal) -> decimal",
+     .expand = wide_not},
+    {.name = "wide_bits",
+     .form = "the bits of {} and {}",
+     .signature = "(x: decimal|integer, y: decimal|integer) -> decimal or error",
+     .attributes = "form:integer",
+     .rule = wide_rule,
+     .since = 4,
+     .invalid = "an operand of the shift is negative"},
 };
 
 }  // namespace

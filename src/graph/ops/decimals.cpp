@@ -2,6 +2,7 @@
 // digits; these rules work out the powers of ten, and whether the digits leave room to overflow.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/rules.hpp"
+#include "graph/ops/wide_integers.hpp"
 
 #include <algorithm>
 
@@ -86,6 +87,11 @@ std::optional<typed_call> remainder_rule(operand_list operands, attribute_map co
 std::optional<expr> float_remainder(operand_list operands, attribute_map const&) {
   if (!decimal_operands(operands)) return std::nullopt;
   return cast(operands[0], float64) % call("nullif", {cast(operands[1], float64), 0});
+}
+
+std::optional<expr> wide_quotient(operand_list x, attribute_map const&) {
+  if (!meet_as_wide_integers(x)) return std::nullopt;
+  return convert(call("divide", {x[0] - x[0] % x[1], x[1], 0}), wide_integer());
 }
 
 std::optional<typed_call> quotient_rule(operand_list operands, attribute_map const&) {
@@ -208,6 +214,10 @@ constexpr operation rows[] = {
      .spellings = "%,mod",
      .signature = "(x: decimal|integer, y: decimal|integer) -> float64",
      .expand = float_remainder},
+    {.name = "wide_quotient",
+     .spellings = "//,divide",
+     .signature = two_exact,
+     .expand = wide_quotient},
     {.name = "decimal_divide",
      .spellings = "divide",
      .signature = "(x: decimal|integer, y: decimal|integer, scale: constant integer) -> decimal",

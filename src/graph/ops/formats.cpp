@@ -3,6 +3,7 @@
 #include "graph/ops/groups.hpp"
 #include "graph/ops/text_making.hpp"
 #include "graph/ops/time_rules.hpp"
+#include "graph/ops/wide_integers.hpp"
 #include "host/format_strings.hpp"
 #include "host_fields.hpp"
 
@@ -132,10 +133,12 @@ class formatter {
     std::int64_t const precision = constant_precision(field);
     attribute_map layout = number_layout(field, field.fill == '0' ? -1 : precision);
     if (takes_bits) layout.emplace("unsigned", true);
-    expr digits = jitform::bind("integer_field", {value}, layout)[0];
+    // A 128-bit integer that 64 bits cannot hold is an overflow here.
+    expr const word = is_decimal(logical_type(value)) ? cast(value, int64) : value;
+    expr digits = jitform::bind("integer_field", {word}, layout)[0];
     if (!is_printf_ || layout.erase("alternate") == 0) return digits;
     // C gives zero no prefix.
-    return call("if", {value == 0, jitform::bind("integer_field", {value}, layout)[0], digits});
+    return call("if", {value == 0, jitform::bind("integer_field", {word}, layout)[0], digits});
   }
 
   expr as_string(format_field const& field, expr const& value) {
@@ -167,7 +170,7 @@ class formatter {
     if (is_null(type)) return convert(value, string);
     if (is_integer(type) && field.style == 'c')
       return padded(field, call("chr", {convert(value, int32)}), false);
-    if (is_integer(type) && has_style("duxXobB"))
+    if ((is_integer(type) || is_wide_integer(value)) && has_style("duxXobB"))
       return padded(field, as_integer(field, value), true);
     if (is_boolean(type) && is_among(field.style, "duxXobB"))
       return padded(field, as_integer(field, convert(value, int8)), true);

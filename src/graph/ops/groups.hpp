@@ -80,6 +80,7 @@ extern operation_group const list_search;
 extern operation_group const list_text;
 extern operation_group const lambdas;
 extern operation_group const list_aggregates;
+extern operation_group const list_measures;
 extern operation_group const bins;
 extern operation_group const structs;
 extern operation_group const maps;
@@ -170,6 +171,7 @@ inline constexpr std::array groups{
     &list_text,
     &lambdas,
     &list_aggregates,
+    &list_measures,
     &bins,
     &maps,
     &remapping,

@@ -3,24 +3,25 @@
 #include "graph/bind.hpp"
 #include "graph/nested.hpp"
 #include "graph/ops/groups.hpp"
+#include "graph/ops/interval.hpp"
 #include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/promotion.hpp"
 #include "types/names.hpp"
 
 #include <array>
+#include <limits>
 #include <string>
 
 namespace jitform::ops {
 namespace {
 
-std::optional<typed_call> total_rule(operand_list operands, attribute_map const& attributes) {
+std::optional<typed_call> total_rule(operand_list operands, attribute_map const&) {
   auto const item = items_of(operands[0]);
   if (!item || !(is_number(widened(*item)) || is_boolean(*item) || is_null(*item)))
     return std::nullopt;
   data_type const key = key_type(*item);
-  data_type sum = decimal128(max_decimal_digits, key.scale());
-  if (is_float(key)) sum = has_flag(attributes, "keeps_type") ? key : float64;
+  data_type const sum = is_float(key) ? float64 : decimal128(max_decimal_digits, key.scale());
   return typed_call{.operands = {list_of(key)},
                     .results = {sum},
                     .type_arguments = {sum, key},
@@ -38,19 +39,22 @@ std::optional<typed_call> extreme_rule(operand_list operands, attribute_map cons
                     .adds_nulls = true};
 }
 
-std::optional<typed_call> spread_rule(operand_list, attribute_map const&) {
+std::optional<typed_call> bits_rule(operand_list operands, attribute_map const& attributes) {
+  auto const key = items_of(operands[0]);
+  if (!key || !is_integer(*key) || key_type(*key) != *key) return std::nullopt;
+  return typed_call{.operands = {list_of(*key)},
+                    .results = {*key},
+                    .type_arguments = {*key},
+                    .numbers = {has_flag(attributes, "all"), has_flag(attributes, "odd")},
+                    .adds_nulls = true};
+}
+
+std::optional<typed_call> reals_rule(operand_list, attribute_map const&) {
   return typed_call{.operands = {list_of(float64)}, .results = {float64}, .adds_nulls = true};
 }
 
 expr choose(expr const& condition, expr const& a, expr const& b = std::nullopt) {
   return call("if", {condition, a, b});
-}
-
-expr numbers_in(expr const& list) {
-  data_type const item = *items_of(list);
-  if (is_number(widened(item)) || is_boolean(item) || is_null(item)) return list;
-  fail(error_code::type, "expected a list of numbers, and `{}` is {}", to_string(list),
-       to_string(list.type()));
 }
 
 expr reals_in(expr const& list) { return with_items(numbers_in(list), float64); }
@@ -84,18 +88,62 @@ expr truth(expr const& list) {
   return extreme<Any>(with_items(list, boolean));
 }
 
-expr folded_with(std::string_view function, std::string_view operation, expr const& list) {
-  return fold(function, size_of_list(list), null_of(*items_of(list)),
-              [&](expr const& so_far, expr const& i) {
-                expr const item = item_at(list, i);
-                return call("coalesce", {call(operation, {so_far, item}), so_far, item});
-              });
+expr product(expr const& list) { return primitive("list_multiplied", {reals_in(list)}); }
+
+expr bits_of(expr const& list, attribute_map const& which) {
+  data_type const item = *items_of(list);
+  if (!is_integer(item) && !is_null(item)) {
+    fail(error_code::type, "expected a list of integers, and `{}` is {}", to_string(list),
+         to_string(list.type()));
+  }
+  return cast(primitive("list_bits", {keys_of(list)}, which), is_null(item) ? int64 : item);
 }
 
-expr product(expr const& list) { return folded_with("list_product", "*", reals_in(list)); }
-expr bit_and(expr const& list) { return folded_with("list_bit_and", "&", list); }
-expr bit_or(expr const& list) { return folded_with("list_bit_or", "|", list); }
-expr bit_xor(expr const& list) { return folded_with("list_bit_xor", "xor", list); }
+expr bit_and(expr const& list) { return bits_of(list, {{"all", true}}); }
+expr bit_or(expr const& list) { return bits_of(list, {}); }
+expr bit_xor(expr const& list) { return bits_of(list, {{"odd", true}}); }
+
+expr quotient(expr const& a, expr const& b) { return call("//", {a, b}); }
+
+// What is left of the months goes to the days, at 30 each, and what is left of those to the rest.
+expr mean_interval(expr const& list) {
+  auto const total = [&](rt::times::part part) {
+    return sum(mapped(list, [&](expr const& item) { return interval_field(item, part); }));
+  };
+  expr const n = valid_count(list);
+  expr const months = total(rt::times::part::month);
+  expr const days = total(rt::times::part::day);
+  expr const more_days = months % n * 30;
+  expr const micros = quotient(more_days % n * micros_per_day, n) +
+                      quotient(days % n * micros_per_day, n) +
+                      quotient(total(rt::times::part::nanosecond), n * 1000);
+  return call("to_months", {cast(quotient(months, n), int32)}) +
+         call("to_days", {cast(quotient(days, n) + quotient(more_days, n), int32)}) +
+         call("to_microseconds", {cast(micros, int64)});
+}
+
+// In microseconds, to the nearest; of two, the one nearer to zero.
+expr mean_time(expr const& list, data_type const& type) {
+  auto const count_of = [](expr const& time) { return call("epoch_us", {time}); };
+  expr const times = with_items(list, type);
+  expr const n = valid_count(list);
+  expr const total = sum(mapped(times, count_of));
+  expr const rounded = quotient(2 * total + call("sign", {total}) * (n - 1), 2 * n);
+  expr const least = extreme<false>(times);
+  expr const above = cast(rounded - count_of(least), int64);
+  return cast(least + call("to_microseconds", {above}), type);
+}
+
+expr average(expr const& list) {
+  data_type const item = *items_of(list);
+  if (item == month_day_nano_interval) return mean_interval(list);
+  if (item.id() == type_id::duration)
+    return mean_interval(with_items(list, month_day_nano_interval));
+  if (!is_temporal(item)) return mean(list);
+  constexpr time_unit unit = time_unit::microsecond;
+  if (item == date32 || item == date64) return mean_time(list, timestamp(unit));
+  return mean_time(list, is_timestamp(item) ? timestamp(unit, item.zone()) : time_of_day(unit));
+}
 
 expr finite(expr const& value) {
   return provided(call("isfinite", {value}), "the statistic is out of range", value);
@@ -133,8 +181,9 @@ expr skewness(expr const& list) {
   expr const n = real_count(list);
   expr const second = moment(list, 2);
   expr const correction = call("sqrt", {n * (n - 1)}) / (n - 2);
-  return finite(
-      choose(n > 2 && second > 0, correction * moment(list, 3) / call("pow", {second, 1.5})));
+  expr const ratio = correction * moment(list, 3) / call("pow", {second, 1.5});
+  return choose(n > 2,
+                choose(second == 0, std::numeric_limits<double>::quiet_NaN(), finite(ratio)));
 }
 
 template <bool OfSample>
@@ -228,67 +277,10 @@ constexpr operation aggregate(std::string_view spellings, signature types, std::
   return sugar<of_list<Aggregate>>(spellings, types, doc, example);
 }
 
-template <expr (*Aggregate)(expr const&)>
-constexpr operation folding(std::string_view spellings, signature types, std::string_view doc,
-                            std::string_view example) {
-  operation row = aggregate<Aggregate>(spellings, types, doc, example);
-  row.needs_host = true;
-  return row;
-}
-
 expr by_name(operand_list x);
-
-// Of two lists of floats, which must be equally long and hold no null.
-template <expr (*Measure)(expr const&, expr const&)>
-expr of_vectors(operand_list x) {
-  auto const is_narrower = [](expr const& list) { return items_of(list) == float32; };
-  expr a = numbers_in(as_list(x[0]));
-  expr b = numbers_in(as_list(x[1]));
-  auto const type = common_or_fail("list_distance", std::array{a, b});
-  data_type const real =
-      item_type(type) == float32 && (is_narrower(a) || is_narrower(b)) ? float32 : float64;
-  a = with_items(a, real);
-  b = with_items(b, real);
-  expr const size = size_of_list(a);
-  expr const result = only_with(presence(a), only_with(presence(b), Measure(a, b)));
-  return provided(size == size_of_list(b), "the lists differ in length",
-                  provided(plus(valid_count(a), valid_count(b)) == plus(size, size),
-                           "a list holds a null", result));
-}
-
-expr sum_over_pairs(expr const& a, expr const& b, of_two const& term) {
-  expr const terms =
-      tabulate(size_of_list(a), [&](expr const& i) { return term(item_at(a, i), item_at(b, i)); });
-  return call("coalesce", {primitive("list_total", {terms}, {{"keeps_type", true}}), 0});
-}
-
-expr inner_product(expr const& a, expr const& b) {
-  return sum_over_pairs(a, b, [](expr const& x, expr const& y) { return x * y; });
-}
-
-expr negative_inner_product(expr const& a, expr const& b) { return -inner_product(a, b); }
-
-expr distance(expr const& a, expr const& b) {
-  expr const squares =
-      sum_over_pairs(a, b, [](expr const& x, expr const& y) { return (x - y) * (x - y); });
-  return cast(call("sqrt", {squares}), squares.type());
-}
-
-expr cosine_similarity(expr const& a, expr const& b) {
-  expr const dot = inner_product(a, b);
-  expr const cosine =
-      dot / cast(call("sqrt", {inner_product(a, a) * inner_product(b, b)}), dot.type());
-  expr const clamped =
-      choose(call("isnan", {cosine}) || cosine < -1, -1, choose(cosine > 1, 1, cosine));
-  return choose(size_of_list(a) > 0, cast(clamped, dot.type()));
-}
-
-expr cosine_distance(expr const& a, expr const& b) { return 1 - cosine_similarity(a, b); }
 
 constexpr signature gives_item = "(list: list) -> any";
 constexpr signature gives_real = "(list: list) -> float64";
-constexpr signature two_vectors =
-    "(a: list, b: list) -> float where they are equally long, and hold no null";
 
 constexpr operation rows[] = {
     sugar<by_name>(
@@ -304,7 +296,10 @@ constexpr operation rows[] = {
         "The sum: exact for integers and decimals, and from the left for floats. Like the "
         "other statistics it skips nulls, and is null if nothing is left.",
         "list_sum([1, NULL, 2]) = 3"),
-    aggregate<mean>("list_avg", gives_real, "The mean.", "list_avg([1, 2]) = 1.5"),
+    aggregate<average>(
+        "list_avg", gives_item,
+        "The mean: a float64 of numbers; of times and intervals, to the microsecond.",
+        "list_avg([1, 2]) = 1.5"),
     aggregate<extreme<false>>("list_min", gives_item, "The smallest item.",
                               "list_min([2, NULL, 1]) = 1"),
     aggregate<extreme<true>>("list_max", gives_item, "The largest item.",
@@ -315,17 +310,17 @@ constexpr operation rows[] = {
                     "list_last([4, 5]) = 5"),
     aggregate<any_value>("list_any_value", gives_item, "The first item that is not null.",
                          "list_any_value([NULL, 5]) = 5"),
-    folding<product>("list_product", gives_real, "The product.", "list_product([2, 3]) = 6"),
+    aggregate<product>("list_product", gives_real, "The product.", "list_product([2, 3]) = 6"),
     aggregate<truth<false>>("list_bool_and", "(list: list) -> boolean", "Whether all are true.",
                             "NOT list_bool_and([true, false])"),
     aggregate<truth<true>>("list_bool_or", "(list: list) -> boolean", "Whether some item is true.",
                            "list_bool_or([true, false])"),
-    folding<bit_and>("list_bit_and", "(list: list) -> integer", "The bits that all have.",
-                     "list_bit_and([6, 3]) = 2"),
-    folding<bit_or>("list_bit_or", "(list: list) -> integer", "The bits that some item has.",
-                    "list_bit_or([6, 3]) = 7"),
-    folding<bit_xor>("list_bit_xor", "(list: list) -> integer", "The bits that an odd number have.",
-                     "list_bit_xor([6, 3]) = 5"),
+    aggregate<bit_and>("list_bit_and", "(list: list) -> integer", "The bits that all have.",
+                       "list_bit_and([6, 3]) = 2"),
+    aggregate<bit_or>("list_bit_or", "(list: list) -> integer", "The bits that some item has.",
+                      "list_bit_or([6, 3]) = 7"),
+    aggregate<bit_xor>("list_bit_xor", "(list: list) -> integer",
+                       "The bits that an odd number have.", "list_bit_xor([6, 3]) = 5"),
     aggregate<variance<true>>("list_var_samp", gives_real, "The variance of a sample.",
                               "list_var_samp([1, 3]) = 2"),
     aggregate<variance<false>>("list_var_pop", gives_real, "The variance of a population.",
@@ -339,7 +334,8 @@ constexpr operation rows[] = {
     aggregate<standard_error>("list_sem", gives_real,
                               "The standard error of the mean, from `list_stddev_pop`.",
                               "list_sem([1, 1, 3, 3]) = 0.5"),
-    aggregate<skewness>("list_skewness", gives_real, "The skewness of a sample.",
+    aggregate<skewness>("list_skewness", gives_real,
+                        "The skewness of a sample; NaN if its items are equal.",
                         "list_skewness([1, 2, 3]) = 0"),
     aggregate<kurtosis<true>>("list_kurtosis", gives_real, "The excess kurtosis of a sample.",
                               "list_kurtosis([1, 1, 3, 3]) = -6"),
@@ -368,26 +364,9 @@ constexpr operation rows[] = {
     aggregate<comma_separated>("list_string_agg", "(list: list) -> string",
                                "The items as text, with commas between.",
                                "list_string_agg([1, 2]) = '1,2'"),
-    sugar<of_vectors<inner_product>>("list_inner_product,list_dot_product", two_vectors,
-                                     "The sum of the products of the items, from the left.",
-                                     "list_inner_product([1, 2], [3, 4]) = 11"),
-    sugar<of_vectors<negative_inner_product>>(
-        "list_negative_inner_product,list_negative_dot_product", two_vectors,
-        "The inner product, negated.", "list_negative_inner_product([1, 2], [3, 4]) = -11"),
-    sugar<of_vectors<distance>>("list_distance", two_vectors,
-                                "The Euclidean distance. Also `a <-> b`.",
-                                "list_distance([1, 1], [4, 5]) = 5"),
-    sugar<of_vectors<cosine_similarity>>(
-        "list_cosine_similarity", two_vectors,
-        "The cosine of the angle between them; -1 if there is none.",
-        "list_cosine_similarity([3, 4], [1, 0]) = 0.6"),
-    sugar<of_vectors<cosine_distance>>("list_cosine_distance", two_vectors,
-                                       "1 minus the cosine similarity. Also `a <=> b`.",
-                                       "list_cosine_distance([3, 0], [0, 1]) = 1"),
     {.name = "list_total",
      .form = "list_sum({})",
      .signature = "(list: list) -> decimal|float or null or error",
-     .attributes = "keeps_type:flag",
      .rule = total_rule,
      .is_costly = true,
      .cost = 5,
@@ -399,9 +378,23 @@ constexpr operation rows[] = {
      .is_costly = true,
      .cost = 5,
      .since = 4},
+    {.name = "list_multiplied",
+     .form = "list_product({})",
+     .signature = "(list: list) -> float64 or null",
+     .rule = reals_rule,
+     .is_costly = true,
+     .cost = 10,
+     .since = 4},
+    {.name = "list_bits",
+     .signature = "(keys: list) -> integer or null",
+     .attributes = "all:flag,odd:flag",
+     .rule = bits_rule,
+     .is_costly = true,
+     .cost = 5,
+     .since = 4},
     {.name = "list_spread",
      .signature = "(list: list) -> float64 or null",
-     .rule = spread_rule,
+     .rule = reals_rule,
      .is_costly = true,
      .cost = 25,
      .since = 4},
@@ -433,6 +426,13 @@ expr by_name(operand_list x) {
 }
 
 }  // namespace
+
+expr numbers_in(expr const& list) {
+  data_type const item = *items_of(list);
+  if (is_number(widened(item)) || is_boolean(item) || is_null(item)) return list;
+  fail(error_code::type, "expected a list of numbers, and `{}` is {}", to_string(list),
+       to_string(list.type()));
+}
 
 constinit operation_group const list_aggregates{
     .title = "Statistics of a list", .runtime_file = "ops/list_aggregates.hpp", .rows = rows};

@@ -65,7 +65,8 @@ std::optional<typed_call> flatten_rule(operand_list operands, attribute_map cons
 
 std::optional<typed_call> short_rule(operand_list operands, attribute_map const&) {
   data_type const item = logical_type(operands[0].type());
-  if (item != type_as_item(item) || item != logical_type(operands.back().type()) ||
+  auto const is_alike = [&](expr const& other) { return logical_type(other.type()) == item; };
+  if (item != type_as_item(item) || !std::ranges::all_of(operands, is_alike) ||
       !(is_flat(item) || is_nested(item)))
     return std::nullopt;
   return typed_call{.operands = std::vector(operands.size(), item),
@@ -90,7 +91,7 @@ prepared_data packed_items(attribute_map const& attributes) {
   auto const& items = get_attribute<std::vector<scalar>>(attributes, "items");
   auto const width = static_cast<std::size_t>(held_bytes(type));
   std::size_t const first = (items.size() + 127) / 128 * 16;
-  std::vector<char> data(first + items.size() * width + 1);
+  std::vector<char> data(first + items.size() * width);
   for (std::size_t i = 0; i < items.size(); ++i) {
     data[i / 8] = static_cast<char>(data[i / 8] | (items[i].is_null() ? 0 : 1 << i % 8));
     std::string_view const text = items[i].text();
@@ -100,6 +101,7 @@ prepared_data packed_items(attribute_map const& attributes) {
                 width);
     data.insert(data.end(), text.begin(), text.end());
   }
+  data.resize(data.size() + rt::scratch_slack);
   return prepared_array(std::move(data));
 }
 
@@ -201,7 +203,7 @@ constexpr operation rows[] = {
      .since = 4},
     {.name = "short_list",
      .form = "[{*}]",
-     .signature = "(item: any{1,2}) -> list where they are of one type",
+     .signature = "(item: any{1,4}) -> list where they are of one type",
      .rule = short_rule,
      .nulls = null_rule::never,
      .is_costly = true,

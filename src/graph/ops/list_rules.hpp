@@ -41,6 +41,9 @@ expr first_places(expr const& list);
 /// The place of the first item that equals `wanted`. Null if there is none, or `wanted` is null.
 expr place_of(expr const& list, expr const& wanted);
 
+/// `list` itself, or a `type` error unless it holds numbers or booleans.
+expr numbers_in(expr const& list);
+
 /// `list`, with items of that type.
 expr with_items(expr const& list, data_type const& item);
 

@@ -10,7 +10,9 @@
 #include "graph/ops/list_rules.hpp"
 #include "graph/ops/rules.hpp"
 #include "graph/promotion.hpp"
+#include "types/type_detail.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -63,6 +65,17 @@ expr as_text(expr const& given) {
                    joined_text({is_list(type) ? "[" : "{", inside, is_list(type) ? "]" : "}"}));
 }
 
+std::optional<std::int64_t> fixed_size_of(data_type const& type) {
+  if (!is_list(type) || type.detail() == nullptr || !type.detail()->format.starts_with("+w:"))
+    return std::nullopt;
+  return std::stoll(type.detail()->format.substr(3));
+}
+
+bool has_fixed_list(data_type const& type) {
+  return fixed_size_of(type) ||
+         (is_nested(type) && std::ranges::any_of(type.fields(), has_fixed_list, &field::type));
+}
+
 class caster {
  public:
   explicit caster(attribute_map const& attributes)
@@ -81,6 +94,8 @@ class caster {
     if (is_struct(from) && is_map(to) && has_field_names(from)) return to_map(value, to);
     if (from.id() != to.id()) return std::nullopt;
     if (is_struct(to)) return to_struct(value, from, to);
+    if (auto const size = fixed_size_of(to))
+      return part(sized(value, *size), list_of(item_type(to)));
     if (is_list(to)) return to_list(value, item_type(to));
     expr const entries = to_list(as_list(value), item_type(to));
     bool const keeps_keys = item_type(from).fields()[0].type == item_type(to).fields()[0].type;
@@ -99,6 +114,11 @@ class caster {
   expr checked(expr const& condition, std::string_view reason, expr const& value) const {
     return tries_ ? call("if", {condition, value, std::nullopt})
                   : provided(condition, reason, value);
+  }
+
+  expr sized(expr const& list, std::int64_t size) const {
+    return checked(size_of_list(list) == size,
+                   fmt::format("the length of the list is not {}", size), list);
   }
 
   expr to_list(expr const& list, data_type const& item) const {
@@ -135,9 +155,8 @@ class caster {
 
   // The items of all levels, each of which is checked for its length.
   expr elements_of(expr const& list, std::span<std::int64_t const> shape) const {
-    std::string const reason = fmt::format("the length of the list is not {}", shape.front());
-    expr const sized = checked(size_of_list(list) == shape.front(), reason, list);
-    expr whole = checked(valid_count(sized) == shape.front(), "a tensor cannot hold a null", sized);
+    expr const all = sized(list, shape.front());
+    expr whole = checked(valid_count(all) == shape.front(), "a tensor cannot hold a null", all);
     if (shape.size() == 1) return whole;
     expr const inner = mapped(
         whole, [&](expr const& item) { return elements_of(as_list(item), shape.subspan(1)); });
@@ -225,7 +244,7 @@ std::optional<expr> nested_cast(expr const& value, data_type const& type,
   if (is_flat(value.type()) && is_flat(type)) return std::nullopt;
   if (value.type() == type && is_nested(type)) return value;
   data_type const from = logical_type(value.type());
-  data_type const to = logical_type(type);
+  data_type const to = has_fixed_list(type) ? type : logical_type(type);
   bool const prints_vector = from.shape().size() == 1 && is_text(to);
   bool const reads_tensor = is_text(from) && is_tensor(to);
   if (!is_nested(from) && !is_nested(to) && !prints_vector && !reads_tensor) return std::nullopt;

@@ -131,8 +131,10 @@ using nested_refusals = machine;
 JITFORM_ON_TARGETS(nested_refusals, gpu_targets());
 
 TEST_P(nested_refusals, a_fold_is_named_when_the_program_is_built) {
-  EXPECT_EQ(failure_of([] { build({imported(counting_lists(1))}, "list_bit_or(xs) + 1"); }),
-            "unsupported: `list_bit_or` folds a list, which runs only on the CPU, and the target "
+  EXPECT_EQ(failure_of([] {
+              build({imported(counting_lists(1))}, "list_reduce(xs, (a, b) -> a + b) + 1");
+            }),
+            "unsupported: `list_reduce` folds a list, which runs only on the CPU, and the target "
             "is " +
                 GetParam());
 }

@@ -31,7 +31,9 @@ SCHEMA = pa.schema(
 PROGRAMS = {
     "reading": """xs[n], len(grid[1]), words[-1], pair[2], coded[1], event.tags[1],
         events[1].tags[2], m[s], list_contains(xs, n), list_position(words, s), list_sum(prices),
-        list_max(reals), list_min(small), xs = small, n IN xs""",
+        list_max(reals), list_min(small), xs = small, n IN xs, list_product(reals),
+        list_sum(xs) & 6, TRY(list_distance(xs[:2], [1, 2])), TRY(list_cosine_distance(xs, xs)),
+        TRY(list_inner_product(reals, reals)), list_bit_xor(small)""",
     "making": """xs[2:], [n, NULL, 3], ['x', s] || event.tags, list_sort(reals), flatten(grid),
         list_distinct(small), string_split(s, ' '), {'e': event, 'p': prices, 'c': coded},
         map_values(m), MAP {'k': xs}, [1.5::DECIMAL(38, 1), NULL], range(3)""",
@@ -127,8 +129,7 @@ def test_a_lambda_on_a_scalar_runs_again_when_its_strings_outgrow_their_memory(g
     ("call", "name"),
     [
         ("list_reduce(xs, lambda a, b: a + b)", "list_reduce"),
-        ("[list_product(row) FOR row IN grid]", "list_product"),
-        ("list_aggregate(xs, 'bit_xor')", "list_bit_xor"),
+        ("[list_reduce(row, (a, b) -> a * b, 1) FOR row IN grid]", "list_reduce"),
         ("hash(event)", "hash"),
     ],
 )

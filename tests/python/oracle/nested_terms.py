@@ -66,7 +66,8 @@ FORMS = [
 # Their results are rounded, have fields without names, or can fail, so nothing is built on them.
 LAST_FORMS = [
     "list_avg({N})", "list_product({W})", "list_var_samp({W})", "list_var_pop({W})",
-    "list_sem({W})",
+    "list_sem({W})", "(list_sum({W}) // {i})", "xor(list_sum({W}) & 6, ~list_sum({W}) | {i})",
+    "printf('%d %+05d', list_sum({W}) >> 1, list_sum({W}))", "{T}::VARCHAR[2]::VARCHAR[]",
     "list_stddev_samp({W})", "list_stddev_pop({W})", "list_skewness({W})", "list_kurtosis({W})",
     "list_kurtosis_pop({W})", "list_median({N})", "list_mad({W})", "list_entropy({W})",
     "list_mode(list_concat({W}, [7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7, 7]))",

@@ -44,7 +44,8 @@ def agree(ours, wanted):
     if isinstance(ours, list | tuple) and isinstance(wanted, list | tuple):
         return len(ours) == len(wanted) and all(map(agree, ours, wanted))
     if isinstance(ours, float) and isinstance(wanted, float):
-        return math.isclose(ours, wanted, rel_tol=1e-9, abs_tol=1e-9)
+        both_nan = math.isnan(ours) and math.isnan(wanted)
+        return both_nan or math.isclose(ours, wanted, rel_tol=1e-9, abs_tol=1e-9)
     return ours == wanted
 
 
