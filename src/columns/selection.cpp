@@ -25,7 +25,8 @@ constexpr std::int64_t block_rows = 4096;
 
 std::size_t as_size(std::int64_t count) { return static_cast<std::size_t>(count); }
 
-std::uint64_t word_at(std::uint8_t const* bits, std::int64_t offset, std::int64_t rows_left) {
+[[gnu::always_inline]] inline std::uint64_t word_at(std::uint8_t const* bits, std::int64_t offset,
+                                                    std::int64_t rows_left) {
   return rows_left >= 64 ? load_word(bits, offset, 0) : load_bits(bits, offset, rows_left);
 }
 
@@ -90,12 +91,14 @@ template <class Run>
 [[gnu::always_inline]] inline void for_each_scattered(selection rows, Run run) {
   constexpr std::int64_t block = block_rows;
   constexpr std::uint64_t top_bit = std::uint64_t{1} << 63;
+  bool const is_mostly_zeros = rows.kept < rows.size / 512;
   std::array<std::uint16_t, block + 1> listed;
   for (std::int64_t base = 0; base < rows.size; base += block) {
     if (base % rows_per_slice == 0) check_stop();
     std::size_t count = 0;
     for (std::int64_t at = 0; at < std::min(block, rows.size - base); at += 64) {
       std::uint64_t word = word_at(rows.mask, rows.offset + base + at, rows.size - base - at);
+      if (is_mostly_zeros && word == 0) continue;
       do {
         for (int i = 0; i < 3; ++i, word &= word - 1) {
           listed[count] = static_cast<std::uint16_t>(at + std::countr_zero(word | top_bit));
@@ -337,6 +340,12 @@ void copy_kept_bytes(selection rows, std::byte const* offsets, char const* bytes
       return;
     }
     kept_values<Offset> const starts{block, offsets, first};
+    // Rows that lie apart are each a miss of the cache, and more should be under way than a loop
+    // with a branch would have.
+    for (std::int64_t i = 0; block.kept < block.size / 8 && i < block.kept; ++i) {
+      __builtin_prefetch(bytes + starts[i]);
+      __builtin_prefetch(bytes + starts[i] + ShortCopy - 1);
+    }
     char* const target = out;
     char const* const source = bytes;
     for (std::int64_t i = 0, last = last_short; i < block.kept; ++i) {

@@ -38,6 +38,7 @@ struct flag_register_clearer : llvm::MachineFunctionPass {
 
   flag_register_clearer() : MachineFunctionPass{id} {}
 
+ protected:
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
     llvm::TargetInstrInfo const& instructions = *function.getSubtarget().getInstrInfo();
     llvm::TargetRegisterInfo const& registers = *function.getSubtarget().getRegisterInfo();

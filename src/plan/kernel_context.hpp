@@ -53,6 +53,7 @@ struct kernel_context {
   /// The values whose validity something reads. For the rest, no bitmap is even opened.
   std::unordered_set<value_id> validity_wanted;
   head_map heads;
+  bool reads_bytes = true;  ///< If not, text is only measured, chosen and stored.
   /// In a loop over tensors: the elements in each row, and the one that the loop is at.
   std::int64_t elements = 0;
   register_id element = no_register;

@@ -86,10 +86,12 @@ value_registers load_column(kernel_context& context, value_id column) {
         is_entries ? read_validity(context, column, slot) : column_validity(context, column);
   if (!is_flat(type)) return {context.code.constant(held_type(type)), loaded.valid};
   array_row const place = row_in(context, column, column_access(slot, type));
-  instructions::load values{.from = place.array,
-                            .index = place.row,
-                            .valid = is_view(type) ? loaded.valid : no_register,
-                            .is_from_input = !place.is_packed};
+  instructions::load values{
+      .from = place.array,
+      .index = place.row,
+      .valid = is_view(type) ? loaded.valid : no_register,
+      .is_from_input =
+          !place.is_packed && (context.reads_bytes || place.array.as != encoding::offsets)};
   if (context.heads.contains(column)) values.head_bytes = context.heads.at(column);
   loaded.value = context.code.define(held_type(type), place.row == no_register, values);
   return loaded;

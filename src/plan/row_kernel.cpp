@@ -49,6 +49,13 @@ bool is_gathered(stage_view const& view, value_id value) {
          !view.is_leaf(made.operands.front());
 }
 
+// Whether it gives or stores one of its texts as it is, as a CASE does.
+bool only_chooses_text(stage_view const& view, action const& step) {
+  node const& made = view.source.maker(step.value);
+  return is_bytes(view.source.type(step.value)) &&
+         (step.what != action::verb::compute || made.op->second != reach::always);
+}
+
 // Several vectors at a time fill those of flags and of narrow values too, but make more code.
 pace pace_of(stage_view const& view, std::span<action const> actions, head_map const& heads) {
   constexpr std::size_t most_values_in_wide_steps = 40;
@@ -86,6 +93,9 @@ kernel row_kernel(stage_context const& stage, std::span<action const> actions) {
   kernel_context context{.stage = stage, .heads = heads_in(stage.view, actions)};
   pace const speed = pace_of(stage.view, actions, context.heads);
   if (speed == pace::by_row) context.heads.clear();
+  context.reads_bytes = !std::ranges::all_of(actions, [&](action const& step) {
+    return only_chooses_text(stage.view, step) || reads_no_bytes(stage.view, step);
+  });
   for (action const& step : actions | std::views::reverse) {
     if (!reads_validity(stage, step, context.validity_wanted)) continue;
     for (value_id const value : stage.view.needs(step)) {
