@@ -365,6 +365,7 @@ buffer bytes_of_kept(selection rows, std::byte const* offsets, char const* bytes
                      Offset const* selected) {
   std::int64_t const total = selected[rows.kept];
   buffer result{as_size(total)};
+  if (total == 0) return result;
   auto* copy = total < 24 * rows.kept ? copy_kept_bytes<Offset, 32> : copy_kept_bytes<Offset, 64>;
   if (total < 8 * rows.kept) copy = copy_kept_bytes<Offset, 16>;
   partition{rows}.for_each([&](partition::part const& part) {
