@@ -104,18 +104,18 @@ JITFORM_INLINE text with_case_flipped(scratch& memory, void const* table, text s
   if (out == nullptr) return {};
   // Before the stores, which for all that the compiler knows may change `memory`.
   text const made{out, s.size, memory.end + scratch_slack};
-  auto const flip = [&](i64 at) JITFORM_LAMBDA {
+  auto const flip = [&](wide_chunk bytes, i64 at) JITFORM_LAMBDA {
     ask_ahead(s.data + at);
-    wide_chunk bytes{from(s, at)};
     bytes.flip_case(ToUpper ? 'a' : 'A');
     bytes.store(out + at);
     return bytes.at_least(0x80);
   };
-  u64 others = flip(0);
-  if (s.size > wide_chunk::width) {
+  u64 others = flip(wide_chunk{s}, 0);
+  if (i64 const last = s.size - wide_chunk::width; last > 0) {
     scan_poll poll;
-    for (i64 at = wide_chunk::width; at < s.size && poll.goes_on(at); at += wide_chunk::width)
-      others |= flip(at);
+    for (i64 at = wide_chunk::width; at < last && poll.goes_on(at); at += wide_chunk::width)
+      others |= flip(wide_chunk{s.data + at}, at);
+    others |= flip(wide_chunk{s.data + last}, last);  // It overlaps the one before.
   }
   auto const* const changes = static_cast<u16 const*>(table);
   if (others != 0 && !map_others<ToUpper>(out, changes, s))

@@ -19,7 +19,8 @@ JITFORM_FOR_EACH_CPU bool are_ascii(char const* bytes, std::int64_t count) {
 }
 
 bool copy_plainly(char* to, char const* from, std::int64_t bytes) {
-  if (bytes > 0) copy_stoppably(to, from, bytes);
+  if (bytes == 0) return true;
+  copy_stoppably(to, from, bytes);
   return are_ascii(from, bytes);
 }
 

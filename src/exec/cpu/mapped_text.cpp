@@ -22,7 +22,7 @@ namespace jitform::cpu {
 namespace {
 
 // A stretch is the rows of one call. It and what is made of it stay in the nearest cache.
-constexpr std::int64_t aimed_stretch_bytes = 16 << 10;
+constexpr std::int64_t aimed_stretch_bytes = 20 << 10;
 constexpr std::int64_t most_stretch_rows = 4096;
 
 JITFORM_FOR_EACH_CPU bool characters_start_alike(std::string_view text, char const* other) {
@@ -32,29 +32,29 @@ JITFORM_FOR_EACH_CPU bool characters_start_alike(std::string_view text, char con
   return differs == 0;
 }
 
-// Writes `count` offsets, less `base`. False if one is below the one before it.
+// Writes where `count` rows start, less `base`. False if one ends before it starts.
 template <class From, class To>
-[[gnu::always_inline]] inline bool copy_ends(void const* before, std::int64_t count,
-                                             std::int64_t base, To* __restrict to) {
+[[gnu::always_inline]] inline bool copy_starts(void const* offsets, std::int64_t count,
+                                               std::int64_t base, To* __restrict to) {
   From wrong = 0;
   for (std::int64_t i = 0; i < count; ++i) {
-    From const end = load<From>(before, i + 1);
-    wrong |= end < load<From>(before, i);
-    to[i] = static_cast<To>(static_cast<std::uint64_t>(end) - static_cast<std::uint64_t>(base));
+    From const start = load<From>(offsets, i);
+    wrong |= load<From>(offsets, i + 1) < start;
+    to[i] = static_cast<To>(static_cast<std::uint64_t>(start) - static_cast<std::uint64_t>(base));
   }
   return wrong == 0;
 }
 
-JITFORM_FOR_EACH_CPU bool copy_offsets(void const* before, std::int64_t width, std::int64_t count,
+JITFORM_FOR_EACH_CPU bool copy_offsets(void const* offsets, std::int64_t width, std::int64_t count,
                                        std::int64_t base, void* to, std::int64_t new_width) {
   auto* const narrow = static_cast<std::int32_t*>(to);
   auto* const wide = static_cast<std::int64_t*>(to);
   if (width == 4) {
-    return new_width == 4 ? copy_ends<std::int32_t>(before, count, base, narrow)
-                          : copy_ends<std::int32_t>(before, count, base, wide);
+    return new_width == 4 ? copy_starts<std::int32_t>(offsets, count, base, narrow)
+                          : copy_starts<std::int32_t>(offsets, count, base, wide);
   }
-  return new_width == 4 ? copy_ends<std::int64_t>(before, count, base, narrow)
-                        : copy_ends<std::int64_t>(before, count, base, wide);
+  return new_width == 4 ? copy_starts<std::int64_t>(offsets, count, base, narrow)
+                        : copy_starts<std::int64_t>(offsets, count, base, wide);
 }
 
 class column_mapper {
@@ -80,7 +80,8 @@ class column_mapper {
       taken = size_;
       values_ = buffer{static_cast<std::size_t>((rows_ + 1) * new_width_)};
       bytes_ = buffer{static_cast<std::size_t>(size_)};
-      std::memset(values_.data(), 0, static_cast<std::size_t>(new_width_));
+      std::memcpy(values_.data() + rows_ * new_width_, &size_,
+                  static_cast<std::size_t>(new_width_));
       // A byte takes a twentieth of a nanosecond.
       on_workers(workers_for(run_.program, {.cost = 0.05}, size_ + 4 * rows_), [&] { work(); });
     } catch (error const& why) {
@@ -106,13 +107,14 @@ class column_mapper {
     uncached_copier const copier{size_};
     stack_array<rt::argument> slots{run_.slots.size()};
     std::ranges::copy(run_.slots, slots.begin());
-    std::int64_t const usual =
+    std::int64_t usual =
         std::clamp<std::int64_t>(aimed_stretch_bytes / (size_ / rows_ + 1), 1, most_stretch_rows);
+    if (usual > 16) usual -= usual % 16;  // Their offsets then fill lines of the cache.
     std::int64_t const morsel = 16 * usual;
     for (std::int64_t begin = 0; !is_given_up_ && (begin = next_.fetch_add(morsel)) < rows_;) {
       for (std::int64_t const end = std::min(begin + morsel, rows_); begin < end;) {
         std::int64_t rows = std::min(usual, end - begin);
-        while (rows > 1 && start_of(begin + rows) > start_of(begin) + 4 * aimed_stretch_bytes)
+        while (rows > 1 && start_of(begin + rows) > start_of(begin) + 3 * aimed_stretch_bytes)
           rows /= 2;
         if (!map_stretch(begin, begin + rows, slots, scratch, copier)) {
           is_given_up_ = true;
@@ -146,13 +148,14 @@ class column_mapper {
   }
 
   bool write_offsets(std::int64_t begin, std::int64_t end, uncached_copier const& copier) const {
-    std::array<std::int64_t, most_stretch_rows> ends;
+    std::array<std::int64_t, most_stretch_rows> starts;
     auto const* const given =
         reinterpret_cast<char const*>(element(source_.values, source_.offset + begin, width_));
-    if (!copy_offsets(given, width_, end - begin, base_, ends.data(), new_width_)) return false;
-    copier.copy(values_.as<char>() + (begin + 1) * new_width_,
-                reinterpret_cast<char const*>(ends.data()), (end - begin) * new_width_,
-                given + (end - begin) * width_);
+    if (!copy_offsets(given, width_, end - begin, base_, starts.data(), new_width_)) return false;
+    // The line of the cache in which the next stretch's offsets start has been read.
+    char const* const next = given + (end - begin) * width_ + 64;
+    copier.copy(values_.as<char>() + begin * new_width_,
+                reinterpret_cast<char const*>(starts.data()), (end - begin) * new_width_, next);
     return true;
   }
 
