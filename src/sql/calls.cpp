@@ -129,6 +129,8 @@ expr expression_parser::apply_function(token const& name, argument_list const& a
   return tokens_.located(name, [&] {
     std::string const written = unquoted(name);
     named_udf const* const function = names_.function(written);
+    if (function == nullptr && folded(written) == "date" && arguments.values.size() == 1)
+      return cast(arguments.values.front(), date32);
     if (function == nullptr)
       return call_with_constants(folded(written), by_position(folded(written), arguments));
     if (!arguments.names.empty())

@@ -95,6 +95,11 @@ def test_a_width_from_a_column():
     agree(table, [*calls, f"time_bucket(w, a, '{ZONE}')"])
 
 
+def test_a_difference_is_truncated_as_an_interval():
+    calls = [f"date_trunc('{part}', a - b)" for part in ("month", "day", "hour")]
+    agree(pairs(pa.timestamp("us")), calls)
+
+
 def test_a_part_from_a_column():
     parts = ["YEAR", "quarters", "mon", "week", "d", "dow", "hour", "ms", "decade", None]
     times, names = zip(*itertools.product(MOMENTS, parts), strict=True)

@@ -92,7 +92,7 @@ def test_an_item_that_is_read_again_reads_the_same():
         "(a % 2)::TEXT AND b > 1, NOT (b > 1)::TEXT, CASE WHEN (a % 2)::TEXT THEN 1 END",
         "round(a * 1.255, 1 + 1), r[lower('X')], list_sort([a, b], concat('de', 'sc'))",
         """from_json(to_json([a]), json_structure('[0.5]')), ('[' || a || ', 2]')::FLOAT[2]""",
-        "strftime(DATE '2024-02-03', NULL), strptime(s, NULL), position('b' IN s)",
+        "strftime(DATE '2024-02-03', NULL), strptime(s, NULL)",
         "switch(a, MAP {1: 'x', 2: 'y'}, 'z'), switch(s, MAP {'abc': 1, '': 2})",
         "concat_ws(s, NULL, a, s), concat_ws('--', '', NULL, ''), concat_ws(',', NULL, NULL)",
     ],

@@ -37,8 +37,17 @@ expr truncated(expr const& value, times::part part) {
   return call("if", {local_time(kept) == start, kept, first_zoned_time(start, type.zone())});
 }
 
+// With its whole days apart, as DuckDB has a difference of timestamps.
+expr as_interval(expr const& length) {
+  data_type const type = logical_type(length);
+  expr const ticks = epoch_count(length, type.unit());
+  return call("to_days", {call("//", {ticks, ticks_per_day(type)})}) +
+         duration_of(ticks % ticks_per_day(type), type.unit());
+}
+
 std::optional<expr> date_trunc(operand_list operands, attribute_map const&) {
-  expr const value = null_as_timestamp(operands[1]);
+  expr const value = is_duration(logical_type(operands[1])) ? as_interval(operands[1])
+                                                            : null_as_timestamp(operands[1]);
   bool const of_time = is_dated(logical_type(value));
   if (!of_time && !is_interval(logical_type(value))) return std::nullopt;
   return by_part(operands[0], "date_trunc", [&](times::part named) {
@@ -160,7 +169,7 @@ constexpr operation rows[] = {
     {.name = "date_trunc",
      .spellings = "date_trunc,datetrunc",
      .signature = "(part: string, x: date|timestamp) -> timestamp; "
-                  "(part: string, x: interval) -> interval",
+                  "(part: string, x: duration|interval) -> interval",
      .expand = date_trunc,
      .doc =
          "The timestamp at which that year, month, week, hour or other part began. It is never "
@@ -207,13 +216,6 @@ constexpr operation rows[] = {
      .expand = date_of_struct,
      .doc = "The date in the fields `year`, `month` and `day`.",
      .example = "make_date({'year': 2024, 'month': 2, 'day': 3}) = DATE '2024-02-03'"},
-    {.name = "date",
-     .spellings = "date",
-     .signature = "(x: date|timestamp|string) -> date32",
-     .expand = [](operand_list x,
-                  attribute_map const&) { return std::optional{cast(x[0], date32)}; },
-     .doc = "`CAST(x AS DATE)`.",
-     .example = "date('2024-02-03 04:05:06') = DATE '2024-02-03'"},
     {.name = "is_finite_time",
      .spellings = "isfinite",
      .signature = "(x: date|timestamp) -> boolean",

@@ -37,6 +37,8 @@ class Reference:
             return False
         if departures.spans.turns_on_microseconds(meeting.with_casts(term), self.values):
             return False
+        if term.name == "date_diff" and self._overflows_the_finer_unit(term):
+            return False
         if term.name == "in" and self._fails_before_a_literal(meeting.with_casts(term).operands):
             return False
         try:
@@ -51,6 +53,14 @@ class Reference:
         # A quoted literal that is no number fails here, and DuckDB hides that beside a null.
         is_quoted = any(isinstance(operand.literal, str) for operand in term.operands)
         return not is_quoted or any(value not in (None, FAILS) for value in values)
+
+    def _overflows_the_finer_unit(self, term):
+        """DuckDB counts both times in one unit, where jitform counts each in its own."""
+        return any(
+            types.is_temporal(x.type)
+            and self.values(cast).count(FAILS) > self.values(x).count(FAILS)
+            for x, cast in zip(term.operands, meeting.with_casts(term).operands, strict=True)
+        )
 
     def _fails_before_a_literal(self, items):
         """DuckDB is given a literal as it is, so it cannot be hidden in the rows that fail."""

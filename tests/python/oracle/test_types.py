@@ -83,8 +83,8 @@ def is_refused_on_purpose(spelling, operands):
         return not types.is_string(kinds[0])  # DuckDB has a type JSON, to which all is cast.
     if spelling == "date_add":
         return True  # It is for times, where DuckDB's macro adds anything.
-    if spelling in ("ago", "date"):
-        return True  # DuckDB binds any number, and then fails to cast it.
+    if spelling == "ago":
+        return True  # DuckDB's macro binds any number, and then fails to cast it.
     if spelling == "round_even" and not types.is_signed_integer(kinds[1]):
         return True
     if spelling == "//":

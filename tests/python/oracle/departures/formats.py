@@ -70,9 +70,14 @@ JSON_QUERIES = ["json", *(f"json_{x}" for x in ("extract", "extract_string", "va
 JSON_QUERIES += ["json_pretty", "json_structure"]
 
 
+def _has_word_for_a_float(document):
+    bare = re.sub(r'"(\\.|[^"\\])*"', "", document) if isinstance(document, str) else ""
+    return re.search(r"(?i)nan|inf", bare)
+
+
 @departure("json_valid", "json_exists", "json_array_length", *JSON_QUERIES)
 def json_has_no_words_for_floats(term, text, *path):
-    if not re.fullmatch(r"(?i)-?(nan|inf|infinity)", text):
+    if not _has_word_for_a_float(text):
         return NotImplemented
     return False if term.name == "json_valid" else FAILS
 
@@ -86,7 +91,7 @@ def a_null_separator_is_the_default(term):
 @departure("json_contains")
 @departure("json_merge_patch", nulls=True)
 def no_operand_has_words_for_floats(term, *texts):
-    has_word = any(re.fullmatch(r"(?i)-?(nan|inf|infinity)", text or "") for text in texts)
+    has_word = any(map(_has_word_for_a_float, texts))
     return FAILS if has_word else NotImplemented
 
 

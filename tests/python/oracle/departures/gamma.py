@@ -23,5 +23,8 @@ def true_gamma(name, x):
 @departure("gamma", "lgamma")
 def gamma_is_the_nearest_float(term, x):
     type = term.operand_types[0]
-    x = float(exact(x, type) if is_exact(type) else x)
+    try:
+        x = float(exact(x, type) if is_exact(type) else x)
+    except ValueError:  # A quoted literal that is no number.
+        return NotImplemented
     return float(true_gamma(term.name, x)) if math.isfinite(x) and x != 0 else NotImplemented

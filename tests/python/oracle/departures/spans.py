@@ -9,10 +9,15 @@ from oracle.values import FAILS, exact, fitted, half_away, types, zone_of
 
 @exclusion
 def left_to_the_calendar_tests(term):
-    """DuckDB cuts nanoseconds first, and raises for an unknown zone even under TRY.
+    """DuckDB cuts nanoseconds first, and raises for a bad zone, part or width even under TRY.
 
-    test_calendar_functions.py has both.
+    test_calendar_functions.py has these.
     """
+    varying = [x for x in term.operands if not isinstance(x.literal, str) and not x.is_interval]
+    if term.name in ("date_part", "date_trunc", "date_diff", "date_sub", "time_bucket"):
+        has_zones = term.name == "time_bucket" and any(x.family == "string" for x in varying)
+        if has_zones or any(x is term.operands[0] for x in varying):
+            return True
     if term.name in ("date_sub", "time_bucket"):
         return any(getattr(type, "unit", None) == "ns" for type in term.operand_types)
     if term.name == "timezone" and len(term.operands) == 2:

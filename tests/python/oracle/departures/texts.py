@@ -57,9 +57,7 @@ def a_nan_has_no_sign(term, x):
 @exclusion
 def json_is_handed_over_as_a_string(term):
     """test_made_lists.py asks about its casts, and test_json_functions.py about the rest."""
-    takes_json = any(
-        x.expr is not None and x.expr.primitive == "json_marked" for x in term.operands
-    )
+    takes_json = any(x.expr is not None and x.expr.type == pa.json_() for x in term.operands)
     return takes_json and not (term.row and term.row.takes.startswith("(json: string"))
 
 
