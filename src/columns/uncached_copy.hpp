@@ -14,6 +14,7 @@ class uncached_copier {
   uncached_copier& operator=(uncached_copier const&) = delete;
   ~uncached_copier();
 
+  bool is_uncached() const noexcept { return is_uncached_; }
   /// As `memcpy`, and says whether all was ASCII. Meanwhile it asks for as many bytes from
   /// `wanted_next`, which may be any address.
   bool copy(char* to, char const* from, std::int64_t bytes, char const* wanted_next) const;

@@ -143,7 +143,11 @@ void text_output::move_to_place(std::size_t index) {
   piece const& part = pieces_[index];
   buffer const own = std::move(pieces_[index].bytes);
   char* const to = joined_->bytes.as<char>() + part.base;
-  uncached_copier{capacity_of(joined_->bytes)}.copy(to, own.as<char>(), part.size, own.as<char>());
+  if (uncached_copier const copier{capacity_of(joined_->bytes)}; copier.is_uncached()) {
+    copier.copy(to, own.as<char>(), part.size, own.as<char>());
+  } else {
+    copy_stoppably(to, own.data(), part.size);
+  }
   std::int64_t const first = static_cast<std::int64_t>(index) * piece_rows_;
   rebase_rows(place_of(first), width_, rows_left_in_piece(first, 0), part.base);
 }
