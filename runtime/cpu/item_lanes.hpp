@@ -62,13 +62,32 @@ class item_lanes {
                    modular<T>(gap));
   }
 
-  /// Where the item, less `first`, is the place of a set bit among these 128.
-  JITFORM_INLINE u32 places_in(u64 low, u64 high, T first) const {
+  /// Of the offsets of strings that lie within two wide chunks from `near`, which is at the offset
+  /// `first`: those that would have `wanted`'s first and last bytes if they had its size. That is
+  /// not 0, and as many bytes more can be read.
+  JITFORM_INLINE u32 with_ends_of(text wanted, char const* near, T first) const {
     auto const places = __builtin_convertvector(
         __builtin_bit_cast(lanes<modular<T>>, values_) - modular<T>(first), lanes<u32>);
+    char const head = wanted.data[0];
+    char const tail = wanted.data[wanted.size - 1];
+#ifdef __AVX512VBMI__
+    using chars = char __attribute__((vector_size(wide_chunk::width)));
+    lanes<u32> const both = places | (places + u32(wanted.size - 1)) << 8;
+    chars const found = __builtin_ia32_vpermi2varqi512(
+        __builtin_bit_cast(chars, wide_chunk{near}.all()), __builtin_bit_cast(chars, both),
+        __builtin_bit_cast(chars, wide_chunk{near + wide_chunk::width}.all()));
+    return mask_of((__builtin_bit_cast(lanes<u32>, found) & 0xFFFF) ==
+                   (u32{u8(head)} | u32{u8(tail)} << 8));
+#else
+    auto const alike = [&](char const* at) JITFORM_LAMBDA {
+      return wide_chunk{at}.equal_to(head) & wide_chunk{at + wanted.size - 1}.equal_to(tail);
+    };
+    u64 const low = alike(near);
+    u64 const high = alike(near + wide_chunk::width);
     lanes<u32> const lower = (places & 32) != 0 ? lanes<u32>(u32(low >> 32)) : u32(low);
     lanes<u32> const upper = (places & 32) != 0 ? lanes<u32>(u32(high >> 32)) : u32(high);
     return mask_of((((places & 64) != 0 ? upper : lower) >> (places & 31) & 1) != 0);
+#endif
   }
 
   /// Writes `few_items` of `from`, first those at these places, which count from 1.

@@ -46,12 +46,7 @@ JITFORM_INLINE u32 likely_among(list starts, list bytes, text wanted) {
         [[unlikely]]
       return sized;
     ask_ahead(bytes.items + first);
-    auto const alike = [&](char const* at) JITFORM_LAMBDA {
-      return wide_chunk{at}.equal_to(wanted.data[0]) &
-             wide_chunk{at + wanted.size - 1}.equal_to(wanted.data[wanted.size - 1]);
-    };
-    char const* const near = bytes.items + first;
-    return sized & firsts.places_in(alike(near), alike(near + wide_chunk::width), Offset(first));
+    return sized & firsts.with_ends_of(wanted, bytes.items + first, Offset(first));
   }
   return valid;
 }

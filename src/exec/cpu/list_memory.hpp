@@ -58,8 +58,10 @@ T value_at(rt::list const& list, std::int64_t item) noexcept {
       store(to, at, load<Word>(from, at));
     }
   };
-  if (count <= few && width == 8) return move_few(std::uint64_t{});
-  if (count <= few && width == 4) return move_few(std::uint32_t{});
+  if (count <= few && (width == 4 || width == 8)) {
+    width == 4 ? move_few(std::uint32_t{}) : move_few(std::uint64_t{});
+    return;
+  }
   for (std::int64_t done = 0; done < count * width; done += bytes_between_stop_checks) {
     if (done > 0) check_stop();
     std::memmove(
