@@ -126,7 +126,8 @@ template <std::int64_t Width>
   if (left == 0) return;
   std::size_t count = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    bool const is_left = (sources[i] == address_of(nothing)) & (rows[i].size != 0);
+    bool const has_bytes = rows[i].size != 0;
+    bool const is_left = (sources[i] == address_of(nothing)) & has_bytes;
     sources[count] = static_cast<std::int64_t>(i);
     count += is_left;
   }
