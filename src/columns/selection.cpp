@@ -282,9 +282,9 @@ Offset ends_of_kept(selection rows, std::byte const* offsets, Offset* out) {
   for_each_block(rows, [&](selection block, std::int64_t first) {
     kept_values<Offset> const starts{block, offsets, first};
     kept_values<Offset> const ends{block, offsets, first + 1};
-    Offset wrong = (starts[0] < reached) | (ends[0] < starts[0]);
+    Offset wrong = starts[0] < reached || ends[0] < starts[0];
     for (std::int64_t i = 1; i < block.kept; ++i)
-      wrong |= (starts[i] < ends[i - 1]) | (ends[i] < starts[i]);
+      wrong |= Offset{starts[i] < ends[i - 1]} | Offset{ends[i] < starts[i]};
     Offset sum = total;
 #pragma GCC unroll 4
     for (std::int64_t i = 0; i < block.kept; ++i) {
