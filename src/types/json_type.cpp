@@ -23,7 +23,7 @@ data_type json_eraser::operator()(data_type const& type) {
     if (!changed) changed = std::make_shared<type_detail>(*detail);
     changed->fields[i].type = std::move(part);
   }
-  return known_[detail] = changed ? data_type{type.head(), std::move(changed)} : type;
+  return known_[detail] = changed ? data_type{type.head(), changed} : type;
 }
 
 }  // namespace jitform

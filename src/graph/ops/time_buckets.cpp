@@ -102,7 +102,8 @@ expr bucket_in_zone(expr const& time, expr const& zone, bucket_width const& widt
   return either(
       width.has_clock,
       [&] {
-        expr const midnight = scalar{first_monday * ticks_per_day(type), timestamp(type.unit())};
+        expr const midnight =
+            scalar{int128{first_monday} * ticks_per_day(type), timestamp(type.unit())};
         return bucket(time, call("timezone", {zone, midnight}), width);
       },
       [&] {
