@@ -23,7 +23,7 @@ TOLERANCE = 1e-4
 UNORDERED = ("list_distinct(", "list_intersect(")
 """DuckDB promises no order for these lists."""
 TRIAL_ROWS = 2048
-MOST_TRIALS = 150
+MOST_TRIALS = 250
 SAME_IN_EVERY_ROW = "the result is the same in every row"
 """Such a call is taken only if no other is found."""
 OTHER_VALUES = "the values are not DuckDB's"

@@ -96,7 +96,7 @@ def test_a_width_from_a_column():
 
 
 def test_a_difference_is_truncated_as_an_interval():
-    calls = [f"date_trunc('{part}', a - b)" for part in ("month", "day", "hour")]
+    calls = [f"date_trunc('{part}', a - b)" for part in ("month", "week", "day", "hour")]
     agree(pairs(pa.timestamp("us")), calls)
 
 

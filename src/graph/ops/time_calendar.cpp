@@ -37,22 +37,24 @@ expr truncated(expr const& value, times::part part) {
   return call("if", {local_time(kept) == start, kept, first_zoned_time(start, type.zone())});
 }
 
-// With its whole days apart, as DuckDB has a difference of timestamps.
-expr as_interval(expr const& length) {
+// As an interval without months and with its whole days apart, which is how DuckDB has it.
+expr truncated_duration(expr const& length, times::part part) {
+  if (part < times::week) return only_with(presence(length), interval_constant({}));
   data_type const type = logical_type(length);
   expr const ticks = epoch_count(length, type.unit());
-  return call("to_days", {call("//", {ticks, ticks_per_day(type)})}) +
-         duration_of(ticks % ticks_per_day(type), type.unit());
+  expr const days = call("to_days", {call("//", {ticks, ticks_per_day(type)})});
+  if (part <= times::day) return truncated_interval(days, part);
+  return truncated_interval(days + duration_of(ticks % ticks_per_day(type), type.unit()), part);
 }
 
 std::optional<expr> date_trunc(operand_list operands, attribute_map const&) {
-  expr const value = is_duration(logical_type(operands[1])) ? as_interval(operands[1])
-                                                            : null_as_timestamp(operands[1]);
-  bool const of_time = is_dated(logical_type(value));
-  if (!of_time && !is_interval(logical_type(value))) return std::nullopt;
+  expr const value = null_as_timestamp(operands[1]);
+  data_type const type = logical_type(value);
+  if (!is_dated(type) && !is_interval(type) && !is_duration(type)) return std::nullopt;
   return by_part(operands[0], "date_trunc", [&](times::part named) {
     times::part const part = span_of(named, "date_trunc");
-    return of_time ? truncated(value, part) : truncated_interval(value, part);
+    if (is_duration(type)) return truncated_duration(value, part);
+    return is_dated(type) ? truncated(value, part) : truncated_interval(value, part);
   });
 }
 
