@@ -42,6 +42,16 @@ TEST(c_definition, declared_outputs_give_the_results_their_names_and_types) {
   EXPECT_THAT(run(built(definition), {column_of<int>("a", {41})}).rows(), ElementsAre("'42'"));
 }
 
+TEST(c_definition, a_call_may_put_its_result_in_place_of_an_operand) {
+  auto const definition = make_once<jitform_definition*>(jitform_definition_parse, "a INTEGER");
+  jitform_expr const a = node(jitform_expr_column, definition, 0);
+  jitform_expr operands[] = {a, a};
+  for (int i = 0; i < 2; ++i)
+    ASSERT_EQ(jitform_expr_call(definition, "*", operands, 2, &operands[0]), nullptr);
+  change(jitform_definition_add_output, definition, "cube", operands[0]);
+  EXPECT_THAT(run(built(definition), {column_of<int>("a", {3})}).rows(), ElementsAre("27"));
+}
+
 TEST(c_definition, each_mistake_in_sql_has_its_code) {
   auto const failure = [](char const* select) {
     return refusal<ArrowSchema>(jitform_definition_infer, sql_definition("a INTEGER", select),
