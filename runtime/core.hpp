@@ -14,9 +14,9 @@ struct maybe {
 };
 
 /// What an operation returns if it can fail or give null. It must be safe on any bits, because it
-/// also runs in rows whose result nobody uses.
+/// also runs in rows whose result nobody uses. It is never 6 bytes: see `JITFORM_OUTLINE`.
 template <class T>
-struct result {
+struct alignas(sizeof(T) == 2 ? 4 : alignof(T)) result {
   T value{};
   bool valid = true;
   bool overflow = false;

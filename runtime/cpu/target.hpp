@@ -9,6 +9,8 @@
 #define JITFORM_FLATTEN __attribute__((always_inline, flatten))
 /// For a function that is large or rarely reached: one copy serves every use. Swift's convention
 /// has a `text` in registers. In memory, its copy would wait until all earlier stores were done.
+/// Clang then moves a struct of 3, 5, 6 or 7 bytes as a whole word, past its end, so such a
+/// function may not take or return one. The compiler checks that.
 #ifdef __clang__
 #define JITFORM_OUTLINE __attribute__((noinline, swiftcall)) inline
 #else

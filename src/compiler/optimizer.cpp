@@ -6,6 +6,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -110,7 +112,29 @@ void offer_vector_forms(llvm::Module& module, llvm::Function& scalar, int widest
   }
 }
 
+// See JITFORM_OUTLINE in runtime/cpu/target.hpp. LLVM would drop such a move, and the value with
+// it.
+void refuse_moves_past_structs(llvm::Function& function) {
+  llvm::DataLayout const& layout = function.getDataLayout();
+  for (llvm::Instruction const& each : llvm::instructions(function)) {
+    llvm::Value const* const address = llvm::getLoadStorePointerOperand(&each);
+    if (address == nullptr) continue;
+    std::int64_t offset = 0;
+    auto const* const local = llvm::dyn_cast<llvm::AllocaInst>(
+        llvm::GetPointerBaseWithConstantOffset(address, offset, layout));
+    if (local == nullptr || !local->getAllocatedType()->isStructTy()) continue;
+    if (offset + layout.getTypeStoreSize(llvm::getLoadStoreType(&each)) >
+        layout.getTypeAllocSize(local->getAllocatedType())) {
+      throw failure{outcome::internal, llvm::demangle(function.getName()) +
+                                           " takes or returns a struct that does not fill a word"};
+    }
+  }
+}
+
 void prepare(llvm::Module& module, machine const& target) {
+  for (llvm::Function& function : module) {
+    if (function.getCallingConv() == llvm::CallingConv::Swift) refuse_moves_past_structs(function);
+  }
   llvm::SmallVector<llvm::Function*> math;
   for (llvm::GlobalObject& global : module.global_objects()) {
     if (global.isDeclaration()) {

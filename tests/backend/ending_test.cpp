@@ -48,6 +48,15 @@ TEST(ending, by_source_that_overflows_the_compilers_stack) {
   });
 }
 
+TEST(ending, at_a_struct_that_swifts_convention_would_lose) {
+  in_child([] {
+    std::string const function = "[[clang::swiftcall]] parts f(short x) { return {x}; }";
+    EXPECT_EQ(compile_and_run("struct parts { short x[4]; };" + function), "right");
+    EXPECT_THAT(compile_and_run("struct parts { short x[3]; };" + function),
+                HasSubstr("f(short) takes or returns a struct that does not fill a word"));
+  });
+}
+
 TEST(ending, at_compile_seconds) {
   in_child([] {
     EXPECT_EQ(compile_and_run(endless_source(), {.compile_seconds = 0.2}),

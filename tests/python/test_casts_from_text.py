@@ -64,7 +64,8 @@ def test_exact_numbers(target):
     # DuckDB misreads these, as test_departures.py shows.
     texts = [text for text in NUMBERS if text not in ("- ", "+ ", "-0 ")]
     texts = texts if target.name == "cpu" else texts[::7]
-    agree(target, texts, ["TINYINT", "UTINYINT", "BIGINT", "UBIGINT", "DECIMAL(9, 2)", "BOOLEAN"])
+    sizes = ["TINYINT", "SMALLINT", "INTEGER", "BIGINT"]
+    agree(target, texts, [*sizes, *(f"U{size}" for size in sizes), "DECIMAL(9, 2)", "BOOLEAN"])
 
 
 def test_floats():
