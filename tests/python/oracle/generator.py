@@ -2,11 +2,15 @@
 
 It knows no operation. It finds operands that a row takes by asking the type checker, and then
 swaps them for other columns, literals and expressions for as long as the row still takes them.
+
+Each draw has a random stream of its own, so that a new row leaves nearly all others as they were.
 """
 
 import itertools
 import re
+import zlib
 from collections import defaultdict
+from random import Random
 
 import pyarrow as pa
 
@@ -37,8 +41,8 @@ SCALARS = pa.schema((f"s_{_name(type)}", type) for type in samples.FLAT if type 
 
 
 class Generator:
-    def __init__(self, random, inputs, reference):
-        self.random, self.reference = random, reference
+    def __init__(self, seed, inputs, reference):
+        self.seed, self.random, self.reference = seed, Random(), reference
         self.leaves = [terms.bound(name, inputs[name]) for name in COLUMNS.names]
         self.leaves += [terms.bound(f"${name}", inputs[name]) for name in SCALARS.names]
         self.literals = [
@@ -59,8 +63,10 @@ class Generator:
         self.drawn = []
         self._seeds = {}
 
-    def draw(self, row, nested):
+    def draw(self, row, turn):
         """An expression with `row` at its root, or None if it seems to take nothing."""
+        self.random.seed(f"{self.seed} {row.name} {turn}")
+        nested = turn > 0
         seeds = row.name not in nested_terms.ROWS and self.seeds(row)
         if not seeds:
             return None
@@ -78,6 +84,7 @@ class Generator:
 
     def casts(self):
         """One cast from each family of types to each other that it goes to."""
+        self.random.seed(f"{self.seed} casts")
         groups = defaultdict(list)
         for leaf, to in itertools.product(self.leaves[: len(samples.FLAT)], CAST_TYPES):
             if leaf.type not in (to, pa.null()):
@@ -87,6 +94,7 @@ class Generator:
 
     def long_list(self, row):
         """A call with many operands, most of them literals, or None if the row takes none."""
+        self.random.seed(f"{self.seed} {row.name} long")
         for _ in range(ATTEMPTS):
             first = self.random.choice(self.leaves[: len(samples.FLAT)])
             alike = [term for term in self.literals if term.family == first.family] or [first]
@@ -110,10 +118,11 @@ class Generator:
                 steps.append(other)
         return steps
 
-    def condition(self):
+    def condition(self, number):
         """A boolean that was drawn before, and is not the same in every row."""
+        self.random.seed(f"{self.seed} condition {number}")
         usable = [term for term in self.drawn if term.type == pa.bool_()]
-        return self.random.choice([term for term in usable if re.search(r"\b[abc]_", term.sql)])
+        return self._one_of([term for term in usable if re.search(r"\b[abc]_", term.sql)])
 
     def is_beyond_duckdb(self, row):
         """Whether DuckDB lacks the row and its types too: no call goes from its types to one."""
@@ -160,9 +169,14 @@ class Generator:
         if self.random.random() < 0.7:
             pool = [term for term in pool if term.family == old.family]
         # A null would stay for good, as every type can stand beside it.
-        if not pool or (types.is_null((new := self.random.choice(pool)).type) and self._mostly()):
+        if not pool or (types.is_null((new := self._one_of(pool)).type) and self._mostly()):
             return old
         return new
+
+    def _one_of(self, pool):
+        """As `choice`, but a further term in the pool changes it only by being chosen."""
+        odd = self.random.getrandbits(32) | 1
+        return min(pool, key=lambda term: zlib.crc32(term.sql.encode()) * odd % 2**32)
 
     def _mostly(self):
         return self.random.random() < 0.7

@@ -6,6 +6,7 @@ Where no departure applies, DuckDB also evaluates the expression as a whole, whi
 below for where a failure counts.
 """
 
+import dataclasses
 import itertools
 import re
 from decimal import Decimal
@@ -127,6 +128,8 @@ class Reference:
             shown = [tuple(None if x is FAILS else x for x in row) for row in rows]
         else:
             shown = [row[:n] + (None,) * (len(row) - n) for row, n in zip(rows, ends, strict=True)]
+        if term.name == "nullif" and term.operands[0] is not written_term.operands[0]:
+            term = dataclasses.replace(term, type=term.operands[0].type)
         results = self._apply(term, shown)
         casts = [x for x in term.operands if x not in written_term.operands]
         if any(cast.sql in self._departing for cast in casts):

@@ -1,7 +1,8 @@
 """Random expressions over every row of the operation table, against DuckDB.
 
 JITFORM_ORACLE_SEED picks other expressions and data. JITFORM_ORACLE_ROUNDS sets how many
-expressions have each row at their root; from the second round on, they nest.
+expressions have each row at their root; from the second round on, they nest. JITFORM_ORACLE_ONLY
+names the one row to draw for.
 """
 
 import math
@@ -20,13 +21,14 @@ from oracle.values import FAILS
 
 SEED = os.environ.get("JITFORM_ORACLE_SEED", "1")
 ROUNDS = int(os.environ.get("JITFORM_ORACLE_ROUNDS", "2"))
-TABLE = jf.operations()
+ONLY = os.environ.get("JITFORM_ORACLE_ONLY")
+TABLE = [row for row in jf.operations() if ONLY in (None, row.name)]
 
 # Compiling costs much for a program and little for an expression.
 PER_PROGRAM = 10
 PER_FILTER = 4
 PROGRAMS = math.ceil(ROUNDS * len(TABLE) / PER_PROGRAM)
-FILTERS = 5 * ROUNDS
+FILTERS = 0 if ONLY else 5 * ROUNDS
 
 
 @pytest.fixture(scope="module")
@@ -42,15 +44,15 @@ def drawn():
     reference = Reference(inputs)
 
     def draw(columns):
-        generator = Generator(random, columns, reference)
-        found = [generator.draw(row, nested=turn > 0) for turn in range(ROUNDS) for row in TABLE]
-        found += generator.casts()
+        generator = Generator(SEED, columns, reference)
+        found = [generator.draw(row, turn) for turn in range(ROUNDS) for row in TABLE]
+        found += [] if ONLY else generator.casts()
         found += [generator.long_list(row) for row in TABLE if row.max_arguments > LONG_LIST]
         random.shuffle(found)
         return SimpleNamespace(
             reference=reference,
             expressions=[term for term in found if term],
-            conditions=[generator.condition() for _ in range(FILTERS)],
+            conditions=[generator.condition(number) for number in range(FILTERS)],
             beyond=[row for row in TABLE if generator.is_beyond_duckdb(row)],
         )
 
@@ -58,6 +60,7 @@ def drawn():
 
 
 def test_every_row_of_the_table_is_exercised(drawn):
+    assert TABLE, f"no row is called {ONLY}"
     roots = {term.row for term in drawn.expressions}
     assert [row.name for row in TABLE if row not in roots and row not in drawn.beyond] == []
 
@@ -65,7 +68,7 @@ def test_every_row_of_the_table_is_exercised(drawn):
 def test_duckdb_agrees_on_whole_expressions(drawn):
     readable = [term for term in drawn.expressions if all(map(departures.is_native, term.walk()))]
     confirmed = sum(map(drawn.reference.confirm_whole, readable))
-    assert confirmed > len(readable) / 2, "departures have grown to hide the rule"
+    assert ONLY or confirmed > len(readable) / 2, "departures have grown to hide the rule"
 
 
 @pytest.mark.parametrize("number", range(PROGRAMS))

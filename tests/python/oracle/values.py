@@ -65,7 +65,8 @@ def logical_type(type):
     if types.is_struct(type):
         return pa.struct([(field.name, logical_type(field.type)) for field in type])
     if types.is_map(type):
-        return pa.map_(logical_type(type.key_type), logical_type(type.item_type))
+        keys = pa.int32() if types.is_null(type.key_type) else type.key_type  # As in an output.
+        return pa.map_(logical_type(keys), logical_type(type.item_type))
     if has_items(type) and not types.is_fixed_size_list(type):
         return pa.list_(logical_type(type.value_type))
     if types.is_decimal(type):

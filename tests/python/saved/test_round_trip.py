@@ -36,13 +36,13 @@ def drawn():
     random = Random(f"{SEED} saved")
 
     def draw(columns):
-        generator = Generator(random, columns, NO_REFERENCE)
+        generator = Generator(f"{SEED} saved", columns, NO_REFERENCE)
         rows = random.sample([row for row in jf.operations() if row.in_duckdb], 20 * PROGRAMS)
-        found = [generator.draw(row, nested=True) for row in rows]
+        found = [generator.draw(row, 1) for row in rows]
         for row in jf.operations():
             if row.group == "Comparison":  # So that there are conditions to choose from.
-                generator.draw(row, nested=True)
-        conditions = [generator.condition().sql for _ in range(PROGRAMS)]
+                generator.draw(row, 1)
+        conditions = [generator.condition(number).sql for number in range(PROGRAMS)]
         return [term.sql for term in found if term], conditions
 
     def column(field):
