@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jitform VERSION 0.1.0 LANGUAGES C CXX
+project(jitform VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Compiles transforms of Arrow columns to machine code")
 
 option(JITFORM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

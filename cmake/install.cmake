@@ -11,7 +11,7 @@ endif()
 # No dependency shows in the interface, so the exported target is the whole CMake package.
 set(folder "${CMAKE_INSTALL_LIBDIR}/cmake/jitform")
 install(EXPORT jitform NAMESPACE jitform:: DESTINATION "${folder}" FILE jitformConfig.cmake)
-write_basic_package_version_file(jitformConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(jitformConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/jitformConfigVersion.cmake" DESTINATION "${folder}")
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX

@@ -105,8 +105,8 @@ typedef struct jitform_error jitform_error;
 /// A later release may add codes.
 enum {
   JITFORM_ERROR_SYNTAX = 1,         ///< The text is not SQL that jitform can read.
-  JITFORM_ERROR_TYPE = 2,           ///< Operands of the wrong types, or an unknown name.
-  JITFORM_ERROR_UNSUPPORTED = 3,    ///< Valid SQL or Arrow that jitform does not implement.
+  JITFORM_ERROR_TYPE = 2,           ///< Operands of the wrong types, or an unknown column.
+  JITFORM_ERROR_UNSUPPORTED = 3,    ///< An unknown function, or SQL or Arrow that jitform lacks.
   JITFORM_ERROR_SPEC = 4,           ///< An argument is not what the function or the program takes.
   JITFORM_ERROR_OVERFLOW = 5,       ///< A row's true result does not fit its type.
   JITFORM_ERROR_INVALID_VALUE = 6,  ///< A row has no result, like `sqrt(-1)`.
@@ -155,8 +155,8 @@ typedef struct jitform_options jitform_options;
 
 /// When a program gets machine code. Until then it is interpreted, with the same results.
 enum {
-  JITFORM_COMPILE_EAGER = 1,     ///< The build waits. The default, without JITFORM_COMPILE.
-  JITFORM_COMPILE_ADAPTIVE = 2,  ///< A program that proves hot is compiled on the side.
+  JITFORM_COMPILE_EAGER = 1,  ///< The build waits up to 2 s. The default, without JITFORM_COMPILE.
+  JITFORM_COMPILE_ADAPTIVE = 2,  ///< A program that proves hot is compiled in the background.
   JITFORM_COMPILE_NEVER = 3      ///< Only what cannot be interpreted, such as a UDF, is compiled.
 };
 
@@ -183,7 +183,7 @@ jitform_error* jitform_options_new(jitform_options** out);
 /// "cpu", "cuda" or "hip" for this machine, or what a fleet shares, like "cpu:x86-64-v3".
 /// `device` says which GPU.
 jitform_error* jitform_options_set_target(jitform_options* options, char const* target, int device);
-/// The most that one run uses. 0 is JITFORM_THREADS, or else every core.
+/// The most that one run uses. 0 is JITFORM_THREADS, or else the cores that the process may use.
 jitform_error* jitform_options_set_threads(jitform_options* options, int threads);
 jitform_error* jitform_options_set_compile(jitform_options* options, int mode);
 /// Fills the cache and loads nothing, so the target may be one that this machine cannot run.

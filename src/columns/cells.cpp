@@ -72,10 +72,10 @@ column_view in_cells(data_type const& type, column_view const& elements,
 column_view cell_column(data_type const& type, std::int64_t rows, void const* elements,
                         std::uint8_t const* validity, std::shared_ptr<void const> owner) {
   if (type.shape().empty() || is_boolean(type.element_type()))
-    fail(error_code::spec, "{} is not a type of cells that a column can hold", to_string(type));
+    fail(error_code::spec, "{} is not a tensor type that a column can hold", to_string(type));
   std::int64_t size = 0;
   if (rows < 0 || __builtin_mul_overflow(rows, size_of(type.shape()), &size))
-    fail(error_code::spec, "a column cannot have {} cells of {}", rows, to_string(type));
+    fail(error_code::spec, "a column cannot have {} tensors of {}", rows, to_string(type));
 
   bool const is_borrowed = owner == nullptr;
   if (is_borrowed) owner = std::make_shared<bool>();
@@ -89,7 +89,7 @@ column_view cell_column(data_type const& type, std::int64_t rows, void const* el
 
 column_view elements_of(column_view const& cells) {
   if (cells.type().shape().empty())
-    fail(error_code::spec, "a column of {} has no cells", to_string(cells.type()));
+    fail(error_code::spec, "a column of {} has no tensors", to_string(cells.type()));
   column_view level = items_of(cells);
   while (is_fixed_list(level.type())) level = items_of(level);
   return level;

@@ -42,7 +42,7 @@ scalar entry_at(column_view const& column, std::int64_t row) {
 
 scalar cell_at(column_view const& column, std::int64_t row) {
   column_view const one = column.slice(row, 1);
-  if (null_elements{one}.are_in(0)) fail_at(row, "the cell holds a null");
+  if (null_elements{one}.are_in(0)) fail_at(row, "the tensor holds a null");
   return scalar::from_bytes(bytes_of_cells(one), column.type());
 }
 

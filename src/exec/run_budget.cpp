@@ -20,7 +20,7 @@ std::int64_t run_budget::limit() const {
 void run_budget::refuse() const {
   fail_over_limit("run_bytes",
                   "the run needs more than {} bytes. Use smaller batches, or raise "
-                  "program_options.limits.run_bytes",
+                  "limits.run_bytes",
                   limit());
 }
 

@@ -83,10 +83,9 @@ expr builder::operator[](std::string_view name) const {
 
 void builder::output(std::string name, expr const& value) {
   if (std::cmp_greater_equal(graph_->outputs.size(), graph_->bounds().columns)) {
-    fail_over_limit(
-        "columns",
-        "the program has more than {} outputs. Split it, or raise program_options.limits.columns",
-        graph_->bounds().columns);
+    fail_over_limit("columns",
+                    "the program has more than {} outputs. Split it, or raise limits.columns",
+                    graph_->bounds().columns);
   }
   graph_->outputs.push_back({.name = std::move(name), .value = graph_->id_of(value)});
 }

@@ -52,7 +52,7 @@ bool are_distinct_axes(axis_span axes, std::int64_t rank) {
 
 std::int64_t axis_of(expr const& value, std::int64_t axis) {
   if (axis < -rank_of(value) || axis >= rank_of(value)) {
-    fail(error_code::type, "`{}` is {}, which has no axis {}. Axes count within a cell",
+    fail(error_code::type, "`{}` is {}, which has no axis {}. Axes count within a row's tensor",
          to_string(value), to_string(value.type()), axis);
   }
   return axis < 0 ? axis + rank_of(value) : axis;
@@ -85,7 +85,7 @@ void map_over_cells(operation const& row, operand_list operands, attribute_map c
 
   for (expr const& operand : operands) {
     if (has_cells(operand) && shape_of(operand) != shape_of(*first)) {
-      fail(error_code::type, "`{}` cannot take cells of {} and of {}. Broadcast one to the other",
+      fail(error_code::type, "`{}` cannot take tensors of {} and of {}. Broadcast one to the other",
            usual_spelling(row), to_string(first->type().shape()),
            to_string(operand.type().shape()));
     }
@@ -93,13 +93,13 @@ void map_over_cells(operation const& row, operand_list operands, attribute_map c
   auto const* const function =
       row.kind == operation_kind::udf ? find_attribute<udf>(attributes, "code") : nullptr;
   if (function != nullptr && (function->has_user_data || function->null_aware)) {
-    fail(error_code::unsupported, "a UDF that takes user data or nulls cannot map over cells");
+    fail(error_code::unsupported, "a UDF that takes user data or nulls cannot map over tensors");
   }
   if (row.catches || typed.fails == failure::made_null ||
       std::ranges::any_of(operands, is_null_constant)) {
     fail(error_code::type,
          "`{}` is {}, and TRY, TRY_CAST, NULLIF, NULL and a CASE without ELSE could put a null "
-         "inside a cell",
+         "inside a tensor",
          to_string(*first), to_string(first->type()));
   }
   for (data_type& result : typed.results) result = tensor(result, shape_of(*first));

@@ -39,7 +39,7 @@ dimension_numbers usual_dimensions(std::int64_t lhs_rank, std::int64_t rhs_rank)
 
 dot_shape shape_of_dot(axis_span lhs, axis_span rhs, dimension_numbers const& dimensions) {
   if (lhs.empty() || rhs.empty()) {
-    fail(error_code::spec, "a dot takes cells of one axis or more, got the shapes {} and {}",
+    fail(error_code::spec, "a dot takes tensors of one axis or more, got the shapes {} and {}",
          to_string(lhs), to_string(rhs));
   }
   dot_shape dot{side_of("lhs", lhs, dimensions.lhs_batch, dimensions.lhs_contracting),

@@ -106,7 +106,7 @@ void graph::count_constant_bytes(std::int64_t bytes) {
   fail_over_limit(
       "text_bytes",
       "counted at each use, the program's texts and patterns come to more than {} times {} bytes. "
-      "Raise program_options.limits.text_bytes",
+      "Raise limits.text_bytes",
       times_the_text, bounds_.text_bytes);
 }
 
@@ -137,7 +137,7 @@ std::vector<expr> graph::add(operation const& op, operand_list operands,
   if (counts_nodes_ && std::cmp_greater_equal(nodes_.size(), bounds_.nodes)) {
     fail_over_limit("nodes",
                     "the program has more than {} operations and constants. Split it, or raise "
-                    "program_options.limits.nodes",
+                    "limits.nodes",
                     bounds_.nodes);
   }
 

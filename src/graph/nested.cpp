@@ -28,8 +28,7 @@ void count_parts(data_type const& type, std::size_t depth, std::int64_t& left) {
   if (depth > most_nested_levels)
     fail(error_code::limit, "a type may nest at most {} deep", most_nested_levels);
   if (--left < 0) {
-    fail_over_limit("columns",
-                    "a nested type has more than {} parts. Raise program_options.limits.columns",
+    fail_over_limit("columns", "a nested type has more than {} parts. Raise limits.columns",
                     graph::current().bounds().columns);
   }
   for (field const& part : type.fields()) count_parts(part.type, depth + 1, left);

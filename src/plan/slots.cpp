@@ -65,7 +65,7 @@ std::size_t slot_table::column(value_id source) {
     if (++columns_ > graph_.bounds().columns) {
       fail_over_limit("columns",
                       "the program reads more than {} inputs. Split it, or raise "
-                      "program_options.limits.columns",
+                      "limits.columns",
                       graph_.bounds().columns);
     }
     if (is_tensor(graph_.type(source))) plan_.tensor_columns.push_back(plan_.slots.size());

@@ -103,7 +103,7 @@ class call_separator {
     fail_over_limit(
         "nodes",
         "with a call for each branch that uses a UDF, the program has more than {} further "
-        "operations. Split it, or raise program_options.limits.nodes",
+        "operations. Split it, or raise limits.nodes",
         most);
   }
 

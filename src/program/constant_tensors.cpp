@@ -48,8 +48,8 @@ time_limit most_time(graph const& source, program_options const& options) {
 void check(std::int64_t bytes, graph const& source) {
   if (bytes == 0 || bytes <= most_bytes(source)) return;
   fail_over_limit("run_bytes",
-                  "the program's constant cells take {} bytes, more than {}. Raise "
-                  "program_options.limits.run_bytes",
+                  "the program's constant tensors take {} bytes, more than {}. Raise "
+                  "limits.run_bytes",
                   bytes, most_bytes(source));
 }
 

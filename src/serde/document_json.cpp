@@ -159,10 +159,8 @@ filter_result read_filter(json const& stored) {
 void check_count(std::int64_t count, std::string_view things, std::int64_t most,
                  std::string_view limit) {
   if (count > most) {
-    fail_over_limit(
-        limit,
-        "the saved program has {} {}, which is more than {}. Raise program_options.limits.{}",
-        count, things, most, limit);
+    fail_over_limit(limit, "the saved program has {} {}, which is more than {}. Raise limits.{}",
+                    count, things, most, limit);
   }
 }
 

@@ -17,8 +17,7 @@ constexpr std::int64_t bytes_per_value = 8;
 constexpr std::int64_t values_always_allowed = 1 << 20;
 
 [[noreturn]] void refuse_size(std::int64_t most, std::string_view things) {
-  fail_over_limit("saved_bytes",
-                  "the saved program has more than {} {}. Raise program_options.limits.saved_bytes",
+  fail_over_limit("saved_bytes", "the saved program has more than {} {}. Raise limits.saved_bytes",
                   most, things);
 }
 

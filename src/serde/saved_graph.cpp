@@ -16,8 +16,7 @@ class search_budget {
   void charge(data_type const& type) {
     for (field const& part : type.fields()) left_ -= 1 + std::ssize(part.name) / bytes_per_step;
     if (left_ < 0) {
-      fail_over_limit("saved_bytes",
-                      "too many uses of wide structs. Raise program_options.limits.saved_bytes");
+      fail_over_limit("saved_bytes", "too many uses of wide structs. Raise limits.saved_bytes");
     }
   }
 

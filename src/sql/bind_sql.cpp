@@ -108,10 +108,9 @@ void read_condition(token_stream& tokens, builder& target, scope& names, limits 
 void bind_sql(builder& target, sql const& text, limits const& bounds) {
   if (auto const bytes = std::ssize(text.select) + std::ssize(text.where);
       bytes > bounds.text_bytes) {
-    fail_over_limit(
-        "text_bytes",
-        "the SQL text has {} bytes, more than {}. Raise program_options.limits.text_bytes", bytes,
-        bounds.text_bytes);
+    fail_over_limit("text_bytes",
+                    "the SQL text has {} bytes, more than {}. Raise limits.text_bytes", bytes,
+                    bounds.text_bytes);
   }
   parser::token_stream select{{"select", text.select}};
   parser::token_stream where{{"where", text.where}, select.placeholders()};

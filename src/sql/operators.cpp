@@ -130,9 +130,8 @@ expression_parser::term expression_parser::read_term(precedence loosest) {
 expression_parser::term expression_parser::read_nested_term(precedence loosest) {
   if (++nesting_ > most_nesting_) {
     tokens_.located(tokens_.peek(), [&] {
-      fail_over_limit(
-          "nesting", "the expression nests more than {} deep. Raise program_options.limits.nesting",
-          most_nesting_);
+      fail_over_limit("nesting", "the expression nests more than {} deep. Raise limits.nesting",
+                      most_nesting_);
     });
   }
   term inner = read_term(loosest);

@@ -112,13 +112,13 @@ data_type map_of(data_type const& key, data_type const& value) {
 data_type tensor(data_type const& element, std::vector<std::int64_t> shape) {
   if (shape.empty()) return element;
   if (!is_tensor_element(element)) {
-    fail(error_code::type, "a cell's elements are numbers, booleans or times, got {}",
+    fail(error_code::type, "a tensor's elements are numbers, booleans or times, got {}",
          to_string(element));
   }
   std::int64_t size = 1;
   for (std::int64_t const extent : shape) {
     if (extent < 1 || extent > most_cell_elements / size || shape.size() > most_cell_axes) {
-      fail(error_code::type, "a cell has 1 to {} elements on at most {} axes, got the shape [{}]",
+      fail(error_code::type, "a tensor has 1 to {} elements on at most {} axes, got the shape [{}]",
            most_cell_elements, most_cell_axes, fmt::join(shape, ", "));
     }
     size *= extent;

@@ -125,7 +125,7 @@ TEST(options, a_wrong_one_is_refused_by_name) {
   EXPECT_EQ(build({.threads = -1}), "spec: program_options.threads is -1; it cannot be negative");
   EXPECT_THAT(build({.limits = {.nodes = 3}}),
               HasSubstr("more than 3 operations and constants. Split it, or raise "
-                        "program_options.limits.nodes"));
+                        "limits.nodes"));
   EXPECT_THAT(build({.limits = {.columns = 1}}), HasSubstr("more than 1 outputs"));
 }
 

@@ -118,7 +118,7 @@ TEST(text_layout, more_text_than_a_limit_allows_is_refused_with_the_remedy) {
             "limit: output 0 (big): its text outgrows 32-bit offsets. Give the output the type "
             "large_string or string_view, or use smaller batches");
   EXPECT_THAT(error_of([&] { as_type(s, string, {.limits = {.run_bytes = 1}}); }),
-              HasSubstr("raise program_options.limits.run_bytes"));
+              HasSubstr("raise limits.run_bytes"));
 }
 
 TEST(dictionary_column, nulls_among_indices_and_values_are_alike_and_it_may_change) {

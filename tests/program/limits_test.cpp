@@ -72,7 +72,7 @@ void expect_refusal(std::string const& setting, computation const& what,
                     columns const& arguments = a_and_b(), program_options const& options = {}) {
   std::int64_t const compiles = stats().compiles;
   EXPECT_THAT(on_small_stack([&] { transform_program{inputs_of(arguments), what, options}; }),
-              MatchesRegex("limit: .*more than .* program_options.limits." + setting));
+              MatchesRegex("limit: .*more than .* limits." + setting));
   EXPECT_EQ(stats().compiles, compiles);
 }
 
@@ -185,7 +185,7 @@ TEST_F(capped, a_saved_program) {
     EXPECT_EQ(load(saved).run(arguments).column(0).at(0).count(), 101 + more / 2);
     load(saved + " ");
   });
-  EXPECT_THAT(outcome, EndsWith("67108864 bytes. Raise program_options.limits.saved_bytes"));
+  EXPECT_THAT(outcome, EndsWith("67108864 bytes. Raise limits.saved_bytes"));
 }
 
 TEST_F(capped, a_run) {

@@ -153,5 +153,7 @@ def test_an_axis_that_is_no_small_integer_is_named(axis):
 def test_a_programs_option_is_not_taken_for_an_unused_scalar():
     with pytest.raises(jf.Error, match="`filter` is an option of TransformProgram"):
         jf.transform(pa.table({"a": [1, 2]}), "a", "a > 1", filter="mask")
+    with pytest.raises(jf.Error, match="`validation` is an option of RunOptions"):
+        jf.transform(pa.table({"a": [1, 2]}), "a", validation="contents")
     result = jf.transform(pa.table({"a": [1, 2]}), "a = $target AS hit", target=2, unused=0)
     assert result.to_pydict() == {"hit": [False, True]}

@@ -98,9 +98,9 @@ def test_text_that_is_not_unicode_is_refused():
 
 
 def test_the_command_quotes_text_that_looks_like_a_setting(command, root):
-    select = "CAST('program_options.limits.x' AS INT) AS y"
+    select = "CAST('Raise limits.x' AS INT) AS y"
     done = command("run", root / "examples/trips.csv", "--select", select)
-    assert "'program_options.limits.x'" in done.stderr
+    assert "'Raise limits.x'" in done.stderr
 
 
 @tried(8)

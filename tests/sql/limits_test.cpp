@@ -22,7 +22,7 @@ TEST(Limits, TextCountsTheSelectListAndTheConditionTogether) {
   EXPECT_EQ(error_under({.text_bytes = 6}, {"a + b", "p"}), "no error");
   EXPECT_EQ(error_under({.text_bytes = 5}, {"a + b", "p"}),
             "limit: the SQL text has 6 bytes, more than 5. Raise "
-            "program_options.limits.text_bytes");
+            "limits.text_bytes");
 }
 
 TEST(Limits, EveryWayToNestCountsOnce) {
@@ -47,7 +47,7 @@ TEST(Limits, EveryWayToNestCountsOnce) {
     EXPECT_EQ(nested(1000), "no error") << before;
     EXPECT_THAT(nested(1001),
                 MatchesRegex("limit: select, column [0-9]+: the expression nests more than 1000 "
-                             "deep. Raise program_options.limits.nesting"));
+                             "deep. Raise limits.nesting"));
   }
 }
 

@@ -41,14 +41,15 @@ void set_limit(limits& bounds, std::string_view setting) {
       (!std::isnan(seconds.value_or(0)) && set("compile_seconds", bounds.compile_seconds, seconds));
   if (!is_set) {
     throw error{error_code::spec,
-                fmt::format("expected NAME=VALUE with {}, got '{}'", limit_names, setting)};
+                fmt::format("expected NAME=NUMBER, with a plain number and {}, got '{}'",
+                            limit_names, setting)};
   }
 }
 
 std::string naming_the_option(std::string message) {
-  constexpr std::string_view field = "program_options.limits.";
+  constexpr std::string_view field = "aise limits.";  // It may start a sentence.
   if (auto const found = message.rfind(field); found != std::string::npos)
-    message.replace(found, field.size(), "--limit ");
+    message.replace(found, field.size(), "aise --limit ");
   return message;
 }
 

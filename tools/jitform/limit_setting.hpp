@@ -1,4 +1,4 @@
-// `--limit NAME=VALUE`, which sets one of `program_options.limits`.
+// `--limit NAME=NUMBER`, which sets one of `program_options.limits`.
 #pragma once
 
 #include <jitform/options.hpp>

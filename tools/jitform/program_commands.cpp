@@ -55,7 +55,7 @@ void add_limit_option(CLI::App& command, limits& bounds) {
   command
       .add_option_function<std::vector<std::string>>("--limit", read,
                                                      "Set " + std::string{limit_names})
-      ->type_name("NAME=VALUE")
+      ->type_name("NAME=NUMBER")
       ->allow_extra_args(false);
 }
 

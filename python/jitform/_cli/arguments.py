@@ -103,10 +103,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--now", metavar="TIME", type=_instant, help="what now() gives: 2024-02-03T04:05:06Z")
     add("--seed", metavar="N", type=_count, help="makes random() and uuid() repeatable")
-    add("--target", action="append", default=[], help="cpu, or a level such as cpu:x86-64-v3")
+    add(
+        "--target",
+        action="append",
+        default=[],
+        help="cpu, a level such as cpu:x86-64-v3, cuda or hip",
+    )
     add(
         "--limit",
-        metavar="NAME=VALUE",
+        metavar="NAME=NUMBER",
         action="append",
         default=[],
         type=_limit,

@@ -22,7 +22,11 @@ from jitform._programs.program import TransformProgram
 # keeps their code loaded, for the next trace that gives the same graph.
 _traced: deque[TransformProgram] = deque(maxlen=64)
 on_release(_traced.clear)
-_PROGRAM_OPTIONS = frozenset(inspect.signature(TransformProgram.__init__).parameters)
+_OPTIONS_OF = {
+    name: owner.__name__
+    for owner in (RunOptions, TransformProgram)
+    for name in inspect.signature(owner).parameters
+}
 
 
 def transform(
@@ -127,8 +131,10 @@ def _build(
         on_error=on_error,
     )
     for name, _ in scalars:
-        if name in _PROGRAM_OPTIONS and all(used.name != name for used in program.used_inputs):
-            raise Error(f"`{name}` is an option of TransformProgram, and not of transform", "spec")
+        if name in _OPTIONS_OF and all(used.name != name for used in program.used_inputs):
+            raise Error(
+                f"`{name}` is an option of {_OPTIONS_OF[name]}, and not of transform", "spec"
+            )
     return program
 
 

@@ -14,14 +14,14 @@ DTypeLike: TypeAlias = Any
 
 
 def tensor(dtype: DTypeLike, shape: int | Sequence[int]) -> pa.DataType:
-    """The type of a cell of `shape` in each row.
+    """The type of a tensor of `shape` in each row.
 
     It is a `fixed_size_list` for one axis, a `fixed_shape_tensor` for more, and `dtype` for none.
     """
     element = to_element_type(dtype)
     extents = [operator.index(n) for n in (shape if isinstance(shape, Sequence) else [shape])]
     if any(extent < 1 for extent in extents):
-        raise Error(f"a cell's extents are at least 1, got {tuple(extents)}", "spec")
+        raise Error(f"a tensor's extents are at least 1, got {tuple(extents)}", "spec")
     if len(extents) > 1:
         return pa.fixed_shape_tensor(element, extents)
     return pa.list_(element, extents[0]) if extents else element

@@ -18,7 +18,7 @@ std::optional<typed_call> reshape_rule(operand_list operands, attribute_map cons
   auto const& shape = get_attribute<axis_list>(attributes, "shape");
   typed_call typed = with_shape(operands[0], logical_type(operands[0]), shape);
   if (size_of(shape) != size_of(operands[0].type().shape())) {
-    fail(error_code::type, "a cell of {} cannot be reshaped to {}",
+    fail(error_code::type, "a tensor of {} cannot be reshaped to {}",
          to_string(operands[0].type().shape()), to_string(shape));
   }
   return is_tensor(operands[0].type()) || !shape.empty() ? std::optional{typed} : std::nullopt;
@@ -29,7 +29,7 @@ std::optional<typed_call> transpose_rule(operand_list operands, attribute_map co
   axis_span const shape = operands[0].type().shape();
   if (shape.empty()) return std::nullopt;
   if (axes.size() != shape.size() || !are_distinct_axes(axes, std::ssize(shape))) {
-    fail(error_code::type, "{} is not an order of the axes of a cell of {}", to_string(axes),
+    fail(error_code::type, "{} is not an order of the axes of a tensor of {}", to_string(axes),
          to_string(shape));
   }
   return with_shape(operands[0], logical_type(operands[0]), picked(shape, axes));
@@ -42,8 +42,8 @@ std::optional<typed_call> broadcast_rule(operand_list operands, attribute_map co
   auto const fits = [](std::int64_t own, std::int64_t target) { return own == target || own == 1; };
   if (shape.empty() || !are_distinct_axes(axes, std::ssize(shape)) ||
       !std::ranges::is_sorted(axes) || !std::ranges::equal(from, picked(shape, axes), fits)) {
-    fail(error_code::type, "a cell of {} cannot be broadcast to {} on the axes {}", to_string(from),
-         to_string(shape), to_string(axes));
+    fail(error_code::type, "a tensor of {} cannot be broadcast to {} on the axes {}",
+         to_string(from), to_string(shape), to_string(axes));
   }
   return with_shape(operands[0], logical_type(operands[0]), shape);
 }
