@@ -147,6 +147,14 @@ def test_times_and_intervals_have_a_mean():
 
 def test_equal_items_have_no_skewness():
     assert repr(column("list_skewness(a)", a=[[5, 5, 5], [5, 5]])) == "[nan, None]"
+    tenths = [[0.1] * 3, [0.1] * 6]  # Their mean is not 0.1.
+    assert repr(column("list_skewness(a)", a=tenths)) == "[nan, nan]"
+    assert column("[list_kurtosis(a), list_kurtosis_pop(a)]", a=tenths) == [[None, None]] * 2
+
+
+def test_a_whole_decimal_is_not_divided_as_an_integer():
+    for decimal in "list_sum(a) * 2.", "list_sum([3::DECIMAL(5, 0), a[1]])":
+        assert failure(f"({decimal}) // 4", a=[[7]]).code == "type"
 
 
 def test_a_dict_is_a_map_where_a_struct_will_not_do():

@@ -90,7 +90,7 @@ std::optional<expr> float_remainder(operand_list operands, attribute_map const&)
 }
 
 std::optional<expr> wide_quotient(operand_list x, attribute_map const&) {
-  if (!meet_as_wide_integers(x)) return std::nullopt;
+  if (!meet_as_wide_integers(x, whole_constants::are_decimals)) return std::nullopt;
   return convert(call("divide", {x[0] - x[0] % x[1], x[1], 0}), wide_integer());
 }
 

@@ -103,7 +103,7 @@ expr bit_and(expr const& list) { return bits_of(list, {{"all", true}}); }
 expr bit_or(expr const& list) { return bits_of(list, {}); }
 expr bit_xor(expr const& list) { return bits_of(list, {{"odd", true}}); }
 
-expr quotient(expr const& a, expr const& b) { return call("//", {a, b}); }
+expr quotient(expr const& a, expr const& b) { return call("divide", {a - a % b, b, 0}); }
 
 // What is left of the months goes to the days, at 30 each, and what is left of those to the rest.
 expr mean_interval(expr const& list) {
@@ -177,13 +177,21 @@ expr moment(expr const& list, int power) {
   }));
 }
 
+// The mean of equal items may be rounded, and their second moment is then not 0.
+expr is_level(expr const& list) {
+  expr const second = moment(list, 2);
+  expr const reals = reals_in(list);
+  return second == 0 ||
+         (call("isfinite", {second}) && extreme<true>(reals) == extreme<false>(reals));
+}
+
 expr skewness(expr const& list) {
   expr const n = real_count(list);
   expr const second = moment(list, 2);
   expr const correction = call("sqrt", {n * (n - 1)}) / (n - 2);
   expr const ratio = correction * moment(list, 3) / call("pow", {second, 1.5});
   return choose(n > 2,
-                choose(second == 0, std::numeric_limits<double>::quiet_NaN(), finite(ratio)));
+                choose(is_level(list), std::numeric_limits<double>::quiet_NaN(), finite(ratio)));
 }
 
 template <bool OfSample>
@@ -191,9 +199,9 @@ expr kurtosis(expr const& list) {
   expr const n = real_count(list);
   expr const second = moment(list, 2);
   expr const ratio = moment(list, 4) / (second * second);
-  if (!OfSample) return finite(choose(second > 0, ratio - 3));
-  return finite(
-      choose(n > 3 && second > 0, (n - 1) * ((n + 1) * ratio - 3 * (n - 1)) / ((n - 2) * (n - 3))));
+  if (!OfSample) return finite(choose(!is_level(list), ratio - 3));
+  return finite(choose(n > 3 && !is_level(list),
+                       (n - 1) * ((n + 1) * ratio - 3 * (n - 1)) / ((n - 2) * (n - 3))));
 }
 
 // Between the two in the middle where that has a meaning, and otherwise the lower of them.

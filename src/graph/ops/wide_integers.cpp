@@ -21,9 +21,9 @@ bool holds_decimals(data_type const& given) {
 }
 
 // Whether it brings in a decimal of its own, rather than passing on or combining its operands.
-bool makes_decimals(graph& source, node const& made) {
-  // An integer literal has become a decimal by the time that it meets one.
-  if (scalar const* const constant = constant_of(made)) return constant->type().scale() != 0;
+bool makes_decimals(graph& source, node const& made, whole_constants constants) {
+  if (scalar const* const constant = constant_of(made))
+    return constant->type().scale() != 0 || constants == whole_constants::are_decimals;
   if (made.is(operation_kind::cast)) return !has_flag(made.attributes, "implicit");
   return made.operands.empty() || made.is(operation_kind::udf) ||
          constant_items(source.at(made.first_result)) != nullptr;
@@ -31,7 +31,7 @@ bool makes_decimals(graph& source, node const& made) {
 
 }  // namespace
 
-bool is_wide_integer(expr const& value) {
+bool is_wide_integer(expr const& value, whole_constants constants) {
   if (logical_type(value) != wide_integer()) return false;
   graph& source = graph::owner_of(value);
   std::unordered_set<value_id> seen;
@@ -40,19 +40,20 @@ bool is_wide_integer(expr const& value) {
     waiting.pop_back();
     if (!holds_decimals(source.type(next)) || !seen.insert(next).second) continue;
     node const& made = source.maker(next);
-    if (makes_decimals(source, made)) return false;
+    if (makes_decimals(source, made, constants)) return false;
     waiting.insert(waiting.end(), made.operands.begin(), made.operands.end());
   }
   return true;
 }
 
-bool meet_as_wide_integers(operand_list operands) {
+bool meet_as_wide_integers(operand_list operands, whole_constants constants) {
   auto const is_narrower = [](expr const& x) {
     return is_integer(logical_type(x)) || is_null(logical_type(x));
   };
   return !std::ranges::all_of(operands, is_narrower) &&
-         std::ranges::all_of(operands,
-                             [&](expr const& x) { return is_narrower(x) || is_wide_integer(x); });
+         std::ranges::all_of(operands, [&](expr const& x) {
+           return is_narrower(x) || is_wide_integer(x, constants);
+         });
 }
 
 }  // namespace jitform::ops

@@ -6,8 +6,13 @@
 
 namespace jitform::ops {
 
-bool is_wide_integer(expr const& value);
+/// An integer literal has become a decimal by the time that it meets one, so a whole constant may
+/// have been either. An operation that would give another value for a decimal must not guess.
+enum class whole_constants : bool { are_decimals, are_integers };
+
+bool is_wide_integer(expr const& value, whole_constants constants = whole_constants::are_integers);
 /// Whether one is such a value, and the others are too, or are integers or NULL.
-bool meet_as_wide_integers(operand_list operands);
+bool meet_as_wide_integers(operand_list operands,
+                           whole_constants constants = whole_constants::are_integers);
 
 }  // namespace jitform::ops
