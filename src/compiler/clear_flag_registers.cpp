@@ -5,15 +5,17 @@
 #include <llvm/CodeGen/MachineInstrBuilder.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/Support/ErrorHandling.h>
 
 namespace jitform::compiler {
 namespace {
 
 // LLVM installs no header with a target's numbers.
 unsigned opcode_named(llvm::StringRef name, llvm::TargetInstrInfo const& instructions) {
-  unsigned opcode = 0;
-  while (opcode < instructions.getNumOpcodes() && instructions.getName(opcode) != name) ++opcode;
-  return opcode;
+  for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); ++opcode) {
+    if (instructions.getName(opcode) == name) return opcode;
+  }
+  llvm::reportFatalInternalError("LLVM has no instruction called " + name);
 }
 
 llvm::MCRegister word_around(llvm::MCRegister byte, llvm::TargetRegisterInfo const& registers) {

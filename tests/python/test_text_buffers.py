@@ -94,6 +94,19 @@ def test_a_mapped_column_meets_limits_and_failures_as_others_do():
     assert raised.value.row == 3000
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_long_rows_at_the_start_do_not_make_a_result_hold_more_than_it_needs(threads):
+    batch = pa.record_batch({"s": ["ab" * 250] * 4096 + [""] * 500_000})
+    program = jf.TransformProgram(
+        batch.schema, "reverse(s)", threads=threads, limits={"run_bytes": 16 << 20}
+    )
+    usage = jf.RunUsage()
+    result = program.run(batch, jf.RunOptions(usage=usage))
+    assert result[0][4095:4097].to_pylist() == ["ba" * 250, ""]
+    assert usage.result_bytes < 2 * result.nbytes
+    assert usage.peak_bytes < 64 << 20
+
+
 def test_offsets_out_of_order_are_not_handed_on():
     offsets = pa.py_buffer(np.array([0, 4, 2, 6], np.int32))
     column = pa.Array.from_buffers(pa.string(), 3, [None, offsets, pa.py_buffer(b"ABCDEF")])

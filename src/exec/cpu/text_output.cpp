@@ -1,5 +1,7 @@
 #include "exec/cpu/text_output.hpp"
 
+#include <jitform/error.hpp>
+
 #include "columns/long_passes.hpp"
 #include "columns/uncached_copy.hpp"
 #include "exec/contract.hpp"
@@ -24,6 +26,29 @@ std::int64_t guess_for(std::int64_t rows, std::int64_t row_bytes) {
   std::int64_t const guess =
       std::min(row_bytes, std::max<std::int64_t>(256, (1 << 28) / (rows + 1))) * rows;
   return guess + guess / 8;
+}
+
+// The host's allocator may refuse a guess, and yet have what is needed.
+buffer with_spare(std::int64_t needed, std::int64_t spare, run_budget const& budget) {
+  spare = std::max<std::int64_t>(std::min(spare, budget.left()), 0);
+  try {
+    return buffer{static_cast<std::size_t>(needed + spare)};
+  } catch (error const& refusal) {
+    if (refusal.code() != error_code::limit) throw;
+    return buffer{static_cast<std::size_t>(needed)};
+  }
+}
+
+// A result should not hold on to a guess that was far too high.
+buffer fitted(buffer bytes, std::int64_t size) {
+  constexpr std::int64_t tolerated = 64 << 10;
+  if (capacity_of(bytes) > 2 * size + tolerated) {
+    buffer exact{static_cast<std::size_t>(size)};
+    copy_stoppably(exact.data(), bytes.data(), size);
+    return exact;
+  }
+  bytes.shrink(static_cast<std::size_t>(size));
+  return bytes;
 }
 
 }  // namespace
@@ -60,8 +85,8 @@ std::byte* text_output::place_of(std::int64_t row) const {
   return values_.data() + (row + !is_view(spec_->type)) * width_;
 }
 
-void text_output::grow(piece& part, std::int64_t bytes) {
-  buffer larger{static_cast<std::size_t>(bytes + text_slack)};
+void text_output::grow(piece& part, std::int64_t needed, std::int64_t spare) const {
+  buffer larger = with_spare(needed + text_slack, spare, *budget_);
   if (part.size > 0) copy_stoppably(larger.data(), part.bytes.data(), part.size);
   part.bytes = std::move(larger);
 }
@@ -70,7 +95,7 @@ std::span<char> text_output::lend(std::int64_t first, std::int64_t rows, std::in
   constexpr std::int64_t spare = 4 << 10;  // A function may reserve more than it keeps.
   piece& part = piece_at(first);
   if (part.bytes.data() == nullptr)
-    grow(part, guess_for(rows_left_in_piece(first, 0), row_bytes) + 2 * spare);
+    grow(part, 0, guess_for(rows_left_in_piece(first, 0), row_bytes) + 2 * spare);
   std::int64_t const room = capacity_of(part.bytes) - text_slack - part.size;
   part.is_lent = room >= rows * row_bytes + spare;
   return {part.bytes.as<char>() + part.size, part.is_lent ? static_cast<std::size_t>(room) : 0};
@@ -84,8 +109,7 @@ std::int64_t text_output::append(std::int64_t first, std::span<rt::text const> r
     std::int64_t const needed = part.size + found.bytes;
     if (needed + text_slack > capacity_of(part.bytes)) {
       std::int64_t const done = first % piece_rows_ + std::ssize(rows);
-      grow(part,
-           needed + (left == 0 ? 0 : std::max(guess_for(left, needed / done + 1), needed / 2)));
+      grow(part, needed, left == 0 ? 0 : std::max(guess_for(left, needed / done + 1), needed / 2));
     }
     return part.bytes.as<char>() + part.size;
   };
@@ -123,9 +147,8 @@ void text_output::complete(piece& part) {
   if (&part == &pieces_.front()) {
     std::int64_t const most =
         width_ == 4 ? std::numeric_limits<std::int32_t>::max() : run_budget::most;
-    std::int64_t const guess =
-        part.size + guess_for(rows_ - piece_rows_, part.size / piece_rows_ + 1);
-    joined_->bytes = buffer{static_cast<std::size_t>(std::min(guess, most))};
+    std::int64_t const guess = guess_for(rows_ - piece_rows_, part.size / piece_rows_ + 1);
+    joined_->bytes = with_spare(part.size, std::min(guess, most - part.size), *budget_);
   }
   std::size_t const begin = joined_->pieces;
   std::size_t end = begin;
@@ -154,8 +177,8 @@ void text_output::move_to_place(std::size_t index) {
 
 void text_output::finish(column_buffers& buffers, int workers) {
   if (!joined_) {
-    buffers.bytes = pieces_.empty() ? buffer{0} : std::move(pieces_.front().bytes);
-    buffers.bytes.shrink(pieces_.empty() ? 0 : static_cast<std::size_t>(pieces_.front().size));
+    buffers.bytes =
+        pieces_.empty() ? buffer{0} : fitted(std::move(pieces_[0].bytes), pieces_[0].size);
     buffers.values = std::move(values_);
     return;
   }
@@ -177,8 +200,7 @@ void text_output::finish(column_buffers& buffers, int workers) {
       }
     });
   }
-  buffers.bytes = std::move(joined_->bytes);
-  buffers.bytes.shrink(static_cast<std::size_t>(size));
+  buffers.bytes = fitted(std::move(joined_->bytes), size);
   buffers.values = std::move(values_);
 }
 

@@ -53,7 +53,7 @@ class text_output {
   piece& piece_at(std::int64_t row);
   std::int64_t rows_left_in_piece(std::int64_t from_row, std::int64_t rows) const;
   std::byte* place_of(std::int64_t row) const;
-  static void grow(piece& part, std::int64_t bytes);
+  void grow(piece& part, std::int64_t needed, std::int64_t spare) const;
   void complete(piece& part);
   void move_to_place(std::size_t index);
 

@@ -1,5 +1,6 @@
 """Programs whose generated code is easy to get wrong, checked against exact arithmetic."""
 
+import re
 from fractions import Fraction
 
 import jitform as jf
@@ -18,6 +19,12 @@ def test_no_variable_takes_the_name_of_a_type():
         assert [column[0].as_py() for column in result.columns[lead:]] == [
             root * i for i in range(1, 12) for root in (2, 3)
         ]
+
+
+def test_a_register_is_cleared_before_a_flag_is_set_in_it():
+    options = {"target": "cpu:x86-64-v3", "compile_only": True}
+    program = jf.TransformProgram({"s": pa.string_view()}, "s::BIGINT", **options)
+    assert re.search(r"movl\s+\$0, %\w+\n\s+\w+\s+set", program.explain(assembly=True))
 
 
 def test_every_lane_of_a_vector_takes_its_own_branch():
