@@ -252,6 +252,20 @@ def test_a_clean_file_gives_duckdbs_values_without_a_note(read, attempt, tmp_pat
             [],
             [dt.datetime(2024, 1, 1, tzinfo=dt.UTC)] * 3,
         ),
+        *[
+            (f'x\n"{text}"\n', flags, [value])
+            for text, value, kind in [
+                (
+                    "1/31/2024 5:45:10.123 PM",
+                    dt.datetime(2024, 1, 31, 17, 45, 10, 123_000),
+                    "TIMESTAMP",
+                ),
+                ("Jan 31, 2024, 5:45\u202fPM", dt.datetime(2024, 1, 31, 17, 45), "TIMESTAMP"),
+                ("5:45\u202fPM", dt.time(17, 45), "TIME"),
+                ("12:45:10.5\u00a0am", dt.time(0, 45, 10, 500_000), "TIME"),
+            ]
+            for flags in ([], ["--schema", f"x {kind}"])
+        ],
         ("x\n9:05\n5:30 PM\n", [], [dt.time(9, 5), dt.time(17, 30)]),
         (
             'x\n"Sept 3, 2024"\nOCTOBER 4 9999 1:02pm\n',
@@ -280,6 +294,8 @@ def test_values(read, content, flags, expected):
     ("content", "flags", "message"),
     [
         ("", [], "the file is empty"),
+        ("5:45\u202fPM\n6:45\u202fAM\n", [], "looks like data"),
+        ('"Jan 31, 2024, 5:45 PM"\n"Feb 1, 2024, 6:45 AM"\n', [], "looks like data"),
         ("x\n03/04/2024\n", [], "'03/04/2024', which can be read in two ways. Pass --date-order"),
         ("x;y\n7;a\n1,250;b\n", [], "'1,250', which can be read in two ways. Pass --decimal"),
         ("x;y\n\u22121,250;b\n", [], "Pass --decimal"),
@@ -362,12 +378,40 @@ def test_one_late_value_decides_a_column_of_usual_ones(read, monkeypatch, usual,
 
 
 @pytest.mark.parametrize(
-    ("kind", "usual", "late"), [("TINYINT", "7", "300"), ("DECIMAL(4, 1)", "0.5", "0.25")]
+    ("kind", "usual", "late"),
+    [
+        ("TINYINT", "7", "300"),
+        ("UINTEGER", "7", "-1"),
+        ("DECIMAL(4, 1)", "0.5", "0.25"),
+        ("DECIMAL(5, 2)", "7", "12345"),
+        ("DECIMAL(5, 2)", "0.5", "12345.5"),
+        ("TIMESTAMP_NS", "2024-01-31", "9999-12-31"),
+        ("TIMESTAMP_S", "2024-01-31 00:00:00", "2024-01-31 00:00:00.5"),
+    ],
 )
 def test_a_late_value_must_fit_the_declared_type(attempt, monkeypatch, kind, usual, late):
     monkeypatch.setattr(csv_input, "CHUNK", 1)
     done = attempt("x,y\n" + f"{usual},p\n" * 5 + f"{late},p\n", "--schema", f"x {kind}")
     assert f"row 6 of column `x` holds '{late}', which is not a value" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--null", "?"]], ids=["typed by pyarrow", "as text"])
+@pytest.mark.parametrize(
+    ("usual", "far"),
+    [
+        ("2024-01-31", "9999-12-31"),
+        ("2024-01-31 00:00:00", "9999-12-31 00:00:00"),
+        ("2024-01-31 00:00:00Z", "1600-01-01 00:00:00Z"),
+    ],
+)
+def test_late_nanoseconds_and_far_years_are_text(read, attempt, monkeypatch, usual, far, flags):
+    monkeypatch.setattr(csv_input, "CHUNK", 1)
+    fine = "2024-01-31 00:00:00.123456789" + "Z" * usual.endswith("Z")
+    for one, other in (far, fine), (fine, far):
+        values = [usual, usual, one, usual, other]
+        content = "x,y\n" + "".join(f"{value},p\n" for value in values)
+        assert read(content, *flags)["x"] == values
+        assert "row 5 of column `x` holds" in attempt(content, *flags).stderr
 
 
 def test_a_late_stray_word_is_named_by_its_row(attempt, monkeypatch):

@@ -11,8 +11,8 @@ from jitform._cli.request import LONGEST_RECORD, Request
 
 QUOTED = r'"[^"]*+(?:""[^"]*+)*"(?!")'
 _is_value = re.compile(
-    r"(?i)[-+($€£.]*\d(?:[-+\d.,:/ %)Z]|[eT][-+]?\d|[ap]m$)*|true|false"
-    r"|(?:\d\d?[- ][a-z]{3,9}|[a-z]{3,9} \d\d?,?)[- ]\d\d[\d: ]*"  # Dates with a month's name.
+    r"(?i)[-+($€£.]*\d(?:[-+\d.,:/ \xa0\u202f%)Z]|[eT][-+]?\d|[ap]m$)*|true|false"
+    r"|(?:\d\d?[- ][a-z]{3,9}|[a-z]{3,9} \d\d?,?)[- ]\d\d[\d:.,\s]*(?:[ap]m)?"  # Months' names.
     r"|[\w.+-]+@[\w-]+\.[\w.-]+|\w+://\S+|[\da-f-]{16,}"  # Addresses, UUIDs and hashes.
 ).fullmatch
 

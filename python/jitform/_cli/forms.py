@@ -51,7 +51,9 @@ def _numbers(is_declared: bool) -> list[Form]:
         Form(pa.int64(), sign + digits, x, usual=short),
         Form(pa.decimal128(38, 0), rf"{sign}(0|[1-9]\d{{0,37}})", x),
         Form(pa.float64(), real, x, POINT, usual=f"{short}|{fraction}"),
-        Form(pa.string(), short + r"|\d{1,3}(\.\d{1,3}){3}"),  # IP addresses are not billions.
+        Form(
+            pa.string(), r"-?(0|[1-9]\d*)|\d{1,3}(\.\d{1,3}){3}"
+        ),  # IP addresses are not billions.
     ]
     for mark, other in [(".", ","), (",", ".")]:
         groups = f"{other}'\u2019\u00a0\u202f"  # Apostrophes and no-break spaces too.
@@ -79,10 +81,19 @@ ISO_TIMES += [Form(pa.timestamp(unit), _NAIVE, usual=_NAIVE) for unit in _UNITS]
 ISO_TIMES += [Form(pa.timestamp(unit, "UTC"), _ZONED, usual=_ZONED) for unit in _UNITS]
 
 
+def usual_of(forms: list[Form]) -> str:
+    """The first form's usual values that rule out none of the others."""
+    if is_decimal(forms[0].type):
+        return ""  # pyarrow's CSV parser checks the bounds of every other type.
+    has_nanoseconds = any(is_timestamp(f.type) and f.type.unit == "ns" for f in forms)
+    return forms[0].usual.replace(r"\d{4}", r"(1[7-9]|2[01])\d\d" if has_nanoseconds else r"\d{4}")
+
+
 def _strptime(day: str, unit: str = "us") -> str:
     """SQL for a day and any time. It cuts `31-January-2024 5:45pm` into `31 Jan 2024 5 45 pm`."""
     words = r"regexp_replace(x, '(\d+)T?\W*|([a-z]{2,3})\w*\W*', '\1\2 ', 'gi')"
-    clocks = ["", "%H %M", "%H %M %S", f"%H %M %S {_UNITS[unit]}", "%I %M %p", "%I %M %S %p"]
+    tails = ["%M", "%M %S", f"%M %S {_UNITS[unit]}"]
+    clocks = ["", *(f"%H {tail}" for tail in tails), *(f"%I {tail} %p" for tail in tails)]
     formats = [f"{day} {clock}".strip() for clock in clocks if day or clock]
     return f"strptime({words}, {[f.replace('%Y', '%y') for f in formats] + formats})"
 
@@ -91,7 +102,7 @@ def _times(is_declared: bool, has_order: bool) -> list[Form]:
     year = r"\d\d(\d\d)?" if is_declared else r"\d{4}"  # Two digits may be no year at all.
     mark = "[-/.]" if has_order else "[-/]"
     month = f"(?i:{'|'.join([*month_abbr[1:], *month_name[1:], 'Sept'])})"
-    clock = rf"({_CLOCK}|\d\d?(:\d\d){{1,2}} ?(?i:[ap]m))"
+    clock = f"{_CLOCK}([ \u00a0\u202f]?(?i:[ap]m))?"
     apart = rf"{_DAY} {_CLOCK} (UTC|Z|[-+]\d\d:?\d\d)"
     closed_up = r"regexp_replace(replace(x, 'UTC', 'Z'), ' ([-+Z])', '\1')"
     forms = ISO_TIMES + [Form(pa.timestamp(unit, "UTC"), apart, closed_up) for unit in _UNITS]
@@ -105,7 +116,8 @@ def _times(is_declared: bool, has_order: bool) -> list[Form]:
         (rf"{month} \d\d?,? {year}", "%b %d %Y", "", "Jan 31, 2024"),
         *[(r"\d{8}", "%Y%m%d", "", "")] * is_declared,
     ]:
-        how, timed = (convention, example and f"dates like {example}"), f"{pattern}([T ]{clock})?"
+        how = convention, example and f"dates like {example}"
+        timed = f"{pattern}((T|,? ){clock})?"
         forms += [Form(pa.date32(), pattern, f"{_strptime(day)}::DATE", *how)]
         forms += [Form(pa.timestamp(u), timed, f"{_strptime(day, u)}::TEXT", *how) for u in _UNITS]
     return forms + [Form(pa.time64(unit), clock, _strptime("", unit)) for unit in _UNITS]

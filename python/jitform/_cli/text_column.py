@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from jitform._cli.digits import Digits, has_changed
-from jitform._cli.forms import COMMA, NULL_WORDS, POINT, Form, forms_for
+from jitform._cli.forms import COMMA, NULL_WORDS, POINT, Form, forms_for, usual_of
 from jitform._cli.request import Request
 
 Scan = Callable[[], Iterable[pa.RecordBatch]]
@@ -36,12 +36,17 @@ class Column:
             is_word = pc.is_in(texts, self.null_words)
             self.words.update(texts.filter(is_word).to_pylist())
             values = pc.if_else(is_word, None, texts)
-            # Whatever a plain form takes, the forms that have come through with it take too.
-            if values.null_count < len(values) and not (self.usual and self.forms[0].fits(values)):
+            if values.null_count < len(values) and not self._is_usual(values):
                 self._narrow(values)
             if self.type in _NUMBERS and self.declared is None and not self.may_round:
                 self.may_round = has_changed(self.forms[0].respelled(values))
         self.rows += len(texts)
+
+    def _is_usual(self, values: pa.Array) -> bool:
+        """Whether all the forms fit. Of plain numbers they take any, and of years only some."""
+        pattern = "" if self.type in _NUMBERS else f"^({self.usual})$"
+        is_like = self.usual and not pc.match_substring_regex(values, pattern).false_count
+        return bool(is_like) and self.forms[0].fits(values)
 
     def _narrow(self, values: pa.Array) -> None:
         """Keeps the forms that fit. With none, it names the value that spoils the nearest."""
@@ -50,7 +55,7 @@ class Column:
         self.forms = [form for form in self.forms if not misses[form] and form.fits(values)]
         if self.forms:
             self.type = self.forms[0].type
-            self.usual = self.forms[0].usual if len(self._conventions()) < 2 else ""
+            self.usual = usual_of(self.forms) if len(self._conventions()) < 2 else ""
             marked = values.filter(search(values, r"([.,]|\d[-/])\d"))
             self.example = self.example or "".join(marked[:1].to_pylist())
             return
