@@ -5,6 +5,7 @@ import gzip
 import json
 import subprocess
 import sys
+from argparse import Namespace
 from decimal import Decimal
 
 import duckdb
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from jitform._cli import json_input, json_objects
+from jitform._cli.request import Request
 
 
 @pytest.fixture
@@ -71,15 +73,63 @@ ROWS = [{"n": 10, "s": 'é}, {"n": 3}]\n', "l": [{"k": 0.5}]}, {"n": 20, "s": ""
         (json.dumps(ROWS), "utf-8-sig"),
         (json.dumps(ROWS, indent=2, ensure_ascii=False).replace("\n", "\r\n"), "utf-16"),
         ("".join(json.dumps(row, indent=2) + "\n" for row in ROWS), "utf-8"),
+        ("".join(json.dumps(row, indent=2).replace("{\n", "{ \n") for row in ROWS), "utf-8"),
+        (json.dumps(ROWS[0]) + "\n" + json.dumps(ROWS[1], indent=0), "utf-8"),
+        ("\n".join(json.dumps(row).replace(', "s"', ',\n "s"') for row in ROWS), "utf-8"),
     ],
-    ids=["array", "indented array", "indented objects"],
+    ids=["array", "indented array", "indented", "closed up", "indented later", "wrapped"],
 )
 def test_json_objects_need_no_line_of_their_own(read, monkeypatch, text, encoding):
     files = {"in": gzip.compress(text.encode(encoding))}
     for size in 1, 7, 1000:
-        monkeypatch.setattr(json_objects, "CHUNK", size)
         monkeypatch.setattr(json_input, "CHUNK", size)
         assert read(files, "--encoding", encoding) == pa.Table.from_pylist(ROWS).to_pydict()
+
+
+@pytest.mark.parametrize("layout", ["%s\n%s", "[ %s  ,  %s ]\n"])
+def test_json_may_be_cut_anywhere(tmp_path, layout):
+    row = r'{"s": "\ud83d\ude00\\", "l": [-Infinity, 1.5e-3], "b": false}'
+    (tmp_path / "in").write_text(layout % (row, row))
+    request = Request(Namespace(encoding="utf-8"), pa.schema([]), path=str(tmp_path / "in"))
+    for cut in range(2 * len(row) + 10):
+        blocks = json_objects.read_blocks(request, 16 * cut + 1, lambda _: None)
+        rows = [each for _, found in blocks for each in found]
+        assert rows == [{"s": "😀\\", "l": ["-Infinity", "1.5e-3"], "b": False}] * 2
+
+
+def test_json_objects_span_lines_in_a_long_file(read):
+    assert read({"in": '{"a":1,\n "b":[2,\n3]}\n' * 9000}) == {
+        "a": [1] * 9000,
+        "b": [[2, 3]] * 9000,
+    }
+    wrapper = '{"rows": [' + '{"a": 1},\n' * 9000 + '{"a": 1}]}'
+    assert read({"in": wrapper}) == {"rows": [[{"a": 1}] * 9001]}
+
+
+def test_a_long_json_object_is_decoded_in_linear_time(read, monkeypatch):
+    text, lengths, decode = json.dumps({"l": ["p"] * 9000}, indent=2), [], json_objects._decode
+    monkeypatch.setattr(json_input, "CHUNK", 100)
+    monkeypatch.setattr(json_objects, "_decode", lambda *x: lengths.append(len(x[0])) or decode(*x))
+    assert read({"in": text}) == {"l": [["p"] * 9000]}
+    assert sum(lengths) < 5 * len(text)
+
+
+def test_only_a_json_object_that_spans_lines_is_limited(read, attempt, monkeypatch):
+    monkeypatch.setattr(json_input, "CHUNK", 100)
+    monkeypatch.setattr(json_objects, "LONGEST_RECORD", 1000)
+    row = {"l": ["p"] * 300}
+    assert read({"in": json.dumps(row)}) == {"l": [row["l"]]}
+    text = json.dumps(row, indent=0)
+    assert "row 1 is an object of more than" in attempt({"in": text}).stderr
+    error = "Expecting ',' delimiter (line 4 of the row, at '\"p\","
+    assert error in attempt({"in": text.replace(",", "", 1)}).stderr
+
+
+@pytest.mark.parametrize("files", [{"in.json": "[]"}, {"in": " [\n]\n"}, {"in.jsonl": "\n"}])
+def test_json_without_rows_needs_a_schema(read, attempt, files):
+    assert "the file has no rows" in attempt(files).stderr
+    assert read(files, "--schema", "a INT") == {"a": []}
+    assert read(files | {"more": '[{"a": 1}]'}, "--schema", "a INT") == {"a": [1]}
 
 
 FILLER = f'{{"a": 1, "d": "2024-03-04", "p": "{"p" * 1000}"}}\n' * 1500
@@ -203,7 +253,10 @@ def test_files_of_any_format_join_by_name_in_common_types(read, tmp_path):
         ({"1": "a\n0.5\n", "2": "a\n12345678901234567.89\n"}, "a", "its type in --schema"),
         ({"1": "a\n0.5\n", "2": "a\n9007199254740993\n"}, "a", "--schema declares a type"),
         ({"j": '[{"a": 1}, {"a": 2}'}, "a", "j: row 3, '': JSON parse error"),
-        ({"j": '[{"a": 1}, 2]'}, "a", "j: row 2, ', 2]': JSON parse error"),
+        ({"j": '[{"a": 1}, 2]'}, "a", "j: row 2, '2]': JSON parse error: a row must be an"),
+        ({"j": '[{"a": 1},]'}, "a", "j: row 2, ',]': JSON parse error"),
+        ({"j": '[{"a": 1},'}, "a", "j: row 2, '': JSON parse error"),
+        ({"j": '[{"a": 1}\n{"a": 2}]'}, "a", "JSON parse error: Expecting ','"),
         ({"j": '[{"a": 1}, {"a" 2}]'}, "a", "j: row 2, "),
         ({"j": '[{"a": 1}]\n[{"a": 2}]'}, "a", "j: row 2, "),
         ({"j": '[{"a": 1}, {"a": 1, "a": 2}]'}, "a", "has a key twice"),

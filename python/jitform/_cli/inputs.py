@@ -16,8 +16,7 @@ import pyarrow as pa
 from jitform._cli.arrow_input import open_ipc, open_parquet
 from jitform._cli.csv_input import open_csv
 from jitform._cli.forms import ISO_TIMES, forms_for
-from jitform._cli.json_input import open_json_lines
-from jitform._cli.json_objects import as_json_lines
+from jitform._cli.json_input import open_json
 from jitform._cli.request import NOT_TEXT, Request, Source
 from jitform._cli.text_column import Column, settle
 from jitform._data.values import MAX_DIGITS
@@ -28,6 +27,7 @@ _FORMAT = re.compile(
     # Before Arrow 0.15 a stream began with a length, and the offset of a flatbuffer's root.
     rb"|(?P<arrow>ARROW1\0\0)|(?P<arrows>\xff{4}|...\0[\x04\x08\x0c\x10\x14]\0{3})"
 )
+_JSON = re.compile(r'\[\s*(\{|\]\s*$)|\{\s*["}\r\n]')
 
 
 def open_inputs(request: Request, scratch: Path) -> list[Source]:
@@ -38,7 +38,7 @@ def open_inputs(request: Request, scratch: Path) -> list[Source]:
         for name, partition in zip(names, _partitions(names, request), strict=True)
     ]
     parquet = open_parquet([file for file, kind in located if kind == "parquet"])
-    sources = [next(parquet) if k == "parquet" else _open(file, k, scratch) for file, k in located]
+    sources = [next(parquet) if k == "parquet" else _open(file, k) for file, k in located]
     schema = _wanted_schema(sources[0])
     for source in sources[1:]:
         schema = _common_schema(schema, source, sources[0].request.name)
@@ -98,7 +98,7 @@ def _format(request: Request) -> str | None:
     return found.lastgroup if (found := _FORMAT.match(start)) else None
 
 
-def _open(request: Request, kind: str | None, scratch: Path) -> Source:
+def _open(request: Request, kind: str | None) -> Source:
     if kind in {"arrow", "arrows"}:
         return open_ipc(request, is_stream=kind == "arrows")
     if kind is not None:
@@ -109,10 +109,8 @@ def _open(request: Request, kind: str | None, scratch: Path) -> Source:
         start = file.read(256).removeprefix("\ufeff").lstrip()
     if "\0" in start[:4] or "\n\0" in start:  # UTF-16 without a mark may pass for UTF-8.
         raise request.refusal(NOT_TEXT.format(request.options.encoding))
-    if re.match(r"\[\s*\{|\{[\r\n]", start):
-        return open_json_lines(as_json_lines(request, scratch, is_array=start[0] == "["))
-    is_json = re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", request.name) or re.match(r'\{\s*["}]', start)
-    return open_json_lines(request) if is_json else open_csv(request)
+    is_json = re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", request.name) or _JSON.match(start)
+    return open_json(request) if is_json else open_csv(request)
 
 
 def _wanted_schema(source: Source) -> pa.Schema:

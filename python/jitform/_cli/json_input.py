@@ -1,10 +1,9 @@
-"""Reads JSON Lines in two passes, so that a key or a type may show only late in the file.
+"""Reads JSON in two passes, so that a key or a type may show only late in the file.
 
 pyarrow parses each block that fits the types found so far. Python parses the others, because
 pyarrow's own inference takes memory for every key in every row, and stops where a type changes.
 """
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -18,6 +17,7 @@ import pyarrow.json
 
 from jitform._cli.digits import LONG, Digits, has_changed
 from jitform._cli.forms import ISO_TIMES
+from jitform._cli.json_objects import read_blocks
 from jitform._cli.request import CHUNK, Request, Source
 from jitform._cli.spelling import Number, json_text
 from jitform._cli.text_column import Column, settle
@@ -56,21 +56,29 @@ class _Shape:
         return _SCALARS.get(tuple(self.kinds), pa.string())
 
 
-def open_json_lines(request: Request) -> Source:
+def open_json(request: Request) -> Source:
     shapes, rows = _survey(request, counts_digits=False)
+    if not (rows or request.columns):
+        raise request.refusal("the file has no rows. --schema declares its columns")
+    if not rows:
+        return Source(request, request.columns, iter(()), rows)
     needed = request.needed(list(shapes))
     types = {name: _parsed_as(shapes[name], name, needed[name], request) for name in needed}
     texts = [Column(n, needed[n], request, *ISO_TIMES) for n in needed if types[n] == pa.string()]
 
     def scan() -> Iterator[pa.RecordBatch]:
         row = pa.struct(types)  # Each key, at any depth, takes memory even in rows that lack it.
-        for block in request.blocks(min(CHUNK, 2**26 // (str(row).count(":") + 1))):
-            if (values := _parsed(block, row, "ignore")) is None:
-                with request.blaming():
-                    values = pa.array([_fitted(x, row) for x in _objects(block, 0, request)], row)
+        size = min(CHUNK, 2**26 // (str(row).count(":") + 1))
+        for _, found in read_blocks(request, size, lambda block: _parsed(block, row, "ignore")):
+            with request.blaming():
+                is_arrow = isinstance(found, pa.Array)
+                values = found if is_arrow else pa.array([_fitted(x, row) for x in found], row)
             yield pa.RecordBatch.from_struct_array(values)
 
-    forms = settle(texts, lambda: takewhile(lambda _: any(c.forms for c in texts), scan()))
+    def while_open() -> Iterator[pa.RecordBatch]:
+        return takewhile(lambda _: any(c.forms for c in texts), scan())
+
+    forms = settle(texts, while_open) if texts else {}
     found = dict.fromkeys(shapes, pa.null()) | types | {c.name: c.type for c in texts}
     return Source(request, pa.schema(found), scan(), rows, forms)
 
@@ -90,10 +98,13 @@ def _survey(request: Request, counts_digits: bool) -> tuple[dict[str, _Shape], i
     """Each key's shape, and the number of rows. To count digits, Python must parse them all."""
     shapes: dict[str, _Shape] = defaultdict(_Shape)
     row, rows, may_round = pa.struct([]), 0, False
-    for block in request.blocks(shows_bar=True):
+
+    def parse(block: str) -> Any:
         is_sparse = str(row).count(":") * block.count("{") > 2**23  # Keys times objects.
-        if counts_digits or is_sparse or (found := _parsed(block, row, "error")) is None:
-            found = _objects(block, rows, request)
+        return None if counts_digits or is_sparse else _parsed(block, row, "error")
+
+    for block, found in read_blocks(request, CHUNK, parse, shows_bar=True):
+        if isinstance(found, list):
             keys = {key: None for each in found for key in each}
             if len(shapes.keys() | keys) > _MOST_KEYS:  # Then unused keys are forgotten.
                 keys = request.needed(list(keys))
@@ -118,29 +129,8 @@ def _parsed(block: str, row: pa.StructType, other_keys: str) -> Any:
         return None
 
 
-def _objects(block: str, rows_before: int, request: Request) -> list[dict[str, Any]]:
-    def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
-            raise ValueError("an object has a key twice")
-        return found
-
-    decode = json.JSONDecoder(parse_float=Number, parse_constant=Number, object_pairs_hook=distinct)
-    rows: list[dict[str, Any]] = []
-    search, end = re.compile(r"[^\s\ufeff\x1a][^\r\n]{0,59}").search, 0
-    while start := search(block, end):
-        try:
-            row, end = decode.raw_decode(block, start.start())
-            if not isinstance(row, dict):
-                raise ValueError("a row must be an object")
-        except (ValueError, RecursionError) as cause:
-            why = f"{start[0]!r}: JSON parse error: {getattr(cause, 'msg', cause)}"
-            raise request.refusal(f"row {rows_before + len(rows) + 1}, {why}") from None
-        rows.append(row)
-    return rows
-
-
 def _fitted(value: Any, kind: pa.DataType) -> Any:
-    if value is None or kind in _SCALARS.values():
+    if value is None or type(value) is str or kind in _SCALARS.values():
         return value
     if pa.types.is_struct(kind):
         return {field.name: _fitted(value.get(field.name), field.type) for field in kind}
@@ -149,4 +139,6 @@ def _fitted(value: Any, kind: pa.DataType) -> Any:
     if pa.types.is_list(kind):
         return [_fitted(item, kind.value_type) for item in value]
     text = value if isinstance(value, str) else json_text(value)
-    return {pa.string(): str, pa.float64(): float}.get(kind, Decimal)(text)
+    if pa.types.is_decimal(kind):
+        return Decimal(text)
+    return float(text) if pa.types.is_floating(kind) else str(text)
