@@ -1,5 +1,6 @@
 """What the command leaves behind and prints: replaced files, descriptors, signals and escapes."""
 
+import ctypes
 import os
 import signal
 import stat
@@ -112,6 +113,23 @@ def test_a_signal_ends_a_write_that_waits_for_a_reader():
         wait_until(job, lambda: catches(job, signal.SIGTERM) and ") S " in state.read_text())
         job.terminate()
         assert (job.wait(60), job.stderr.read()) == (-signal.SIGTERM, b"")
+
+
+def test_a_signal_that_another_thread_takes_ends_that_wait_too():
+    os.mkfifo("pipe")
+    with start(*WRITERS["convert"], "pipe") as job:
+        try:
+            tasks = Path(f"/proc/{job.pid}/task")
+
+            def signal_the_others():
+                others = {int(task.name) for task in tasks.iterdir()} - {job.pid}
+                return any(tgkill(job.pid, other, signal.SIGTERM) == 0 for other in others)
+
+            tgkill = ctypes.CDLL(None).tgkill
+            wait_until(job, lambda: catches(job, signal.SIGTERM) and signal_the_others())
+            assert job.wait(60) == -signal.SIGTERM
+        finally:
+            job.kill()
 
 
 def test_escape_codes_in_names_never_reach_the_terminal(command, run):

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <stop_token>
 #include <thread>
@@ -24,8 +25,11 @@ class interruption {
 
  private:
   static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
+  static constexpr int nudge = SIGURG;  // By default it does nothing.
 
   std::array<struct sigaction, signals.size()> earlier_{};
+  struct sigaction earlier_nudge_{};
+  std::atomic<bool> is_over_{false};
   std::stop_source source_;
   std::thread watcher_;  // A signal handler may not request a stop itself.
 };
