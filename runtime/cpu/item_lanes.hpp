@@ -92,11 +92,11 @@ class item_lanes {
 
   /// Writes `few_items` of `from`, first those at these places, which count from 1.
   template <class Item>
-  JITFORM_INLINE void take(list from, char* to) const {
+  JITFORM_INLINE void take(list from, void* to) const {
     lanes<T> const places = filled(1);
 #pragma clang loop unroll(full)
     for (int i = 0; i < few_items; ++i)
-      reinterpret_cast<cell<Item>*>(to)[i].value = value_at<Item>(from, places[i] - 1);
+      static_cast<cell<Item>*>(to)[i].value = value_at<Item>(from, places[i] - 1);
   }
 
   /// Floats are added from the left.
@@ -144,7 +144,8 @@ class item_lanes {
   JITFORM_INLINE void store(char* to) const { __builtin_memcpy(to, &values_, sizeof values_); }
 
   /// The same, but first those that are present, end to end.
-  JITFORM_INLINE void pack(char* to) const {
+  JITFORM_INLINE void pack(void* start) const {
+    auto* to = static_cast<char*>(start);
 #ifdef __AVX512F__
     using part = either<sizeof(T) == 4, int __attribute__((vector_size(64))),
                         long long __attribute__((vector_size(64)))>;

@@ -44,7 +44,8 @@ class offset_heads : public follower {
     modular<Offset> last = 0;
     for (i64 lane = 0; lane < block_rows; ++lane)
       last = __builtin_elementwise_max(last, modular<Offset>(offsets_[first + lane]));
-    return size_ >= 8 * Words && u64{last} <= u64(size_ - 8 * Words) && Offset(last) >= 0;
+    constexpr i64 read = i64{8} * Words;
+    return size_ >= read && u64{last} <= u64(size_ - read) && Offset(last) >= 0;
   }
 
   /// The CPU does not see far enough ahead by itself where each row is most of a line of the cache.

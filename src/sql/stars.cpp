@@ -48,8 +48,13 @@ std::vector<named_value> expression_parser::read_star() {
   token const& place = tokens_.peek();
   token const& word = tokens_.peek(place.is("not") ? 1 : 0);
   if (!word.is("like") && !word.is("ilike") && !word.is("similar") && !word.is("glob")) return all;
-  return columns_where(place, std::move(all),
-                       [&](expr const& name) { return read_infix(*peek_infix(), name); });
+  std::vector kept = columns_where(place, std::move(all), [&](expr const& name) {
+    // As in DuckDB, this form alone searches the name.
+    if (!tokens_.accept({"similar", "to"})) return read_infix(*peek_infix(), name);
+    return apply(place, "regexp_matches", {name, read_right_side(precedence::membership)});
+  });
+  if (kept.empty()) tokens_.fail(place, error_code::type, "no column's name matches this pattern");
+  return kept;
 }
 
 // The condition is a program of its own, which is run on the names.

@@ -36,6 +36,14 @@ def agree(table, calls, zone="UTC"):
         assert [row for row in rows if row[1] != row[2]][:3] == [], call
 
 
+def test_days_and_hours_that_are_computed_from_literals_stay_apart():
+    table = pairs(pa.timestamp("us", "UTC"))
+    table = table.append_column("n", pa.array([1 + i % 2 for i in range(len(table))], pa.int32()))
+    widths = ["n * INTERVAL 1 DAY", "if(n = 1, INTERVAL 1 DAY, INTERVAL 24 HOUR)"]
+    calls = [f"time_bucket({width}, a, '{ZONE}')" for width in widths]
+    agree(table, [*calls, "a + date_trunc('day', INTERVAL 36 HOUR)"])
+
+
 @pytest.mark.parametrize("zone", [None, ZONE])
 def test_date_sub_counts_whole_parts(zone):
     parts = ["year", "quarter", "month", "week", "day", "hour", "second"]

@@ -166,6 +166,7 @@ def test_json_is_compared_as_duckdb_compares_it():
     calls += ["n BETWEEN (j -> 'a') AND (j -> 'y')", "(j -> 'y') BETWEEN '1' AND 9"]
     calls += ["(j -> 'y') IN (7, 8)", "(j -> 'y') NOT IN ('7.4', '1')", "nullif(j -> 'y', 12)"]
     calls += ["CASE j -> 'y' WHEN 12 THEN 'a' END", "if(j -> 'b', 1, 2)", "NOT (j ->> 'b')"]
+    calls += ["(j -> 'd') < TIMESTAMP '2024-01-02'", "(j -> 'd') = TIMESTAMP '2024-01-02'"]
     assert_same(EVENTS, calls)
 
 

@@ -126,7 +126,7 @@ def test_a_small_file_cannot_ask_for_vast_constants(compile_only):
     }
     for saved in folded, json.dumps(null):
         message = refusal("run_bytes", jf.load, saved, compile_only=compile_only)
-        assert f"constant cells take {8 * GIB} bytes, more than {GIB}" in message
+        assert f"constant tensors take {8 * GIB} bytes, more than {GIB}" in message
 
 
 def test_cells_on_the_way_to_a_constant_count():

@@ -51,6 +51,8 @@ def values(result):
         "* LIKE 'a%'",
         "* EXCLUDE (a) NOT ILIKE 'R'",
         "* SIMILAR TO '.b'",
+        "* SIMILAR TO 'b'",
+        "* NOT SIMILAR TO 'b|r'",
         "unnest(r), main.abs(a) AS size",
     ],
 )
@@ -58,6 +60,11 @@ def test_several_columns_and_qualified_names(select):
     ours, theirs = jf.transform(TABLE, select), duckdb_result(select)
     assert ours.column_names == theirs.column_names
     assert values(ours) == values(theirs)
+
+
+def test_a_pattern_that_names_no_column_is_an_error():
+    with pytest.raises(jf.Error, match="no column's name matches"):
+        jf.transform(TABLE, "a, * LIKE 'z%'")
 
 
 def test_a_star_reaches_into_inner_structs():

@@ -98,7 +98,7 @@ def test_a_mapped_column_meets_limits_and_failures_as_others_do():
 def test_long_rows_at_the_start_do_not_make_a_result_hold_more_than_it_needs(threads):
     batch = pa.record_batch({"s": ["ab" * 250] * 4096 + [""] * 500_000})
     program = jf.TransformProgram(
-        batch.schema, "reverse(s)", threads=threads, limits={"run_bytes": 16 << 20}
+        batch.schema, "reverse(s)", threads=threads, limits={"run_bytes": 16 << 20}, compile="never"
     )
     usage = jf.RunUsage()
     result = program.run(batch, jf.RunOptions(usage=usage))

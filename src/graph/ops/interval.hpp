@@ -43,6 +43,8 @@ std::optional<interval> interval_of(expr const& value);
 
 /// An int64: the field `month`, `day` or `nanosecond` as it is stored.
 expr interval_field(expr const& value, rt::times::part field);
+/// Where a duration is computed from literals like `INTERVAL 1 DAY`, their days stay days.
+expr as_calendar_interval(expr const& length);
 /// As `date_part` gives it; nothing if an interval has no such part.
 std::optional<expr> interval_part(expr const& value, rt::times::part part);
 /// Its whole `unit`s, with 30 days to a month.

@@ -1,5 +1,5 @@
-// Comparisons with JSON. As in DuckDB, it is read as a number or a boolean that it is compared
-// with. Anything else is cast to JSON, and then the texts are compared.
+// Comparisons with JSON. As in DuckDB, it is read as a number, a boolean or a time that it is
+// compared with. Anything else is cast to JSON, and then the texts are compared.
 #include "graph/ops/groups.hpp"
 #include "graph/ops/json.hpp"
 #include "graph/ops/rules.hpp"
@@ -15,7 +15,8 @@ std::optional<expr> compared(std::string_view spelling, operand_list operands) {
   std::vector<expr> typed;
   for (expr const& operand : operands) {
     data_type const own = widened(logical_type(operand));
-    if (is_number(own) || is_boolean(own)) typed.push_back(operand);
+    if (is_number(own) || is_boolean(own) || is_temporal(own) || is_interval(own))
+      typed.push_back(operand);
   }
   std::optional const type = typed.empty() ? string : common_type(typed);
   if (!type) return std::nullopt;

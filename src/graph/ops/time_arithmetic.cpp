@@ -127,7 +127,6 @@ class calendar_length {
     return finder.has_days_ ? std::optional{std::move(made)} : std::nullopt;
   }
 
- private:
   expr of(expr const& length) {
     constexpr int most_nodes = 1000;  // They may be shared, and this recurses.
     if (auto const literal = interval_of(length)) {
@@ -143,6 +142,7 @@ class calendar_length {
     return is_choice ? jitform::bind(name, operands).front() : operands[0] * operands[1];
   }
 
+ private:
   bool has_days_ = false;
   int nodes_ = 0;
 };
@@ -277,6 +277,11 @@ constexpr operation rows[] = {
 };
 
 }  // namespace
+
+expr as_calendar_interval(expr const& length) {
+  return is_duration(length.type()) ? calendar_length{}.of(length)
+                                    : convert(length, month_day_nano_interval);
+}
 
 // Days that end in a repeated hour keep their offset if they can.
 expr plus_whole_days(expr const& time, expr const& length) {

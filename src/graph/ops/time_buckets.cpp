@@ -43,7 +43,7 @@ bucket_width width_of(expr const& given, data_type const& time) {
   auto const text = constant_text(given);
   if (auto const literal = text ? interval_from(*text) : interval_of(given))
     return literal_width(*literal, time);
-  expr const width = convert(given, month_day_nano_interval);
+  expr const width = as_calendar_interval(given);
   expr const months = interval_field(width, times::month);
   expr const days = interval_field(width, times::day);
   expr const nanos = interval_field(width, times::nanosecond);

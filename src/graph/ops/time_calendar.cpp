@@ -39,6 +39,8 @@ expr truncated(expr const& value, times::part part) {
 
 // As an interval without months and with its whole days apart, which is how DuckDB has it.
 expr truncated_duration(expr const& length, times::part part) {
+  if (auto const literal = interval_of(length))
+    return truncated_interval(interval_constant(*literal), part);
   if (part < times::week) return only_with(presence(length), interval_constant({}));
   data_type const type = logical_type(length);
   expr const ticks = epoch_count(length, type.unit());

@@ -145,7 +145,8 @@ std::optional<expr> by_part(expr const& name, std::string_view function,
   std::vector<expr> arms;
   for (std::size_t i = 0; i < values.size(); ++i)
     arms.insert(arms.end(), {number == static_cast<std::int64_t>(i), values[i]});
-  return provided(!is_absent(number) || is_absent(name), "the function takes no part of that name",
+  expr const has_null = is_absent(name) || is_absent(values.front());
+  return provided(!is_absent(number) || has_null, "the function takes no part of that name",
                   call("case", arms));
 }
 

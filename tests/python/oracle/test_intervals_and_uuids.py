@@ -111,8 +111,11 @@ def _has_one_answer(term):
         return False  # The text is a part's name, which is no format, interval or UUID.
     if term.name in ("greatest", "least") and term.type == INTERVAL:
         return False  # DuckDB goes by months first, unlike its `<`.
-    if term.type == pa.string() and pa.duration("us") in term.operand_types:
-        return False  # It prints a duration without days.
+    if term.name == "time_bucket" and term.operands[0].sql in TYPES:
+        return False  # One bad width ends its query. test_calendar_functions.py has good ones.
+    shows_fields = term.type == pa.string() or term.name == "date_trunc"
+    if shows_fields and pa.duration("us") in term.operand_types:
+        return False  # To DuckDB, an Arrow duration has no days.
     # Constants alone are the same in every row, and one that fails can crash DuckDB's TRY.
     has_column = any(part.sql in TYPES for part in term.operands)
     is_named = term.name in ("date_part", "date_trunc") or not any(
