@@ -30,6 +30,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 include(cmake/sanitizers.cmake)
+include(cmake/precompiled.cmake)
 
 # Where things are installed. The library and the command find the compiler by relative paths.
 if(SKBUILD AND PROJECT_IS_TOP_LEVEL)

@@ -20,22 +20,3 @@ add_compile_options(${checks} -fno-sanitize-recover=all -gline-tables-only -fno-
                     -Wno-deprecated-declarations)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(${checks})
-
-# This build is for checking, so it should be cheap, and half of it is reading the same headers.
-# Programs and libraries can share them if both are -fPIC, and ccache if they hold no time.
-add_compile_options(-fPIC "SHELL:-Xclang -fno-pch-timestamp")
-set(standard algorithm array atomic charconv chrono cmath filesystem functional map memory mutex
-             optional ranges set span string thread unordered_map variant vector)
-list(TRANSFORM standard REPLACE ".+" "<\\0>")
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-
-add_library(precompiled_for_modules OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/empty.cpp")
-target_precompile_headers(precompiled_for_modules PRIVATE ${standard} <fmt/format.h>)
-target_link_libraries(precompiled_for_modules PRIVATE fmt::fmt)
-
-if(JITFORM_BUILD_TESTS)
-  add_library(precompiled_for_tests OBJECT EXCLUDE_FROM_ALL "${PROJECT_BINARY_DIR}/empty.cpp")
-  target_precompile_headers(precompiled_for_tests PRIVATE ${standard} <gmock/gmock.h>)
-  target_link_libraries(precompiled_for_tests PRIVATE GTest::gmock)
-  target_compile_options(precompiled_for_tests PRIVATE -O0)
-endif()

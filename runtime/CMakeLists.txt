@@ -7,6 +7,7 @@ add_custom_command(OUTPUT embedded.cpp
   DEPENDS ${files} embed.cmake
   VERBATIM)
 jitform_module(runtime SOURCES "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+set_target_properties(jitform_runtime PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 # Only the JIT compiles the runtime. This target is never built: it shows clang-tidy and editors how.
 add_library(jitform_runtime_lint OBJECT EXCLUDE_FROM_ALL lint.cpp)

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -48,7 +49,6 @@ class Precompiled:
         flags += [w for w in words if w == "-DNDEBUG" or w.startswith("-DGTEST")]
         with self.lock:
             if (key := (*flags, *names)) not in self.made:
-                self.folder.mkdir(exist_ok=True)
                 source = self.folder / f"{len(self.made)}.hpp"
                 source.write_text("".join(f"#include <{name}>\n" for name in names))
                 self.made[key] = source.with_suffix(".pch")
@@ -62,13 +62,19 @@ class Tidy:
     def __init__(self, program: str, build: Path) -> None:
         self.program = program
         self.build = build
-        entries = json.loads((build / "compile_commands.json").read_text())
+        # The build's precompiled headers are GCC's, which Clang cannot read.
+        listed = (build / "compile_commands.json").read_text()
+        listed = re.sub(r" -Winvalid-pch| -include \S*cmake_pch.hxx", "", listed)
+        self.folder = build / "lint"
+        self.folder.mkdir(exist_ok=True)
+        (self.folder / "compile_commands.json").write_text(listed)
+        entries = json.loads(listed)
         self.commands: dict[Path, str] = {Path(e["file"]): e["command"] for e in entries}
         self.entries = Counter(Path(e["file"]) for e in entries)
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         self.passed = cache / "jitform-lint"
         self.passed.mkdir(parents=True, exist_ok=True)
-        self.headers = Precompiled(program.replace("clang-tidy", "clang++"), build / "lint")
+        self.headers = Precompiled(program.replace("clang-tidy", "clang++"), self.folder)
         self.version = subprocess.check_output([program, "--version"])
 
     def fingerprint(self, file: Path) -> str:
@@ -90,7 +96,7 @@ class Tidy:
             return True
         # The flags are GCC's, whose own library uses what Clang calls deprecated.
         quieted = ["unknown-warning-option", "deprecated-declarations"]
-        flags = ["-p", str(self.build), "--quiet", *(f"--extra-arg=-Wno-{w}" for w in quieted)]
+        flags = ["-p", str(self.folder), "--quiet", *(f"--extra-arg=-Wno-{w}" for w in quieted)]
         if self.entries[file] == 1:  # Or it is checked with the flags of each.
             flags += [f"--extra-arg={x}" for x in self.headers.flags_for(self.commands[file])]
         done = subprocess.run(

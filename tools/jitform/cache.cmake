@@ -12,3 +12,4 @@ target_link_libraries(jitform_cache_command
   PUBLIC jitform_command_shared jitform_cache CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These files are mostly templates of the two libraries, and the commands wait on the disk.
 target_compile_options(jitform_cache_command PRIVATE -O1)
+jitform_precompiled(jitform_cache_command modules)

@@ -9,3 +9,4 @@ add_library(jitform_command_shared STATIC ${command_shared_sources})
 target_include_directories(jitform_command_shared
   PUBLIC "${CMAKE_CURRENT_LIST_DIR}" "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(jitform_command_shared PUBLIC fmt::fmt)
+jitform_precompiled(jitform_command_shared modules)

@@ -7,6 +7,7 @@ target_include_directories(gpu_test_bodies PRIVATE
   "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/tests")
 target_include_directories(gpu_test_bodies SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
 target_compile_options(gpu_test_bodies PRIVATE -O0)
+jitform_precompiled(gpu_test_bodies tests)
 target_link_libraries(gpu_test_bodies PUBLIC GTest::gmock ${CMAKE_DL_LIBS})
 jitform_test(gpu_dispatch SOURCES cpu_program_test.cpp LIBRARIES gpu_test_bodies jitform)
 

@@ -9,7 +9,7 @@ if(JITFORM_URL)
                        PATCH_COMMAND "${CMAKE_COMMAND}" -E make_directory build)
   block()
     # Only for speed: from this folder, ccache finds the objects of the checkout's own build.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env -C "${CLONE}/build" ccache)
+    list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env -C "${CLONE}/build")
     FetchContent_MakeAvailable(jitform)
   endblock()
 else()
