@@ -14,5 +14,6 @@ jitform_module(exec
   USES backend columns plan runtime threads)
 
 # These loops run over every row, and GCC vectorises them only from this level.
-set_source_files_properties(cpu/mapped_text.cpp cpu/text_rows.cpp PROPERTIES
+set_source_files_properties(cpu/loop_runner.cpp cpu/mapped_text.cpp cpu/output_level.cpp
+  cpu/repeated_text.cpp cpu/text_rows.cpp cpu/turns.cpp PROPERTIES
   COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>)

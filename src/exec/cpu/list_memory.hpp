@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <type_traits>
 
 namespace jitform::cpu {
 
@@ -40,10 +41,15 @@ inline void clear_bit(std::uint8_t* bitmap, std::int64_t bit) noexcept {
 /// Items need not be aligned.
 template <class T>
 T value_at(rt::list const& list, std::int64_t item) noexcept {
-  T value;
-  std::memcpy(static_cast<void*>(&value), list.items + item * std::int64_t{sizeof value},
-              sizeof value);
-  return value;
+  std::byte const* const place = element(list.items, item, sizeof(T));
+  // Copied in one, a struct would go through the stack.
+  if constexpr (std::is_same_v<T, rt::text>) {
+    return {load<char const*>(place), load<std::int64_t>(place, 1), load<char const*>(place, 2)};
+  } else if constexpr (std::is_same_v<T, rt::list>) {
+    return {load<char const*>(place), load<std::int64_t>(place, 1), load<std::uint64_t>(place, 2)};
+  } else {
+    return load<T>(place);
+  }
 }
 
 /// Copies one item or more. `to` may overlap them if it is the lower.
