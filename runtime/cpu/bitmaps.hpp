@@ -51,12 +51,18 @@ class block_flags : public follower {
           -__builtin_convertvector(__builtin_bit_cast(packed, u32(word >> 32 * i)), half);
     }
   }
+  /// In parts as narrow as the loop's stores. A wider load could not take its bytes from those, and
+  /// would wait until they and every earlier store had reached the cache.
   JITFORM_INLINE u64 gather() const {
-    auto const bits_of = [&](int i) JITFORM_LAMBDA -> u64 {
-      return __builtin_bit_cast(
-          u32, __builtin_convertvector(reinterpret_cast<half const*>(bytes_)[i] < 0, packed));
-    };
-    return bits_of(0) | bits_of(1) << 32;
+    using quarter = i8 __attribute__((ext_vector_type(16)));
+    using sixteen = bool __attribute__((ext_vector_type(16)));
+    u64 word = 0;
+#pragma clang loop unroll(full)
+    for (int i = 0; i < 4; ++i) {
+      quarter const part = reinterpret_cast<quarter const volatile*>(bytes_)[i];
+      word |= u64{__builtin_bit_cast(u16, __builtin_convertvector(part < 0, sixteen))} << 16 * i;
+    }
+    return word;
   }
 
  private:
