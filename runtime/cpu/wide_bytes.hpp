@@ -209,7 +209,7 @@ class wide_chunk {
 /// such rows in flight to hide a miss by itself. It reads nothing.
 JITFORM_INLINE void ask_ahead(char const* data) {
   // NOLINTNEXTLINE(*-no-int-to-ptr): an empty row may have no address.
-  __builtin_prefetch(reinterpret_cast<char const*>(reinterpret_cast<u64>(data) + 2048));
+  __builtin_prefetch(reinterpret_cast<char const*>(reinterpret_cast<u64>(data) + 4096));
 }
 
 /// The place of the lowest bit, or 64 if there is none.

@@ -148,12 +148,24 @@ JITFORM_INLINE i64 first_candidate(text s, text part) {
   }
 }
 
+/// Of a part that fits a chunk, and the text from there.
+JITFORM_INLINE bool starts_at(char const* data, text part, char const* limit) {
+  if (native::is_constant(part.size)) return compare_bytes(data, part.data, part.size) == 0;
+  return wide_chunk{{data, part.size, limit}}.starts_with(wide_chunk{part});
+}
+
 /// Three bytes of the part rule out nearly every place, a chunk of places at a time.
 JITFORM_INLINE i64 find_short(text s, text part) {
   constexpr i64 width = wide_chunk::width;
   i64 const places = s.size - part.size + 1;
   stop_poll<scan_interval / 4> poll;  // At worst, each place is compared.
-  i64 at = has_wide_chunks && places > width ? first_candidate(s, part) : 0;
+  i64 at = 0;
+  if (has_wide_chunks && places > width) {
+    // Mostly there is no candidate or it is right, and no branch tells those two apart.
+    at = first_candidate(s, part);
+    bool const is_there = starts_at(s.data + (at < places ? at : 0), part, s.limit);
+    if (is_there | (at >= places)) return at < places ? at : not_found;
+  }
   for (; at < places && poll.goes_on(at); at += width) {
     // The last chunk overlaps the one before.
     if (places >= width) at = at < places - width ? at : places - width;
