@@ -173,9 +173,10 @@ std::optional<expr> interval_part(expr const& value, times::part part) {
   auto const unit = unit_size_of(part);
   if (!unit || part == week) return std::nullopt;
   expr count = interval_field(value, unit->field);
+  if (unit->field == month) count = cast(count, int32);  // It fits, and is divided sooner.
   if (part == quarter || part == month) count = count % 12;
   if (part >= minute) count = count % unit_size_of(part == minute ? hour : minute)->size;
-  return part == quarter ? divided(count, 3) + 1 : divided(count, unit->size);
+  return cast(part == quarter ? divided(count, 3) + 1 : divided(count, unit->size), int64);
 }
 
 expr interval_count(expr const& value, time_unit unit) {

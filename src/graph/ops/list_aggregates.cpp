@@ -166,10 +166,11 @@ expr standard_error(expr const& list) {
   return deviation<false>(list) / call("sqrt", {real_count(list)});
 }
 
-// The mean of that power of the distances from the mean.
-expr moment(expr const& list, int power) {
-  expr const center = mean(reals_in(list));
-  return mean(mapped(reals_in(list), [&](expr const& x) {
+// The mean of that power of the distances from the mean. Equal loops are not merged, so a caller
+// makes each once.
+expr moment(expr const& reals, int power) {
+  expr const center = mean(reals);
+  return mean(mapped(reals, [&](expr const& x) {
     expr const gap = x - center;
     expr result = gap;
     for (int i = 1; i < power; ++i) result = result * gap;
@@ -178,30 +179,31 @@ expr moment(expr const& list, int power) {
 }
 
 // The mean of equal items may be rounded, and their second moment is then not 0.
-expr is_level(expr const& list) {
-  expr const second = moment(list, 2);
-  expr const reals = reals_in(list);
+expr is_level(expr const& reals, expr const& second) {
   return second == 0 ||
          (call("isfinite", {second}) && extreme<true>(reals) == extreme<false>(reals));
 }
 
 expr skewness(expr const& list) {
   expr const n = real_count(list);
-  expr const second = moment(list, 2);
+  expr const reals = reals_in(list);
+  expr const second = moment(reals, 2);
   expr const correction = call("sqrt", {n * (n - 1)}) / (n - 2);
-  expr const ratio = correction * moment(list, 3) / call("pow", {second, 1.5});
-  return choose(n > 2,
-                choose(is_level(list), std::numeric_limits<double>::quiet_NaN(), finite(ratio)));
+  expr const ratio = correction * moment(reals, 3) / (second * call("sqrt", {second}));
+  constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+  return choose(n > 2, choose(is_level(reals, second), not_a_number, finite(ratio)));
 }
 
 template <bool OfSample>
 expr kurtosis(expr const& list) {
   expr const n = real_count(list);
-  expr const second = moment(list, 2);
-  expr const ratio = moment(list, 4) / (second * second);
-  if (!OfSample) return finite(choose(!is_level(list), ratio - 3));
-  return finite(choose(n > 3 && !is_level(list),
-                       (n - 1) * ((n + 1) * ratio - 3 * (n - 1)) / ((n - 2) * (n - 3))));
+  expr const reals = reals_in(list);
+  expr const second = moment(reals, 2);
+  expr const ratio = moment(reals, 4) / (second * second);
+  expr const varies = !is_level(reals, second);
+  if (!OfSample) return finite(choose(varies, ratio - 3));
+  return finite(
+      choose(n > 3 && varies, (n - 1) * ((n + 1) * ratio - 3 * (n - 1)) / ((n - 2) * (n - 3))));
 }
 
 // Between the two in the middle where that has a meaning, and otherwise the lower of them.

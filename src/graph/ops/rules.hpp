@@ -45,4 +45,8 @@ inline std::optional<std::string_view> constant_text(expr const& value) {
   return constant->text();
 }
 
+inline void maps_always(operand_list, attribute_map const&, typed_call& typed) {
+  typed.maps_characters = true;
+}
+
 }  // namespace jitform::ops

@@ -168,6 +168,7 @@ constexpr operation blobs_rows[] = {
     {.name = "encode_utf8",
      .spellings = "encode",
      .signature = "(text: string) -> binary",
+     .refine = maps_always,
      .doc = "Its bytes, in UTF-8.",
      .example = R"(encode('é') = CAST('\xC3\xA9' AS BLOB))"},
     {.name = "decode_utf8",

@@ -65,10 +65,6 @@ void fails_without_fill(operand_list operands, attribute_map const&, typed_call&
   typed.fails = raised_if(constant_text(operands[2]).value_or("").empty());
 }
 
-void maps_always(operand_list, attribute_map const&, typed_call& typed) {
-  typed.maps_characters = true;
-}
-
 // The size of a constant that is all ASCII, or else 0.
 std::size_t ascii_size(expr const& operand) {
   std::string_view const known = constant_text(operand).value_or("");
