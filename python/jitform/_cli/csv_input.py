@@ -77,7 +77,8 @@ class _File:
             if number not in self._plain:
                 row = mark.join(f"({typed[n].usual if n in typed else plain})?" for n in self.names)
                 # A pattern for many columns takes longer to prepare than it saves.
-                typed = typed if len(self.names) <= 64 and _is_all(block, f"{row}(\r?\n|$)") else {}
+                is_usual = len(self.names) < 300 and _is_all(block, f"{row}(\r?\n|$)")
+                typed = typed if is_usual else {}
                 self._plain[number] = bool(typed) or _is_all(block, f"({plain})?([{end}]|$)")
             if not self._plain[number]:
                 rest = re.sub(rf"\A(?:{field}(?:{mark}{field})*(?:[\r\n]|\Z))*", "", block)
