@@ -6,6 +6,7 @@
 #include "runtime/list_abi.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -43,10 +44,13 @@ template <class T>
 T value_at(rt::list const& list, std::int64_t item) noexcept {
   std::byte const* const place = element(list.items, item, sizeof(T));
   // Copied in one, a struct would go through the stack.
+  auto const address = [place](std::int64_t word) {
+    return std::bit_cast<char const*>(load<std::uintptr_t>(place, word));
+  };
   if constexpr (std::is_same_v<T, rt::text>) {
-    return {load<char const*>(place), load<std::int64_t>(place, 1), load<char const*>(place, 2)};
+    return {address(0), load<std::int64_t>(place, 1), address(2)};
   } else if constexpr (std::is_same_v<T, rt::list>) {
-    return {load<char const*>(place), load<std::int64_t>(place, 1), load<std::uint64_t>(place, 2)};
+    return {address(0), load<std::int64_t>(place, 1), load<std::uint64_t>(place, 2)};
   } else {
     return load<T>(place);
   }
