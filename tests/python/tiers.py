@@ -25,6 +25,8 @@ def bits(column):
         return column.type, column.is_valid(), [bits(field) for field in column.flatten()]
     if pa.types.is_floating(column.type):
         return column.type, column.view(pa.type_for_alias(f"uint{column.type.bit_width}"))
+    if pa.types.is_run_end_encoded(column.type):
+        return column.offset, len(column), column.run_ends, bits(column.values)
     if pa.types.is_dictionary(column.type):
         return column.indices, bits(column.dictionary)
     return column

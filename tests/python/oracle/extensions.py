@@ -88,7 +88,8 @@ def _type_name(term):
 
 def _decode(term, data, errors):
     """DuckDB takes good characters along with the bad bytes, or leaves some of those in."""
-    data = data.encode() if isinstance(data, str) else data  # A literal.
+    if isinstance(data, str):  # A literal, in which `\xFF` is one byte.
+        data = re.sub(rb"\\x(..)", lambda found: bytes.fromhex(found[1].decode()), data.encode())
     if errors.lower() == "strict":
         return data.decode() if data.decode(errors="ignore").encode() == data else FAILS
     marked = data.decode(errors="surrogateescape")

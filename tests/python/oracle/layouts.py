@@ -189,16 +189,21 @@ def _runs(random, rows, type):
     return pa.RunEndEncodedArray.from_arrays(ends, values, type)
 
 
+def _spelled(value):
+    """`repr` alone hides a NaN's sign."""
+    return repr(value), isinstance(value, float) and np.signbit(value)
+
+
 def _dictionary(random, values, type, offset):
     """Some nulls are indices and some are entries, and one entry that no row uses is extreme."""
-    entries = {repr(value): value for value in [*values, None]}
+    entries = {_spelled(value): value for value in [*values, None]}
     if is_text(type.value_type):
         entries["unused"] = "not a number"
     elif types.is_integer(type.value_type) or types.is_decimal(type.value_type):
         entries["unused"] = counts_of(type.value_type)[-1]
     keys = random.sample(list(entries), len(entries))
     places = {key: index for index, key in enumerate(keys)}
-    indices = [None if x is None and random.random() < 0.5 else places[repr(x)] for x in values]
+    indices = [None if x is None and random.random() < 0.5 else places[_spelled(x)] for x in values]
     return pa.DictionaryArray.from_arrays(
         build(random, indices, type.index_type, offset),
         build(random, [entries[key] for key in keys], type.value_type, random.choice([0, 5])),
