@@ -45,6 +45,7 @@ class wide_chunk {
 };
 
 JITFORM_INLINE void ask_ahead(char const* /*data*/) {}
+JITFORM_INLINE void ask_ahead(text /*s*/) {}
 JITFORM_INLINE i64 lowest_in(u64 mask) { return mask != 0 ? 0 : 64; }
 JITFORM_INLINE i64 ones_in(u64 mask) { return i64(mask); }
 JITFORM_INLINE u64 nth_bit(u64 mask, i64 earlier) { return earlier == 0 ? mask : 0; }

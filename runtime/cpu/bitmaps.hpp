@@ -51,8 +51,8 @@ class block_flags : public follower {
           -__builtin_convertvector(__builtin_bit_cast(packed, u32(word >> 32 * i)), half);
     }
   }
-  /// In parts as narrow as the loop's stores. A wider load could not take its bytes from those, and
-  /// would wait until they and every earlier store had reached the cache.
+  /// In parts as narrow as the loop's stores, which `volatile` keeps apart. A wider load could not
+  /// take its bytes from those, and would wait until every earlier store had reached the cache.
   JITFORM_INLINE u64 gather() const {
     using quarter = i8 __attribute__((ext_vector_type(16)));
     using sixteen = bool __attribute__((ext_vector_type(16)));

@@ -48,7 +48,10 @@ JITFORM_INLINE mapped_chunk map_common_letters(char* out, text s) {
   }
   u64 const leads = read.at_least(0xC0);
   i64 const size = 61 + lowest_in(leads >> 61 | 8);
-  return {leads & ~wide_chunk::bits_of(is_done) & lowest_bits(size), size};
+  // Most of East Asia's characters, and the emoji, have no case.
+  u64 const caseless = (read.at_least(0xE3) & ~read.at_least(0xEF) & ~read.equal_to('\xEA')) |
+                       (read.equal_to('\xF0') & read.equal_to('\x9F') >> 1);
+  return {leads & ~(wide_chunk::bits_of(is_done) | caseless) & lowest_bits(size), size};
 }
 
 }  // namespace jitform::rt

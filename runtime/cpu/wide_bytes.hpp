@@ -212,6 +212,17 @@ JITFORM_INLINE void ask_ahead(char const* data) {
   __builtin_prefetch(reinterpret_cast<char const*>(reinterpret_cast<u64>(data) + 4096));
 }
 
+/// For one that reads only a part. Where rows are long, no single request would meet a later one's
+/// part, and to fetch all of them costs less than a miss in each.
+JITFORM_INLINE void ask_ahead(text s) {
+  constexpr i64 longest_fetched = 1024;
+  ask_ahead(s.data);
+  if (s.size > 128 && s.size <= longest_fetched) [[unlikely]] {
+#pragma clang loop unroll(disable)
+    for (i64 at = 64; at < s.size; at += 64) ask_ahead(s.data + at);
+  }
+}
+
 /// The place of the lowest bit, or 64 if there is none.
 JITFORM_INLINE i64 lowest_in(u64 mask) { return __builtin_ctzg(mask, 64); }
 JITFORM_INLINE i64 ones_in(u64 mask) { return __builtin_popcountg(mask); }

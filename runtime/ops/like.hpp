@@ -148,6 +148,7 @@ struct like_memo {
   bool has_wildcards = false;
   bool is_infix = false;  ///< It is `%part%`, and the part is short.
   text parts[most_parts];
+  text plain;  ///< Its longest stretch without `%` and `_`, which every match contains.
   char copy[longest + scratch_slack];  ///< With room to read whole chunks.
 
   JITFORM_OUTLINE void read() {
@@ -155,9 +156,14 @@ struct like_memo {
     put_text(copy, pattern);
     int found = 0;
     has_wildcards = false;
-    for (i64 at = 0, start = 0; at <= pattern.size; ++at) {
-      has_wildcards |= at < pattern.size && pattern.data[at] == '_';
-      if (at < pattern.size && pattern.data[at] != '%') continue;
+    plain = {};
+    for (i64 at = 0, start = 0, stretch = 0; at <= pattern.size; ++at) {
+      char const next = at < pattern.size ? pattern.data[at] : '%';
+      if (next != '%' && next != '_') continue;
+      if (at - stretch > plain.size) plain = {copy + stretch, at - stretch, copy + sizeof copy};
+      stretch = at + 1;
+      has_wildcards |= next == '_';
+      if (next == '_') continue;
       if (found == most_parts) return;
       parts[found++] = {copy + start, at - start, copy + sizeof copy};
       start = at + 1;
@@ -238,6 +244,8 @@ JITFORM_INLINE result<bool> like(scratch& memory, like_memo& last, text s, text 
   if (!last.has_wildcards) return {.value = last.has_parts(s)};
   wide_chunk const bytes{s};
   if (s.size < wide_chunk::width && bytes.at_least(0x80) == 0) return {.value = last.fits(bytes)};
+  // With no part between two `%`, the matcher reads less than a search would.
+  if (last.count > 2 && !contains(s, last.plain)) return {.value = false};
   return any_like(memory, s, pattern, escape);
 }
 

@@ -65,10 +65,7 @@ JITFORM_OUTLINE bool map_in_place(char* out, u16 const* table, text s) {
 JITFORM_INLINE bool map_chunk(char* out, u16 const* table, text s, u64 leads) {
   wide_chunk const bytes{s};
   u64 pairs = leads & ~bytes.at_least(0xE0) & (bytes.at_least(0x80) & ~bytes.at_least(0xC0)) >> 1;
-  // Most of East Asia's characters, which have no case.
-  u64 const caseless = (bytes.at_least(0xE3) & ~bytes.at_least(0xEA)) |
-                       (bytes.at_least(0xEB) & ~bytes.at_least(0xEF));
-  u64 rest = leads & ~pairs & ~caseless;
+  u64 rest = leads & ~pairs;
   u32 marks = 0x80;
   for (; pairs != 0; pairs &= pairs - 1) {
     i64 const at = lowest_in(pairs);

@@ -13,13 +13,13 @@ JITFORM_INLINE bool is_compared_in_a_chunk(text s, text part) {
 }
 
 JITFORM_INLINE bool starts_with(text s, text part) {
-  ask_ahead(s.data);
+  ask_ahead(s);
   if (is_compared_in_a_chunk(s, part)) return wide_chunk{s}.starts_with(wide_chunk{part});
   return s.size >= part.size && compare_bytes(s.data, part.data, part.size) == 0;
 }
 
 JITFORM_INLINE bool ends_with(text s, text part) {
-  ask_ahead(s.data);
+  ask_ahead(s);
   if (is_compared_in_a_chunk(s, part))
     return starts_with(from(s, s.size > part.size ? s.size - part.size : 0), part);
   return s.size >= part.size &&

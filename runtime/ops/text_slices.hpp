@@ -19,7 +19,7 @@ JITFORM_INLINE bool is_position(i64 x) { return x >= -position_bound && x < posi
 
 JITFORM_INLINE result<text> substring(text s, i64 start, i64 length = position_bound - 1) {
   if (!is_position(start) || !is_position(length)) return {.invalid = true};
-  ask_ahead(s.data);
+  ask_ahead(s);
   // In characters from the start of the text, or for a negative `start` from its end.
   i64 const anchor = start < 0 ? start : start - 1;
   i64 const first = length < 0 ? anchor + length : anchor;
@@ -37,13 +37,13 @@ JITFORM_INLINE result<text> substring(text s, i64 start, i64 length = position_b
 JITFORM_INLINE i64 opposite_count(i64 x) { return x == min_of<i64> ? max_of<i64> : -x; }
 
 JITFORM_INLINE result<text> text_left(text s, i64 count) {
-  ask_ahead(s.data);
+  ask_ahead(s);
   i64 const end = count < 0 ? start_of_last(s, opposite_count(count)) : end_of_first(s, count);
   return {.value = before(s, end), .invalid = count >= position_bound};
 }
 
 JITFORM_INLINE text text_right(text s, i64 count) {
-  ask_ahead(s.data);
+  ask_ahead(s);
   return from(s, count < 0 ? end_of_first(s, opposite_count(count)) : start_of_last(s, count));
 }
 
@@ -161,6 +161,7 @@ JITFORM_INLINE text without_outer_run(text s, Set... set) {
   if (!has_wide_chunks || s.size <= 0 || ((set.size > 16) || ...))
     return any_trimmed<OnLeft>(s, set...);
   i64 const at = !OnLeft && s.size > wide_chunk::width ? s.size - wide_chunk::width : 0;
+  ask_ahead(s);
   wide_chunk const bytes{from(s, at)};
   u64 const kept = bytes.present() & ~trimmed_bytes(bytes, set...);
   i64 const place = OnLeft ? lowest_in(kept) : 63 - native::leading_zeros(kept);

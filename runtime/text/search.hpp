@@ -184,10 +184,22 @@ JITFORM_INLINE i64 find_short(text s, text part) {
   return not_found;
 }
 
+inline constexpr i64 longest_short_part = 64;
+
+/// Mostly the start of the part is absent, or is followed by the rest.
+JITFORM_OUTLINE i64 find_by_start(text s, text part) {
+  if (s.size < part.size) return not_found;
+  i64 const at = find_short(before(s, s.size - (part.size - longest_short_part)),
+                            before(part, longest_short_part));
+  if (at == not_found || compare_bytes(s.data + at, part.data, part.size) == 0) return at;
+  i64 const further = find_long(from(s, at), part);
+  return further == not_found ? not_found : at + further;
+}
+
 /// Where `part` first starts in `s`.
 JITFORM_INLINE i64 find_part(text s, text part) {
   if (part.size <= 0) return 0;
-  if (part.size > 64) return s.size >= part.size ? find_long(s, part) : not_found;
+  if (part.size > longest_short_part) return find_by_start(s, part);
   if (s.size - part.size >= 2 * wide_chunk::width - longest_tiny_part) return find_short(s, part);
   if (has_wide_chunks && part.size <= longest_tiny_part && s.size >= 0) return find_tiny(s, part);
   return find_short(s, part);

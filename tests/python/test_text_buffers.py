@@ -1,6 +1,7 @@
 """Strings that are made, compared or copied many rows at a time, against the same row by row."""
 
 import random
+import re
 
 import jitform as jf
 import numpy as np
@@ -183,6 +184,22 @@ def test_long_rows_are_searched_by_spans(place):
         "translate(s, 'er.r', 'E')": lambda s: s.translate(str.maketrans("e", "E", "r.")),
     }
     assert run(", ".join(uses), column) == as_python(uses.values(), values)
+
+
+@pytest.mark.parametrize("size", [64, 65, 77, 200])
+def test_a_long_part_is_found_after_near_misses(size):
+    part = ("abcab" * 40)[: size - 1] + "z"
+    pieces = ["", ".", "." * 70, part, part[:-1], part[:-1] + "y", part[:64], part[1:]]
+    values = [a + b + c for a in pieces for b in pieces for c in pieces]
+    assert run(f"strpos(s, '{part}')", pa.array(values)) == [[s.find(part) + 1 for s in values]]
+
+
+@pytest.mark.parametrize("pattern", ["%ab_a%", "%a_%bé_ba%", "_%abba%_", "%_%", "a_%b", "%__ab"])
+def test_like_with_wildcards_on_long_rows(pattern):
+    values = with_nulls(drawn("abé" + "." * 5, 600, 300))
+    fits = re.compile(pattern.replace("_", ".").replace("%", ".*")).fullmatch
+    wanted = as_python([lambda s: fits(s) is not None], values)
+    assert run(f"s LIKE '{pattern}'", pa.array(values)) == wanted
 
 
 @pytest.mark.parametrize("type", LAYOUTS, ids=str)

@@ -123,6 +123,15 @@ def test_each_character_of_two_bytes_changes_case_at_any_place_in_a_chunk():
     assert_as_duckdb(pa.table({"s": texts}), ["lower(s)", "upper(s)"])
 
 
+@pytest.mark.parametrize("start", ["", "İı"], ids=["same sizes", "other sizes"])
+def test_every_longer_character_changes_case_as_in_duckdb(start):
+    letters = [chr(code) for code in range(0x800, 0x20000) if not 0xD800 <= code < 0xE000]
+    texts = [
+        start + "A" * (i % 7) + "".join(letters[i : i + 32]) for i in range(0, len(letters), 32)
+    ]
+    assert_as_duckdb(pa.table({"s": texts}), ["lower(s)", "upper(s)"])
+
+
 def test_utf8_is_checked_as_python_does_it():
     seconds = [0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0]
     blobs = [

@@ -44,6 +44,7 @@ template <class T>
 T value_at(rt::list const& list, std::int64_t item) noexcept {
   std::byte const* const place = element(list.items, item, sizeof(T));
   // Copied in one, a struct would go through the stack.
+  static_assert(!std::is_class_v<T> || sizeof(T) == 3 * sizeof(std::uint64_t));
   auto const address = [place](std::int64_t word) {
     return std::bit_cast<char const*>(load<std::uintptr_t>(place, word));
   };
