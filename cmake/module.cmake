@@ -17,6 +17,14 @@ function(jitform_module name)
   jitform_precompiled(jitform_${name} modules)
 endfunction()
 
+# jitform_vectorised(FILE...): their loops run over every row.
+#
+# GCC vectorises those only from -O3, and with a precompiled header leaves some of them scalar.
+function(jitform_vectorised)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>)
+endfunction()
+
 # jitform_test(NAME SOURCES ... LIBRARIES ...)
 #
 # One GoogleTest program, run as one CTest test with a cache folder of its own.

@@ -10,6 +10,4 @@ jitform_module(columns
 
 target_include_directories(jitform_columns SYSTEM PUBLIC "${DLPACK_INCLUDE_DIR}")
 
-# These loops run over every row, and GCC vectorises them only from this level.
-set_source_files_properties(bitmap.cpp selection.cpp uncached_copy.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>)
+jitform_vectorised(bitmap.cpp selection.cpp uncached_copy.cpp)

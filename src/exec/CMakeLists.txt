@@ -13,7 +13,5 @@ jitform_module(exec
     gpu/outputs.cpp gpu/queue.cpp gpu/stage_runner.cpp gpu/support.cpp gpu/transfer.cpp
   USES backend columns plan runtime threads)
 
-# These loops run over every row, and GCC vectorises them only from this level.
-set_source_files_properties(cpu/loop_runner.cpp cpu/mapped_text.cpp cpu/output_level.cpp
-  cpu/repeated_text.cpp cpu/text_rows.cpp cpu/turns.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>)
+jitform_vectorised(cpu/loop_runner.cpp cpu/mapped_text.cpp cpu/output_level.cpp
+                   cpu/repeated_text.cpp cpu/text_rows.cpp cpu/turns.cpp)
