@@ -136,6 +136,17 @@ std::optional<typed_call> rounding_rule(operand_list operands, attribute_map con
   return typed;
 }
 
+// To as many places as it has, or more.
+std::optional<expr> unrounded(operand_list operands, attribute_map const&) {
+  data_type const& type = operands[0].type();
+  scalar const* const places = constant_of(operands[1]);
+  if (type.id() != type_id::decimal128 || type.scale() <= 0 || places == nullptr ||
+      places->type() != int32 || places->is_null() || places->count() < type.scale()) {
+    return std::nullopt;
+  }
+  return operands[0];
+}
+
 std::optional<typed_call> cast_rule(operand_list operands, attribute_map const& attributes) {
   data_type const from = logical_type(operands[0]);
   auto const& to = get_attribute<data_type>(attributes, "to");
@@ -250,6 +261,10 @@ constexpr operation rows[] = {
      .rule = rounding_rule<false, false>,
      .doc = "Rounded up, to scale 0.",
      .example = "ceil(1.5) = 2"},
+    {.name = "decimal_unrounded",
+     .spellings = "round,trunc",
+     .signature = "(x: decimal, places: constant int32) -> decimal",
+     .expand = unrounded},
     {.name = "decimal_trunc",
      .spellings = "trunc",
      .signature = "(x: decimal, places: constant int32?) -> decimal",
