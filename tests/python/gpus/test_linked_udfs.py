@@ -9,6 +9,7 @@ import subprocess
 import sys
 from datetime import datetime
 from decimal import Decimal
+from pathlib import Path
 
 import jitform as jf
 import pyarrow as pa
@@ -41,7 +42,10 @@ TYPES = """
 
 def compiled(source, language):
     toolkit = os.environ.get("CUDA_HOME") or "/usr/local/cuda"
-    nvrtc = ctypes.CDLL(os.environ.get("JITFORM_NVRTC") or f"{toolkit}/lib64/libnvrtc.so")
+    path = Path(os.environ.get("JITFORM_NVRTC") or f"{toolkit}/lib64/libnvrtc.so")
+    for other_half in path.parent.glob("libnvrtc-builtins.so.*"):
+        ctypes.CDLL(other_half)  # NVRTC opens it by bare name.
+    nvrtc = ctypes.CDLL(path)
     script = ctypes.c_void_p()
     nvrtc.nvrtcCreateProgram(ctypes.byref(script), source.encode(), b"udf.cu", 0, None, None)
     options = [b"-arch=compute_75", b"--no-cache", b"-rdc=true" if language == "ptx" else b"-dlto"]
