@@ -51,15 +51,19 @@ class block_flags : public follower {
           -__builtin_convertvector(__builtin_bit_cast(packed, u32(word >> 32 * i)), half);
     }
   }
-  /// In parts as narrow as the loop's stores, which `volatile` keeps apart. A wider load could not
-  /// take its bytes from those, and would wait until every earlier store had reached the cache.
+  /// In parts as narrow as the loop's stores. A wider load could not take its bytes from those, and
+  /// would wait until every earlier store had reached the cache.
   JITFORM_INLINE u64 gather() const {
     using quarter = i8 __attribute__((ext_vector_type(16)));
     using sixteen = bool __attribute__((ext_vector_type(16)));
     u64 word = 0;
 #pragma clang loop unroll(full)
     for (int i = 0; i < 4; ++i) {
-      quarter const part = reinterpret_cast<quarter const volatile*>(bytes_)[i];
+      quarter part = reinterpret_cast<quarter const*>(bytes_)[i];
+#ifdef __x86_64__
+      // Or the loads are merged. After `volatile` ones, Clang fears that columns overlap the flags.
+      asm("" : "+x"(part));
+#endif
       word |= u64{__builtin_bit_cast(u16, __builtin_convertvector(part < 0, sixteen))} << 16 * i;
     }
     return word;

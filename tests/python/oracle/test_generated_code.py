@@ -39,3 +39,13 @@ def test_every_lane_of_a_vector_takes_its_own_branch():
     )
     result = jf.transform(batch, "divide(-2147483648, c, 2) AS share, u % i")
     assert read(result["share"]) == [half_away(Fraction(-(2**31) * 10**4, c)) for c in cents]
+
+
+def test_kernels_with_many_columns_and_bitmaps_have_vectors():
+    forms = ["p * {} + d", "if(d * {} > t, p, t - d)", "floor(p * {})::INT", "sqrt(p * d + {})"]
+    select = ", ".join(form.format(k) for k in range(2, 10) for form in forms)
+    schema = dict.fromkeys("pdt", pa.float64())
+    program = jf.TransformProgram(schema, select, target="cpu:x86-64-v4", compile_only=True)
+    kernels = program.explain(assembly=True).split("\nlaunch_")[1:]
+    assert len(kernels) > 1
+    assert all("vsqrtpd" in kernel for kernel in kernels if "vsqrt" in kernel)
